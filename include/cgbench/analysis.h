@@ -1,0 +1,185 @@
+/* What a record means: summaries, causes, rankings, claims and comparisons. No I/O. */
+#pragma once
+
+#include "cgbench/results.h"
+#include "cgbench/stats.h"
+
+/* Metrics. */
+
+bool metric_is_higher_better(const char *name);
+/* Fails with "did you mean" if the record has no such metric. */
+bool metric_find(const struct record *record, const char *name, size_t *metric, struct error *err);
+/* A tenant's values by round. A trial counts only if every one of its rows is ok. */
+struct series metric_series(struct pool *pool, const struct record *record, size_t case_index,
+                            size_t tenant, size_t metric);
+/* p99_ms where reported, ops or cpus_used in a fixed window, else real_s. */
+size_t metric_default(const struct record *record, size_t case_index, size_t tenant);
+/* The interval of a series' mean; Stein's when --precision chose its length. */
+struct interval metric_interval(const struct record *record, struct series series);
+bool trial_is_ok(const struct record *record, const struct trial_record *trial);
+
+/* Summaries. */
+
+enum cause { CAUSE_NONE, CAUSE_CONTENTION, CAUSE_THROTTLED, CAUSE_WAITING };
+extern const char *const cause_names[];
+
+struct tenant_summary {
+    struct spread *metrics;   /* by record.metrics */
+    size_t metric;            /* the one it is judged by */
+    struct interval slowdown; /* against the same case alone; above 1 is worse */
+    enum cause cause;
+    double quota_error; /* how much too fast partial periods can make it look, as a fraction */
+    bool has_gap;       /* cpus_used is off cpus_expected by more than noise explains */
+};
+
+struct case_summary {
+    size_t runs, bad; /* trials that count, and that do not */
+    size_t alone;     /* the same case with neighbor=none, or NOT_FOUND */
+    struct tenant_summary *tenants;
+};
+
+struct analysis {
+    const struct record *record;
+    const char *metric; /* asked for, or NULL */
+    struct case_summary *cases;
+    struct sweep_group *groups; /* none unless the record is a sweep */
+    size_t group_count;
+    struct strings warnings;
+};
+
+bool analysis_make(struct pool *pool, const struct record *record, const char *metric,
+                   struct analysis *analysis, struct error *err);
+double analysis_median(const struct analysis *analysis, size_t case_index, size_t tenant,
+                       size_t metric);
+
+/* Sweeps: the subject at each budget, under each mode. */
+
+enum { SWEEP_MODES = 3 };
+extern const char *const sweep_modes[SWEEP_MODES];
+
+struct sweep_cell {
+    size_t case_index, subject;  /* NOT_FOUND: this mode has no such budget */
+    struct interval versus_best; /* above 1 is worse */
+    bool beaten;                 /* the best is better, beyond noise and partial periods */
+};
+
+struct sweep_row {
+    const char *cpus;
+    struct sweep_cell cells[SWEEP_MODES];
+    int best;         /* by median; -1 with under two modes to compare */
+    bool decided;     /* every other mode is beaten */
+    bool whole_arena; /* so there was no neighbor */
+};
+
+struct sweep_group {
+    struct pairs parameters; /* all but mode and cpus */
+    bool alone;
+    bool has_neighbored_twin; /* an `alone` group that another group's cases refer to */
+    size_t metric;
+    struct sweep_row *rows;
+    size_t row_count;
+};
+
+/* Measures and claims. A measure is arithmetic over `metric[tenant name=value ...]`. */
+
+enum verdict { VERDICT_HOLDS, VERDICT_FAILS, VERDICT_INCONCLUSIVE, VERDICT_SKIPPED, VERDICT_COUNT };
+extern const char *const verdict_names[VERDICT_COUNT];
+
+struct claim_result {
+    struct interval measured;
+    enum verdict verdict;
+    const char *note;
+};
+
+/* Checks a measure against the cases of a record that need have no trial yet. `known`
+ * lists the metrics that it may use, or is NULL. */
+bool measure_check(const struct record *record, const struct strings *known, const char *measure,
+                   struct error *err);
+/* By round. Where it has no value at all, `*why` says so. */
+struct series measure_series(struct pool *pool, const struct record *record, const char *measure,
+                             const char **why);
+/* The cases that `name=value ...` selects. */
+size_t *measure_select(struct pool *pool, const struct record *record, const char *selector,
+                       size_t *count);
+struct claim_result claim_judge(struct pool *pool, const struct record *record,
+                                const struct claim *claim);
+enum verdict verdict_of(const struct interval *interval, double least, double most);
+
+/* Each CPU's mean user and sys fraction over a case's trials. Returns the number of CPUs. */
+size_t analysis_cpu_load(struct pool *pool, const struct record *record, size_t case_index,
+                         double **user, double **sys);
+
+struct target {
+    const char *text, *metric;
+    double least, most;
+};
+
+bool target_parse(struct pool *pool, const char *text, struct target *target, struct error *err);
+
+/* Comparisons. */
+
+enum change {
+    CHANGE_SAME,
+    CHANGE_REGRESSED,
+    CHANGE_IMPROVED,
+    CHANGE_INCONCLUSIVE,
+    CHANGE_MISSING,
+    CHANGE_COUNT
+};
+extern const char *const change_names[CHANGE_COUNT];
+
+struct side {
+    const struct record *records;
+    size_t count;
+};
+
+struct compare_request {
+    struct side old, new;
+    const char *metric; /* or NULL */
+    int direction;      /* 1: higher is better; -1: lower is; 0: by the metric's name */
+    double margin;
+};
+
+struct compared {
+    const char *case_name, *tenant, *metric, *note;
+    double old, new;
+    struct interval ratio; /* new to old */
+    enum change change;
+};
+
+struct comparison {
+    struct compared *cells;
+    size_t count;
+    double confidence; /* of each interval, after the correction */
+    const char *unit;  /* of repetition */
+    struct strings host_differences, warnings;
+};
+
+bool compare_sides(struct pool *pool, const struct compare_request *request,
+                   struct comparison *comparison, struct error *err);
+/* Judges one cell of `cells` from its two samples. `between_hosts`: a lone value borrows the other
+ * side's spread. */
+void compare_series(struct pool *pool, struct series old, struct series new, double margin,
+                    bool higher_better, size_t cells, bool between_hosts, struct compared *cell);
+
+/* One foreground tenant of one case, on each of several hosts. */
+struct fleet_row {
+    const char *case_name, *tenant, *metric;
+    const double *medians; /* by host */
+    size_t odd;            /* the host that stands apart, or NOT_FOUND */
+};
+
+struct fleet_row *fleet_compare(struct pool *pool, struct side hosts, const char *metric,
+                                size_t *count);
+
+/* What `size` found for one mode. */
+enum sizing_verdict { SIZING_MEETS, SIZING_OUT_OF_REACH, SIZING_INCONCLUSIVE };
+
+struct sizing {
+    size_t case_index; /* of the budget confirmed; else of the largest tried */
+    bool confirmed;
+    enum sizing_verdict verdict;
+    struct interval measured;
+    const char *note;
+    size_t trials, grid_trials;
+};

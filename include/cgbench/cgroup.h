@@ -1,0 +1,188 @@
+/* Control groups: find, create, set, read back, count, kill, remove. */
+#pragma once
+
+#include "cgbench/cpu_limits.h"
+#include "cgbench/cpulist.h"
+
+#include <sys/types.h>
+
+/* Finding. */
+
+enum controller { CONTROLLER_CPU, CONTROLLER_CPUACCT, CONTROLLER_CPUSET, CONTROLLER_COUNT };
+
+/* Where a process stands in the hierarchy of one controller. On v2, cpuacct is cpu. */
+struct cgroup_place {
+    int version;             /* 0: not mounted */
+    const char *mount;       /* the directory of the highest visible group */
+    const char *dir;         /* the directory of the process's own group */
+    const char *root;        /* the kernel's name for the group at `mount` */
+    const char *first_mount; /* the one that libcgroup's names are relative to */
+};
+
+struct cgroup_layout {
+    struct cgroup_place places[CONTROLLER_COUNT];
+};
+
+/* `sysroot` is put before every path ("" for the real one); `pid` may be "self". */
+bool cgroup_locate(struct pool *pool, const char *sysroot, const char *pid,
+                   struct cgroup_layout *layout, struct error *err);
+/* A process's group, from the text of /proc/PID/cgroup; NULL if it is not listed. */
+const char *cgroup_listed_path(struct pool *pool, const char *listing, enum controller controller,
+                               int version);
+/* Replaces each own group by `parent`, where that exists. */
+bool cgroup_enter_parent(struct pool *pool, const char *parent, struct cgroup_layout *layout,
+                         struct error *err);
+/* The least quota from `place->dir` up, in CPUs (INFINITY: none), and the directory that sets it.
+ */
+double cgroup_ceiling(struct pool *pool, const struct cgroup_place *place, const char **limited_by);
+/* The CPUs that the group at `place->dir` is granted, or NULL. */
+const char *cgroup_granted_cpus(struct pool *pool, const struct cgroup_place *place);
+
+/* v1 and v2. */
+
+struct setting {
+    enum controller controller;
+    const char *file, *value;
+    const char *granted_file; /* must show the same value too; or NULL */
+};
+
+struct settings {
+    struct setting items[8];
+    size_t count;
+};
+
+enum counter {
+    COUNTER_USAGE_S,
+    COUNTER_USER_S,
+    COUNTER_SYS_S,
+    COUNTER_PERIODS,
+    COUNTER_THROTTLED_PERIODS,
+    COUNTER_THROTTLED_S,
+    COUNTER_BURSTS,
+    COUNTER_BURST_S,
+    COUNTER_WAIT_S,
+    COUNTER_PRESSURE_S,
+    COUNTER_COUNT
+};
+
+struct counters {
+    double values[COUNTER_COUNT]; /* NAN where the kernel has none */
+};
+
+enum { METER_FILES = 3 };
+
+struct dialect {
+    void (*cpu_settings)(struct pool *pool, const struct cpu_limits *limits, struct settings *out);
+    double (*read_quota)(struct pool *pool, const char *dir); /* in CPUs; INFINITY for none */
+    const char *weight_file, *quota_file, *no_quota, *burst_file, *granted_cpus_file,
+        *granted_mems_file, *threads_file;
+    struct {
+        enum controller controller;
+        const char *name;
+    } meter_files[METER_FILES];
+    struct {
+        int file;
+        const char *key;
+        double unit;
+    } counters[COUNTER_COUNT]; /* unit 0: absent */
+};
+
+const struct dialect *cgroup_dialect(int version);
+/* The writes that set `limits`, in order. */
+struct settings cgroup_settings(struct pool *pool, const struct cpu_limits *limits, int cpu_version,
+                                int cpuset_version);
+
+/* A group's counters, behind kept descriptors. */
+struct meter {
+    const struct dialect *dialect;
+    int fds[METER_FILES];
+};
+
+void meter_open(struct meter *meter, int version, const char *cpu_dir, const char *cpuacct_dir);
+/* `wanted` has a bit per counter; files that hold none of them are not read. */
+struct counters meter_read(const struct meter *meter, unsigned wanted);
+void meter_close(struct meter *meter);
+
+/* The nest: the one group, in each hierarchy, under which a run makes all its others. */
+
+struct hierarchy {
+    enum controller controller; /* the first of those mounted here */
+    unsigned controllers;       /* all of them, a bit each */
+    struct cgroup_place place;  /* `dir` is the nest's parent */
+    int lock_fd;
+    const char *switched_on; /* v2: what the nest has to enable in its parent, as "cpu cpuset" */
+};
+
+struct nest {
+    struct pool *pool;
+    const char *name;
+    struct hierarchy hierarchies[CONTROLLER_COUNT];
+    size_t count;
+    const char *cpus, *mems; /* all that the parent grants */
+    bool own_parent;         /* the parent is the group that we were started in */
+    unsigned features;
+    struct error why_not[FEATURE_COUNT];
+};
+
+/* Chooses a name and a place. Changes nothing, so that a guard can be started first. */
+bool nest_prepare(struct pool *pool, const struct cgroup_layout *layout, bool own_parent,
+                  struct nest *nest, struct error *err);
+/* Creates and locks the nest, and finds out its features. */
+bool nest_create(struct nest *nest, struct error *err);
+/* Returns borrowed processes, kills all others, and removes the nest. Safe to repeat. */
+bool nest_remove(struct nest *nest, struct error *err);
+/* The same for everything under the nest, which stays. */
+bool nest_empty(const struct nest *nest, struct error *err);
+/* Removes every visible nest whose owner is dead, and lists their directories. */
+bool nest_remove_stale(struct pool *pool, const struct cgroup_layout *layout,
+                       struct strings *removed, struct error *err);
+const struct hierarchy *nest_hierarchy(const struct nest *nest, enum controller controller);
+int nest_version(const struct nest *nest, enum controller controller); /* 0: we do not have it */
+
+void cgroup_explain_v1_partitions(struct error *err);
+
+/* For root under systemd on v2, moves the place of the nest to the top group, where alone
+ * partitions can be made. Tells whether it did. */
+bool cgroup_enter_top(struct pool *pool, struct cgroup_layout *layout);
+/* Under systemd on v2, runs this program again inside a delegated scope. Returns if there is no
+ * need or no way. The new process gets `words` and `usable_cpus` from the two variables below. */
+void cgroup_enter_scope(const struct cgroup_layout *layout, const struct strings *words,
+                        const char *usable_cpus);
+#define ENV_SCOPE_WORDS "CGBENCH_SCOPE_WORDS"
+#define ENV_SCOPE_CPUS "CGBENCH_SCOPE_CPUS"
+
+/* Groups. */
+
+struct cpu_group {
+    const struct nest *nest;
+    const char *path; /* from the nest's parent */
+    bool pinned;      /* also made in a hierarchy that has only cpuset */
+    struct settings settings;
+};
+
+enum group_kind { GROUP_LEAF, GROUP_PARENT, GROUP_BORROWING, GROUP_HELPER };
+
+/* `parent` is NULL for a group directly under the nest. */
+bool group_create(struct pool *pool, const struct nest *nest, const struct cpu_group *parent,
+                  const char *name, enum group_kind kind, const struct cpu_limits *limits,
+                  struct cpu_group *group, struct error *err);
+/* The partition root, beside the nest, that holds the tenants with CPUs of their own. */
+bool group_create_exclusive(struct pool *pool, const struct nest *nest, const char *cpus,
+                            struct cpu_group *group, struct error *err);
+/* Reads every setting back. */
+bool group_check(const struct cpu_group *group, struct error *err);
+/* Moves the calling process in. It must have one thread. */
+bool group_join(const struct cpu_group *group, struct error *err);
+/* Whether a live process is still in the group, or below it. */
+bool group_holds(const struct cpu_group *group, pid_t pid);
+size_t group_population(const struct cpu_group *group);
+void group_open_meter(const struct cpu_group *group, struct meter *meter);
+void group_lift_quota(const struct cpu_group *group);
+/* Succeeds only for a group with no process and no child; nest_empty deals with the rest. */
+bool group_remove(const struct cpu_group *group);
+
+/* Refuses a process that cannot be borrowed, and says why. */
+bool borrow_check(const struct cgroup_layout *layout, pid_t pid, struct error *err);
+/* Writes down where the processes are, then moves them with all their threads. */
+bool group_borrow(const struct cpu_group *group, const pid_t *pids, size_t count,
+                  struct error *err);

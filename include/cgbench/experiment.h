@@ -1,0 +1,98 @@
+/* An experiment: what to run, expanded into cases. The host comes in only as `struct arena`. */
+#pragma once
+
+#include "cgbench/cpu_limits.h"
+#include "cgbench/workload.h"
+#include "cgbench/writeup.h"
+
+#include <sys/types.h>
+
+enum {
+    MOST_FILE_BYTES = 1 << 20,
+    MOST_DEPTH = 64,     /* of YAML nesting */
+    MOST_NODES = 200000, /* of YAML, with aliases expanded */
+    MOST_TENANTS = 4096, /* in one case */
+    MOST_CASES = 10000,
+    MOST_TENANTS_IN_ALL = 100000,
+    MOST_RUNS = 1000000,
+    DEFAULT_RUNS = 6,
+};
+
+struct arena {
+    int cpus, cores;
+    const int *core_sizes; /* CPUs of each core, in the order of placement */
+    bool has_go_service;
+};
+
+enum placement { PLACEMENT_CORES, PLACEMENT_SPREAD };
+enum tenant_kind { TENANT_PARENT, TENANT_WORKLOAD, TENANT_COMMAND, TENANT_PIDS };
+
+struct tenant {
+    const char *name;
+    size_t parent; /* an earlier tenant of the case, or NOT_FOUND */
+    int line;
+    enum tenant_kind kind;
+    struct cpu_limits limits;
+    int64_t cpuset_count, nice;
+    enum placement placement;
+    double portion;
+    bool partition_optional, background;
+    struct strings words; /* the workload's or the command's */
+    const struct workload_config *config;
+    double demand; /* CPUs; NAN: unknown */
+    pid_t *pids;
+    size_t pid_count;
+    struct pairs env;
+    const char *prepare, *ready;
+};
+
+struct experiment_case {
+    const char *name;
+    struct pairs parameters;
+    int64_t duration_ns; /* 0: until the foreground tenants end */
+    const char *skipped; /* why it cannot run here, or NULL */
+    struct tenant *tenants;
+    size_t tenant_count;
+};
+
+/* Where an experiment comes from. */
+struct experiment_source {
+    const char *text;
+    const char *origin;  /* a file name for errors, or NULL */
+    const char *preset;  /* or NULL */
+    struct strings sets; /* NAME=VALUES */
+};
+
+struct experiment {
+    struct experiment_source source;
+    const char *name, *metric;
+    int64_t runs, warmup, seed; /* seed -1: none given */
+    int64_t timeout_ns, sample_ns;
+    double precision;
+    struct strings parameters; /* names, in the order of columns */
+    struct experiment_case *cases;
+    size_t case_count;
+    struct writeup writeup;
+    struct strings notes;
+};
+
+bool experiment_read_file(struct pool *pool, const char *path, const char **text,
+                          struct error *err);
+bool experiment_parse(struct pool *pool, const struct experiment_source *source,
+                      const struct arena *arena, struct experiment *experiment, struct error *err);
+/* Puts the file, the line and the tenant before an error's message. Returns false. */
+bool experiment_blame(const struct experiment *experiment, const struct tenant *tenant,
+                      struct error *err);
+
+/* A sweep's flags, as typed. NULL or empty is the default. */
+struct sweep {
+    const char *modes, *cpus, *placement, *periods, *bursts, *prepare, *name, *neighbor_name;
+    struct strings workloads, command, neighbors, neighbor_commands, env;
+    struct pairs lists;    /* -L */
+    struct pairs settings; /* top-level keys, such as runs */
+    double resolution;     /* above 0: a grid with this step, and only beside the neighbor */
+};
+
+/* Writes the experiment file that runs the sweep. */
+bool sweep_write(struct pool *pool, const struct sweep *sweep, const struct arena *arena,
+                 const char **text, struct strings *notes, struct error *err);

@@ -1,0 +1,69 @@
+/* Facts about the machine, as plain data. Nothing here changes it. */
+#pragma once
+
+#include "cgbench/cpulist.h"
+
+struct topology_cpu {
+    int id;    /* the kernel's number */
+    int core;  /* equal for SMT siblings */
+    int cache; /* equal for CPUs that share the last cache */
+    int node;
+};
+
+/* The CPUs that an experiment may use. Siblings, then cores of one cache or node, are adjacent. */
+struct topology {
+    struct topology_cpu *cpus;
+    size_t count;
+    struct cpulist arena;
+    struct cpulist nodes; /* memory nodes that we may use */
+    int cores, core_kinds;
+    bool foreign;  /* describes another machine: good for a dry run only */
+    bool isolated; /* the arena holds CPUs that get no load balancing */
+};
+
+/* `within` is a CPU list or NULL. `usable` replaces the affinity mask unless it is NULL. */
+bool topology_load(struct pool *pool, const char *within, const char *usable,
+                   struct topology *topology, struct error *err);
+
+/* Something that will add noise, and the command that removes it. */
+struct noise {
+    const char *name, *finding, *fix;
+};
+
+struct host_facts {
+    struct pairs facts; /* never a host or user name */
+    const char *boot_id;
+    struct noise *noise;
+    size_t noise_count;
+};
+
+void host_describe(struct pool *pool, const struct topology *topology, struct host_facts *host);
+void host_add_noise(struct pool *pool, struct host_facts *host, const char *name,
+                    const char *finding, const char *fix);
+/* Watches the arena for `window_ns`, and adds steal time and foreign load to the noise. */
+void host_watch_load(struct pool *pool, const struct topology *topology, int64_t window_ns,
+                     struct host_facts *host);
+double host_tick_s(void);
+
+/* Seconds that a CPU has spent, as mpstat counts them; `sys` includes interrupts. */
+struct cpu_times {
+    double user, sys, idle, steal;
+    double wait; /* of all tasks on its run queue */
+};
+
+/* Reads /proc/stat through a kept descriptor. */
+struct load_meter {
+    int fd, wait_fd;
+    struct cpulist cpus;
+    size_t count;
+    char *buffer;
+    size_t size;
+};
+
+void load_meter_open(struct pool *pool, const struct cpulist *cpus, struct load_meter *meter);
+/* Fills one element per CPU, in order of id. */
+void load_meter_read(const struct load_meter *meter, struct cpu_times *times);
+/* Adds `wait`, where the kernel has /proc/schedstat. */
+void load_meter_read_wait(const struct load_meter *meter, struct cpu_times *times);
+void load_meter_close(struct load_meter *meter);
+struct cpu_times cpu_times_between(const struct cpu_times *before, const struct cpu_times *after);

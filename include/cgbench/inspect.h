@@ -1,0 +1,46 @@
+/* What `limits`, `doctor` and `top` find out. */
+#pragma once
+
+#include "cgbench/cgroup.h"
+#include "cgbench/host.h"
+
+struct process_limits {
+    double effective_cpus, quota_cpus; /* quota NAN: none seen */
+    int threads, cgroup_version;       /* version 0: no cpu controller is visible */
+    const char *limited_by;            /* "quota", "cpuset", "affinity" or "host" */
+    const char *quota_group;           /* the directory of the group whose quota is least */
+    const char *cpuset;                /* the CPUs that it may run on */
+    double weight, shares;             /* of its own group; NAN: unknown */
+};
+
+/* `sysroot` is "" for this machine; `pid` may be "self". */
+bool limits_inspect(struct pool *pool, const char *sysroot, const char *pid,
+                    struct process_limits *limits, struct error *err);
+
+/* The host's facts and noise, with what its cgroups add to them. */
+void doctor_describe(struct pool *pool, const struct topology *topology,
+                     const struct cgroup_layout *layout, struct host_facts *host);
+/* Sets each feature on a real group and lets a process join it. Those that fail leave
+ * nest->features. */
+void doctor_try_features(struct pool *pool, struct nest *nest, const struct topology *topology);
+
+struct top_group {
+    const char *path;
+    double limit; /* CPUs, or NAN */
+    struct counters counters;
+    int64_t time_ns;
+    double cpus_used, throttled_share; /* since the snapshot before; NAN: unknown */
+};
+
+struct top_snapshot {
+    struct top_group *groups; /* busiest first */
+    size_t count;
+    struct name_index index;
+    struct cpulist online;
+    struct cpu_times *times, *shares; /* by CPU: totals, and fractions since the snapshot before */
+};
+
+/* Looks at the group `below` ("" for the top) and its descendants. `before` is NULL the first time.
+ */
+bool top_take(struct pool *pool, const struct cgroup_layout *layout, const char *below,
+              const struct top_snapshot *before, struct top_snapshot *snapshot, struct error *err);

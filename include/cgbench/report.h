@@ -1,0 +1,158 @@
+/* Reports: one table model, one chart model, and a small file per format. */
+#pragma once
+
+#include "cgbench/analysis.h"
+
+/* Tables. */
+
+struct cell {
+    const char *text; /* NULL: missing */
+    double number;    /* NAN for text */
+    bool strong;
+};
+
+struct table {
+    struct pool *pool;
+    struct strings columns;
+    struct cell *cells; /* row after row */
+    size_t count;
+};
+
+/* `columns` has titles between commas, or is NULL. */
+struct table *table_new(struct pool *pool, const char *columns);
+void table_column(struct table *table, const char *title);
+struct cell *table_text(struct table *table, const char *text);
+void table_number(struct table *table, double number);  /* in full, for programs */
+void table_rounded(struct table *table, double number); /* for people */
+size_t table_rows(const struct table *table);
+
+/* Words. */
+
+const char *plural(double count); /* "s", or "" for 1 */
+const char *text_clip(struct pool *pool, const char *text, size_t characters);
+
+/* Charts. */
+
+enum chart_kind { CHART_LINES, CHART_BARS, CHART_STACKED_BARS, CHART_COLUMNS };
+
+struct point {
+    double x, y;      /* x is a label's position where the chart has labels */
+    double low, high; /* the spread, or NAN */
+    bool marked;      /* the stretch that ends here is shaded */
+};
+
+struct chart_series {
+    const char *name;
+    int colour; /* below 0: grey */
+    bool dashed;
+    struct point *points;
+    size_t count;
+};
+
+struct chart {
+    enum chart_kind kind;
+    const char *title, *x_title, *y_title, *note;
+    bool log_x, log_y;
+    struct strings labels;
+    struct chart_series *series;
+    size_t series_count;
+};
+
+/* Documents. */
+
+enum block_kind {
+    BLOCK_TITLE,
+    BLOCK_HEADING,
+    BLOCK_CHARTS_HEADING,
+    BLOCK_TEXT,
+    BLOCK_ITEM,
+    BLOCK_CAPTION,
+    BLOCK_CODE,
+    BLOCK_TABLE,
+    BLOCK_CHART
+};
+
+struct block {
+    enum block_kind kind;
+    const char *text;
+    const struct table *table;
+    const struct chart *chart;
+};
+
+enum outcome { OUTCOME_PASSED, OUTCOME_FAILED, OUTCOME_SKIPPED };
+
+struct check {
+    const char *group, *name, *message;
+    enum outcome outcome;
+    double seconds;
+};
+
+/* Everything that a command has to say, ready for any format. */
+struct report {
+    struct pool *pool;
+    const char *title;
+    struct block *blocks; /* for people */
+    size_t count;
+    const struct table *data; /* CSV */
+    struct json_t *json;
+    struct check *checks; /* JUnit */
+    size_t check_count;
+    const struct analysis *analyses; /* the other exports */
+    size_t analysis_count;
+    bool links_charts; /* Markdown refers to chart-N.svg */
+    bool colour;
+};
+
+void report_begin(struct pool *pool, const char *title, struct report *report);
+void report_free(struct report *report);
+PRINTF(3) void report_add(struct report *report, enum block_kind kind, const char *format, ...);
+void report_add_table(struct report *report, const struct table *table);
+void report_add_chart(struct report *report, const struct chart *chart);
+void report_set_table(struct report *report, const char *key, const struct table *table);
+void report_set_strings(struct report *report, const char *key, const struct strings *strings);
+void report_set_pairs(struct report *report, const char *key, const struct pairs *pairs);
+void report_set_text(struct report *report, const char *key, const char *text);
+void report_set_number(struct report *report, const char *key, double number);
+void report_set_flag(struct report *report, const char *key, bool flag);
+
+/* Formats. */
+
+enum { FOR_ALL = 1, FOR_COMPARE = 2, FOR_REPORT = 4 };
+
+struct format {
+    const char *name;
+    void (*write)(FILE *out, const struct report *report);
+    unsigned users;
+    bool full; /* shows charts, the host and the method too */
+};
+
+extern const struct format formats[];
+extern const size_t format_count;
+const struct format *format_find(const char *name, unsigned users, struct error *err);
+
+void csv_write_table(FILE *out, const struct table *table, bool with_header);
+void svg_write_chart(FILE *out, const struct chart *chart, double top, bool standalone);
+
+/* What the commands say. */
+
+/* One result, or a fleet of them. */
+void report_results(struct pool *pool, const struct analysis *analyses, size_t count, bool full,
+                    struct report *report);
+/* The rows of `verify` and `reproduce`; counts each verdict into `tally`. */
+const struct table *claims_table(struct pool *pool, const struct record *record,
+                                 size_t tally[VERDICT_COUNT]);
+void report_comparison(struct pool *pool, const struct compare_request *request,
+                       const struct comparison *comparison, bool fail_on_inconclusive,
+                       struct report *report);
+bool comparison_passes(const struct comparison *comparison, bool fail_on_inconclusive);
+void report_sizing(struct pool *pool, const struct analysis *analysis, const struct target *target,
+                   const struct sizing *found, size_t count, struct report *report);
+
+/* The columns and rows of trials.csv; a dry run fills in what is known beforehand. */
+struct table *trials_table(struct pool *pool, const struct record *record);
+void trials_add_rows(struct table *table, const struct record *record,
+                     const struct trial_record *trial, bool planned);
+
+/* Writes every file that derives from the record. */
+bool report_write_folder(struct pool *pool, const struct analysis *analysis, struct folder *folder,
+                         struct error *err);

@@ -1,0 +1,187 @@
+/* The record, results.jsonl, from which everything else derives; and the folder around it. */
+#pragma once
+
+#include "cgbench/writeup.h"
+
+#include <sys/types.h>
+
+enum { RECORD_FORMAT = 1 };
+#define RECORD_FILE "results.jsonl"
+
+/* Metrics that every row has a place for, in the order of trials.csv. A workload's own follow. */
+enum metric {
+    METRIC_EXIT_CODE,
+    METRIC_REAL_S,
+    METRIC_USER_S,
+    METRIC_SYS_S,
+    METRIC_CPU_S,
+    METRIC_CPUS_USED,
+    METRIC_CPUS_STEADY,
+    METRIC_CPUS_EXPECTED,
+    METRIC_PERIODS,
+    METRIC_THROTTLED_PERIODS,
+    METRIC_THROTTLED_S,
+    METRIC_BURSTS,
+    METRIC_BURST_S,
+    METRIC_WAIT_S,
+    METRIC_CONTEXT_SWITCHES,
+    METRIC_MAX_RSS_KB,
+    METRIC_SHARES,
+    METRIC_WEIGHT,
+    METRIC_QUOTA_US,
+    METRIC_PERIOD_US,
+    METRIC_BURST_US,
+    METRIC_FIXED
+};
+extern const char *const metric_names[METRIC_FIXED];
+
+/* Whether trials.csv, summary.csv or the tables of a sweep have a column of this name. */
+bool column_is_taken(const char *name);
+
+enum status { STATUS_OK, STATUS_FAILED, STATUS_TIMEOUT, STATUS_INVALID, STATUS_COUNT };
+extern const char *const status_names[STATUS_COUNT];
+
+struct own_metric {
+    const char *name;
+    size_t index; /* in record.metrics, once loaded */
+    double value;
+};
+
+/* One tenant in one trial. */
+struct row {
+    enum status status;
+    const char *cpuset, *note;
+    double values[METRIC_FIXED];
+    struct own_metric *own;
+    size_t own_count;
+};
+
+void row_clear(struct row *row);
+double row_value(const struct row *row, size_t metric);
+
+/* What a timeline holds per interval: the first five for a tenant, the rest and wait for a CPU. */
+enum track_value {
+    TRACK_CPUS_USED,
+    TRACK_THROTTLED_PERIODS,
+    TRACK_THROTTLED_S,
+    TRACK_WAIT_S,
+    TRACK_PRESSURE_S,
+    TRACK_USER,
+    TRACK_SYS,
+    TRACK_IDLE,
+    TRACK_STEAL,
+    TRACK_VALUES
+};
+extern const char *const track_value_names[TRACK_VALUES];
+
+struct track {
+    const char *tenant; /* NULL for a CPU */
+    int cpu;
+    double *values[TRACK_VALUES]; /* each by sample, or NULL */
+};
+
+struct timeline {
+    double *times; /* seconds from the gate to the end of each interval */
+    size_t count;
+    struct track *tracks;
+    size_t track_count;
+};
+
+struct trial_record {
+    size_t case_index;
+    int64_t round;
+    size_t slot;                /* the round's place among those in the record, once loaded */
+    struct row *rows;           /* by tenant of the case */
+    double *cpu_user, *cpu_sys; /* each CPU's busy fractions, by id within the arena */
+    size_t cpu_count;           /* 0 for a trial too short to tell */
+    double steal_cpus, foreign_cpus;
+    struct timeline timeline;
+};
+
+struct record_tenant {
+    const char *name;
+    const char *runs;  /* its workload or command; NULL for a parent */
+    const char *setup; /* all else that defines it, for telling experiments apart */
+    bool background;
+    bool steady;   /* its demand does not come and go */
+    bool by_clock; /* it runs for a fixed time, not for fixed work */
+    int64_t cpu_count;
+};
+
+struct record_case {
+    const char *name, *skipped;
+    struct pairs parameters;
+    struct record_tenant *tenants;
+    size_t tenant_count;
+    size_t *trials; /* positions in record.trials, once loaded */
+    size_t trial_count;
+};
+
+/* One start of cgbench on this record. */
+struct record_start {
+    const char *date, *boot_id;
+    int64_t runs;
+    double precision;
+    struct pairs host, noise;
+    struct strings notes;
+};
+
+struct record {
+    const char *version, *name, *command, *experiment, *metric;
+    int64_t seed;
+    struct strings parameters;
+    struct record_case *cases;
+    size_t case_count;
+    struct writeup writeup;
+
+    /* Filled by loading. */
+    const char *path;
+    struct record_start *starts;
+    size_t start_count;
+    struct trial_record *trials;
+    size_t trial_count, slot_count;
+    struct strings metrics; /* the fixed ones, then the workloads' own */
+    struct name_index case_index, metric_index;
+    size_t whole_bytes; /* up to the end of the last whole line */
+    bool torn, unended; /* the last line was cut short; or is whole but lacks its newline */
+};
+
+/* `path` is a result folder, or the record itself. */
+bool record_load(struct pool *pool, const char *path, struct record *record, struct error *err);
+bool record_read(struct pool *pool, FILE *in, const char *path, struct record *record,
+                 struct error *err);
+const char *record_fact(const struct record *record, const char *name); /* of the first start */
+size_t record_find_tenant(const struct record_case *c, const char *name);
+
+struct owner {
+    uid_t uid; /* -1: whoever we are */
+    gid_t gid;
+};
+
+struct folder {
+    const char *path;
+    struct owner owner;
+    int dir_fd, record_fd, logs_fd;
+    off_t size;
+    size_t log_bytes;
+    int64_t dirty_since_ns; /* 0: everything is on disk */
+};
+
+/* Refuses a folder that holds other results. Changes nothing. */
+bool folder_check_free(const char *path, struct error *err);
+/* With `path` NULL, makes a new dated folder. `resumed` is the record to go on from, or NULL. */
+bool folder_open(struct pool *pool, const char *path, struct owner owner,
+                 const struct record *resumed, struct folder *folder, struct error *err);
+void folder_close(struct folder *folder);
+/* Each of these adds one line, in one write. */
+bool folder_add_header(struct folder *folder, const struct record *record, struct error *err);
+bool folder_add_start(struct folder *folder, const struct record_start *start, struct error *err);
+bool folder_add_trial(struct folder *folder, const struct record_case *c,
+                      const struct trial_record *trial, struct error *err);
+/* Syncs if something would otherwise wait a second for it, `ahead_s` from now. */
+bool folder_sync(struct folder *folder, double ahead_s, struct error *err);
+void folder_add_log(struct folder *folder, size_t case_index, const char *tenant,
+                    const char *heading, const char *data, size_t size);
+/* A derived file appears whole or not at all: begin, write, commit. */
+FILE *folder_begin(struct folder *folder, const char *name, struct error *err);
+bool folder_commit(struct folder *folder, const char *name, FILE *file, struct error *err);

@@ -1,0 +1,65 @@
+/* Summaries, intervals, a histogram and seeded random numbers. */
+#pragma once
+
+#include "cgbench/base.h"
+
+/* Measurements of one thing. In a paired series NAN marks a round without a value. */
+struct series {
+    const double *values;
+    size_t count;
+};
+
+struct spread {
+    size_t count;
+    double median, min, max, mean, deviation; /* NAN where there are too few values */
+};
+
+/* A Student t interval. With one value `low` and `high` are NAN; with none, `value` too. */
+struct interval {
+    double value, low, high;
+    bool logs;    /* computed on logarithms; the three above are back on the data's scale */
+    double error; /* the standard error, on the scale of the computation */
+    double degrees;
+};
+
+#define ALPHA 0.05
+
+struct spread series_spread(struct series series);
+double student_cdf(double t, double degrees);
+double student_quantile(double p, double degrees);
+/* The mean; the geometric mean when every value is positive. */
+struct interval interval_mean(struct series series, double alpha);
+/* a against b, round by round: a ratio, or a difference when some value is not positive. */
+struct interval interval_paired(struct series a, struct series b, double alpha);
+/* The same for independent samples, by Welch's method. */
+struct interval interval_welch(struct series a, struct series b, double alpha);
+/* The same where one sample is a lone value, which is taken to vary as the other does. */
+struct interval interval_lone(struct series a, struct series b, double alpha);
+/* The mean of all values, with the variance of the first `pilot`: exact when they chose the count.
+ */
+struct interval interval_stein(struct series series, size_t pilot, double alpha);
+/* Stein's two stages: the rounds for which a mean is known to within `precision`, from a pilot. */
+double stein_rounds(struct series pilot, double precision, double alpha);
+
+struct random {
+    uint64_t state;
+};
+
+/* Each `stream` of one seed is a sequence of its own. */
+struct random random_seeded(uint64_t seed, uint64_t stream);
+uint64_t random_next(struct random *random);
+double random_uniform(struct random *random); /* in (0, 1) */
+void random_shuffle(struct random *random, size_t *items, size_t count);
+
+/* 64 buckets per power of two: a bucket's middle is within 0.8% of any value in it. */
+enum { HISTOGRAM_STEPS = 64, HISTOGRAM_BUCKETS = 58 * HISTOGRAM_STEPS };
+
+struct histogram {
+    uint64_t buckets[HISTOGRAM_BUCKETS];
+    uint64_t count;
+    int64_t max;
+    double sum;
+};
+
+void histogram_add(struct histogram *histogram, int64_t value);
+double histogram_quantile(const struct histogram *histogram, double q);

@@ -1,0 +1,82 @@
+/* One trial: spawn, gate, watch, tear down. And the bench that trials run on. */
+#pragma once
+
+#include "cgbench/cgroup.h"
+#include "cgbench/plan.h"
+#include "cgbench/results.h"
+
+#include <signal.h>
+#include <sys/resource.h>
+
+/* Who runs the user's commands. */
+struct account {
+    bool differs; /* from whoever runs cgbench */
+    uid_t uid;
+    gid_t gid, *groups;
+    int group_count;
+    const char *name, *home;
+};
+
+/* `name` NULL: whoever called sudo, or else ourselves. */
+bool account_find(struct pool *pool, const char *name, struct account *account, struct error *err);
+
+struct bench_request {
+    const struct cgroup_layout *layout;
+    const struct topology *topology;
+    struct account account;
+    bool own_parent;
+    bool measures; /* false: share the CPUs with any other cgbench */
+    bool wait;
+    void (*on_note)(const char *note);
+};
+
+/* What a run holds from its first trial to its last: CPUs, a guard, the nest, scratch space. */
+struct bench {
+    struct bench_request request;
+    struct nest nest;
+    struct load_meter load;
+    const char *scratch;
+    int scratch_fd, signal_fd, timer_fd, guard_fd;
+    pid_t guard;
+    int *claims;
+    size_t claim_count;
+    struct rlimit files; /* the limit that children get back */
+    int stop_signal;     /* 0 until one has come */
+};
+
+/* Call bench_close whether or not this succeeds. */
+bool bench_open(struct pool *pool, const struct bench_request *request, struct bench *bench,
+                struct error *err);
+bool bench_close(struct bench *bench, struct error *err);
+/* Removes the scratch folders of dead runs, and lists them. */
+void scratch_remove_stale(struct pool *pool, struct strings *removed);
+
+struct trial_request {
+    const struct planned_case *planned;
+    const struct strings *parameters; /* names that a metric may not take */
+    uint64_t seed;
+    int64_t timeout_ns, sample_ns;
+    void (*on_tick)(void *context); /* about once a second; must not block */
+    void *context;
+};
+
+struct trial_log {
+    char *data;
+    size_t size;
+};
+
+struct trial_result {
+    bool finished; /* false: a signal stopped it, and it does not count */
+    struct trial_record record;
+    struct trial_log *logs; /* by tenant */
+};
+
+/* A workload's failure is a status in the result; false means that the harness failed. */
+bool trial_run(struct pool *pool, struct bench *bench, const struct trial_request *request,
+               struct trial_result *result, struct error *err);
+
+/* Fills in the settings and the expectation of a row. */
+void row_describe(struct row *row, const struct planned_tenant *planned, int cpu_version);
+/* Adds the name=value lines of a metrics file to a row. */
+void row_add_metrics(struct pool *pool, struct row *row, const char *bytes, size_t size,
+                     const struct strings *parameters, bool builtin);

@@ -1,0 +1,78 @@
+/* The built-in workloads. Each runs as a process of its own: `cgbench workload NAME`. */
+#pragma once
+
+#include "cgbench/options.h"
+
+/* How the harness talks to a workload. It also sends SIGUSR1 at the start of the timed window and
+ * SIGTERM at its end. */
+#define ENV_METRICS "CGBENCH_METRICS"   /* the file for name=value lines */
+#define ENV_ARENA "CGBENCH_ARENA"       /* the arena's size, which fixes the default work */
+#define ENV_SEED "CGBENCH_SEED"         /* the same for every case of a round */
+#define ENV_LOOP "CGBENCH_LOOP"         /* set: keep going until told to stop */
+#define ENV_READY_FD "CGBENCH_READY_FD" /* takes one byte once every thread runs */
+
+enum arrivals { ARRIVALS_POISSON, ARRIVALS_FIXED, ARRIVALS_BURSTS };
+
+/* A workload's options with their defaults filled in, and what follows from them. */
+struct workload_config {
+    const struct workload *workload;
+    int arena;
+    bool loop;
+    uint64_t seed;
+    int64_t threads; /* 0 for "auto" */
+    int64_t duration_ns, cpu_time_ns;
+    union {
+        struct {
+            int64_t start, end;
+            bool rewind;
+            const char *file;
+        } prime;
+        struct {
+            double load;
+            int64_t slice_ns;
+        } duty;
+        struct {
+            int64_t bytes;
+        } memory;
+        struct {
+            double rate;
+            int64_t work_ns, spin_ns;
+            enum arrivals arrivals;
+            bool threads_given;
+        } service;
+    };
+    double demand; /* CPUs that it would use if nothing held it back; NAN: unknown */
+    double work_s; /* a rough guess at its CPU time, for estimates only; 0: it runs by the clock */
+};
+
+struct workload {
+    const char *name, *summary;
+    const char *reports;  /* names of its metrics, between spaces */
+    const char *neighbor; /* its default neighbor in a sweep; NULL for spin */
+    const struct option_row *options;
+    size_t option_count;
+    unsigned variant; /* which rows of `options` it takes */
+    bool (*configure)(const struct options *options, struct workload_config *config,
+                      struct error *err);
+    /* Leaves its threads running: the caller is to exit. */
+    bool (*run)(const struct workload_config *config, FILE *metrics, struct error *err);
+};
+
+extern const struct workload *const workloads[];
+extern const size_t workload_count;
+
+const struct workload *workload_find(const char *name, struct error *err);
+/* `words` is the name and then the options. Set `arena`, `loop` and `seed` beforehand. */
+bool workload_configure(struct pool *pool, const char *const *words, struct workload_config *config,
+                        struct error *err);
+
+/* The path of the Go service, which is built only where Go is installed; or NULL. */
+const char *go_service_find(struct pool *pool);
+
+/* An experiment file built into the program. */
+struct builtin_file {
+    const char *name, *text;
+};
+
+extern const struct builtin_file studies[], kernel_checks[];
+extern const size_t studies_count, kernel_checks_count;

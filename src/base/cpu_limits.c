@@ -1,0 +1,29 @@
+#include "cgbench/cpu_limits.h"
+
+const char *const feature_names[FEATURE_COUNT] = {"cpuset", "share", "quota",
+                                                  "burst",  "idle",  "partition"};
+
+unsigned cpu_limits_features(const struct cpu_limits *limits)
+{
+    return (limits->cpuset || limits->mems ? FEATURE_CPUSET : 0U) |
+           (limits->shares ? FEATURE_SHARE : 0U) | (limits->quota_us ? FEATURE_QUOTA : 0U) |
+           (limits->burst_us ? FEATURE_BURST : 0U) | (limits->idle ? FEATURE_IDLE : 0U) |
+           (limits->partition ? FEATURE_PARTITION : 0U);
+}
+
+double cpu_limits_quota(const struct cpu_limits *limits)
+{
+    return limits->quota_us ? (double)limits->quota_us / (double)limits->period_us : INFINITY;
+}
+
+/* Both conversions are the kernel's own, which keep ratios. */
+int64_t weight_from_shares(int64_t shares)
+{
+    int64_t weight = (WEIGHT_DEFAULT * shares + SHARES_DEFAULT / 2) / SHARES_DEFAULT;
+    return weight < WEIGHT_MIN ? WEIGHT_MIN : weight > WEIGHT_MAX ? WEIGHT_MAX : weight;
+}
+
+int64_t shares_from_weight(int64_t weight)
+{
+    return (SHARES_DEFAULT * weight + WEIGHT_DEFAULT / 2) / WEIGHT_DEFAULT;
+}

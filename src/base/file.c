@@ -1,0 +1,167 @@
+#include "cgbench/base.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdarg.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+char *file_read(struct pool *pool, int dir, const char *path, size_t limit, size_t *size)
+{
+    SCOPED_FD fd = openat(dir, path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
+    char first[4096], *data = first;
+    size_t used = 0, capacity = sizeof(first);
+    SCRATCH_POOL(growth);
+
+    if (fd < 0)
+        return NULL;
+    for (;;) {
+        ssize_t got = read(fd, data + used, capacity - used);
+        if (got == 0)
+            break;
+        if (got < 0 && errno != EINTR)
+            return NULL;
+        used += got < 0 ? 0 : (size_t)got;
+        if (used > limit) {
+            errno = EFBIG;
+            return NULL;
+        }
+        if (used == capacity) {
+            capacity *= 2;
+            data = memcpy(NEW(&growth, char, capacity), data, used);
+        }
+    }
+    if (size)
+        *size = used;
+    return text_slice(pool, data, used);
+}
+
+char *file_text(struct pool *pool, const char *format, ...)
+{
+    char path[PATH_MAX];
+    va_list args;
+
+    va_start(args, format);
+    int length = vsnprintf(path, sizeof(path), format, args);
+    va_end(args);
+    /* mountinfo on a host with thousands of containers runs to megabytes. */
+    char *text = length < PATH_MAX ? file_read(pool, AT_FDCWD, path, 64 << 20, NULL) : NULL;
+    return text ? text_trim(text) : NULL;
+}
+
+bool file_write_all(int fd, const void *data, size_t size)
+{
+    for (size_t done = 0; done < size;) {
+        ssize_t wrote = write(fd, (const char *)data + done, size - done);
+        if (wrote < 0 && errno != EINTR)
+            return false;
+        done += wrote < 0 ? 0 : (size_t)wrote;
+    }
+    return true;
+}
+
+bool file_put(int dir, const char *path, const char *text)
+{
+    SCOPED_FD fd = openat(dir, path, O_WRONLY | O_CLOEXEC);
+    return fd >= 0 && write(fd, text, strlen(text)) >= 0;
+}
+
+static int compare_names(const void *a, const void *b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+struct strings file_list(struct pool *pool, const char *path, bool only_dirs)
+{
+    struct strings names = {0};
+    DIR *dir = opendir(path);
+
+    if (!dir)
+        return names;
+    for (const struct dirent *entry; (entry = readdir(dir));) {
+        struct stat info;
+        bool is_dir = entry->d_type == DT_DIR ||
+                      (entry->d_type == DT_UNKNOWN &&
+                       fstatat(dirfd(dir), entry->d_name, &info, AT_SYMLINK_NOFOLLOW) == 0 &&
+                       S_ISDIR(info.st_mode));
+        if ((is_dir || !only_dirs) && !text_equal(entry->d_name, ".") &&
+            !text_equal(entry->d_name, ".."))
+            strings_add(pool, &names, text_copy(pool, entry->d_name));
+    }
+    closedir(dir);
+    if (names.count)
+        qsort((void *)names.items, names.count, sizeof(*names.items), compare_names);
+    return names;
+}
+
+const char *file_find_program(struct pool *pool, const char *name)
+{
+    const char *search = getenv("PATH");
+    struct strings dirs = text_split(pool, search ? search : "/usr/bin:/bin", ':');
+
+    for (size_t i = 0; i < dirs.count; i++) {
+        const char *path = text_format(pool, "%s/%s", *dirs.items[i] ? dirs.items[i] : ".", name);
+        struct stat info;
+        if (stat(path, &info) == 0 && S_ISREG(info.st_mode) && access(path, X_OK) == 0)
+            return path;
+    }
+    return NULL;
+}
+
+const char *file_field(const char *text, const char *key)
+{
+    size_t length = strlen(key);
+
+    for (const char *line = text; line; line = strchr(line, '\n')) {
+        line += *line == '\n';
+        if (strncmp(line, key, length) == 0 && line[length] && strchr(" \t:", line[length]))
+            return line + length + strspn(line + length, " \t:");
+    }
+    return NULL;
+}
+
+double file_field_number(const char *text, const char *key)
+{
+    const char *value = file_field(text, key);
+    return value ? strtod(value, NULL) : NAN;
+}
+
+void fd_close(int *fd)
+{
+    int saved = errno;
+
+    if (*fd >= 0)
+        close(*fd);
+    *fd = -1;
+    errno = saved;
+}
+
+static void close_between(unsigned first, unsigned last)
+{
+    if (first > last || syscall(SYS_close_range, first, last, 0) == 0)
+        return;
+    /* Kernels before 5.9 lack close_range. */
+    SCRATCH_POOL(pool);
+    struct strings open_fds = file_list(&pool, "/proc/self/fd", false);
+    for (size_t i = 0; i < open_fds.count; i++) {
+        unsigned long fd = strtoul(open_fds.items[i], NULL, 10);
+        if (fd >= first && fd <= last)
+            close((int)fd);
+    }
+}
+
+void fd_close_others(const int *keep, size_t count)
+{
+    for (int first = 3;;) {
+        int next = INT_MAX;
+        for (size_t i = 0; i < count; i++)
+            if (keep[i] >= first && keep[i] < next)
+                next = keep[i];
+        close_between((unsigned)first, (unsigned)next - 1);
+        if (next == INT_MAX)
+            return;
+        first = next + 1;
+    }
+}

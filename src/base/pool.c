@@ -1,0 +1,66 @@
+#include "cgbench/base.h"
+
+struct pool_block {
+    struct pool_block *next;
+    size_t used, size;
+    _Alignas(max_align_t) char data[];
+};
+
+/* Under AddressSanitizer each allocation is its own block, so that overruns are seen. */
+#ifdef CGBENCH_SANITIZE
+enum { BLOCK_BYTES = 0, ALIGNMENT = 1 };
+#else
+enum { BLOCK_BYTES = 8192, ALIGNMENT = _Alignof(max_align_t) };
+#endif
+
+static struct pool_block *add_block(struct pool *pool, size_t bytes)
+{
+    size_t size = bytes > BLOCK_BYTES ? bytes : BLOCK_BYTES;
+    struct pool_block *block = bytes < SIZE_MAX / 2 ? calloc(1, sizeof(*block) + size) : NULL;
+
+    if (!block) {
+        fputs("cgbench: out of memory\n", stderr);
+        abort();
+    }
+    block->size = size;
+    /* A block filled by one allocation goes second, so that the first keeps its free space. */
+    struct pool_block **link = size == bytes && pool->blocks ? &pool->blocks->next : &pool->blocks;
+    block->next = *link;
+    *link = block;
+    return block;
+}
+
+void *pool_alloc(struct pool *pool, size_t count, size_t size)
+{
+    size_t bytes = 0;
+    if (__builtin_mul_overflow(count, size, &bytes) || bytes > SIZE_MAX / 2)
+        bytes = SIZE_MAX / 2;
+    bytes = (bytes + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
+
+    struct pool_block *block = pool->blocks;
+    if (!block || block->size - block->used < bytes)
+        block = add_block(pool, bytes);
+    block->used += bytes;
+    return block->data + block->used - bytes;
+}
+
+void *pool_grow(struct pool *pool, void *items, size_t count, size_t size)
+{
+    /* The capacity is the next power of two, and one spare element that ends a list. */
+    if (count & (count - 1))
+        return items;
+    void *larger = pool_alloc(pool, count ? 2 * count + 1 : 2, size);
+    return count ? memcpy(larger, items, count * size) : larger;
+}
+
+void pool_free(struct pool *pool)
+{
+    int saved = errno;
+
+    while (pool->blocks) {
+        struct pool_block *next = pool->blocks->next;
+        free(pool->blocks);
+        pool->blocks = next;
+    }
+    errno = saved;
+}

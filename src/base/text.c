@@ -1,0 +1,91 @@
+#include "cgbench/base.h"
+
+#include <ctype.h>
+#include <stdarg.h>
+
+bool text_equal(const char *a, const char *b)
+{
+    return a == b || (a && b && strcmp(a, b) == 0);
+}
+
+bool text_starts(const char *text, const char *prefix)
+{
+    return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+bool text_ends(const char *text, const char *suffix)
+{
+    size_t length = strlen(text), tail = strlen(suffix);
+    return length >= tail && strcmp(text + length - tail, suffix) == 0;
+}
+
+bool text_is_name(const char *text, const char *extra)
+{
+    if (!isalpha((unsigned char)*text) && *text != '_')
+        return false;
+    for (; *text; text++)
+        if ((unsigned char)*text > 127 ||
+            (!isalnum((unsigned char)*text) && *text != '_' && !strchr(extra, *text)))
+            return false;
+    return true;
+}
+
+bool text_has_word(const char *text, const char *word, const char *separators)
+{
+    while (text && *text) {
+        size_t length = strcspn(text, separators);
+        if (length == strlen(word) && strncmp(text, word, length) == 0)
+            return true;
+        text += length + strspn(text + length, separators);
+    }
+    return false;
+}
+
+char *text_slice(struct pool *pool, const char *text, size_t length)
+{
+    return memcpy(NEW(pool, char, length + 1), text, length);
+}
+
+char *text_copy(struct pool *pool, const char *text)
+{
+    return text ? text_slice(pool, text, strlen(text)) : NULL;
+}
+
+char *text_format(struct pool *pool, const char *format, ...)
+{
+    char small[256];
+    va_list args;
+
+    va_start(args, format);
+    int length = vsnprintf(small, sizeof(small), format, args);
+    va_end(args);
+    if (length < (int)sizeof(small))
+        return text_slice(pool, small, length < 0 ? 0 : (size_t)length);
+
+    char *text = NEW(pool, char, (size_t)length + 1);
+    va_start(args, format);
+    vsnprintf(text, (size_t)length + 1, format, args);
+    va_end(args);
+    return text;
+}
+
+char *text_trim(char *text)
+{
+    text += strspn(text, " \t\r\n");
+    size_t length = strlen(text);
+    while (length > 0 && strchr(" \t\r\n", text[length - 1]))
+        text[--length] = '\0';
+    return text;
+}
+
+struct strings text_split(struct pool *pool, const char *text, char separator)
+{
+    struct strings pieces = {0};
+
+    while (text) {
+        const char *end = strchrnul(text, separator);
+        strings_add(pool, &pieces, text_trim(text_slice(pool, text, (size_t)(end - text))));
+        text = *end ? end + 1 : NULL;
+    }
+    return pieces;
+}
