@@ -1,0 +1,162 @@
+#include "crew.h"
+
+#include <inttypes.h>
+#include <signal.h>
+#include <unistd.h>
+
+bool configure_crew(const struct options *options, int64_t default_threads, int64_t default_ns,
+                    struct workload_config *config, struct error *err)
+{
+    bool automatic = text_equal(options_get(options, "--threads"), "auto");
+
+    config->threads = automatic ? 0 : default_threads;
+    config->duration_ns = config->loop ? 0 : default_ns;
+    if (!automatic &&
+        !options_integer(options, "--threads", 1, MOST_THREADS, &config->threads, err))
+        return false;
+    config->demand = automatic ? NAN : (double)config->threads;
+    return options_duration(options, "--duration", MS, &config->duration_ns, err);
+}
+
+void burn_ops(unsigned count)
+{
+    uint64_t state = count;
+    for (unsigned i = 0; i < count * 1000; i++) {
+        state = state * 6364136223846793005ULL + 1;
+        __asm__ volatile("" : "+r"(state));
+    }
+}
+
+void crew_count(struct worker *worker, int counter, uint64_t amount)
+{
+    uint64_t before = atomic_load_explicit(&worker->counters[counter], memory_order_relaxed);
+    atomic_store_explicit(&worker->counters[counter], before + amount, memory_order_relaxed);
+}
+
+uint64_t crew_total(const struct crew *crew, int counter)
+{
+    uint64_t total = 0;
+    for (size_t i = 0; i < crew->size; i++)
+        total += crew->workers[i].counters[counter];
+    return total - crew->before_window[counter];
+}
+
+/* The second field of schedstat is the time spent runnable but not running. */
+static int64_t queue_wait_ns(const char *schedstat)
+{
+    const char *second = schedstat ? strchr(schedstat, ' ') : NULL;
+    return second ? strtoll(second, NULL, 10) : 0;
+}
+
+static int64_t crew_wait_ns(const struct crew *crew)
+{
+    SCRATCH_POOL(pool);
+    struct strings threads = file_list(&pool, "/proc/self/task", true);
+    int64_t total = 0;
+
+    for (size_t i = 0; i < threads.count; i++)
+        total += queue_wait_ns(file_text(&pool, "/proc/self/task/%s/schedstat", threads.items[i]));
+    return total - crew->wait_before_ns;
+}
+
+static void announce_ready(void)
+{
+    double fd = number_or_nan(getenv(ENV_READY_FD));
+    if (fd > 2 && fd < 1e6)
+        file_write_all((int)fd, "r", 1);
+}
+
+static void *worker_main(void *argument)
+{
+    struct worker *worker = argument;
+    struct crew *crew = worker->crew;
+
+    if (++crew->started == crew->size)
+        announce_ready();
+    crew->work(worker);
+    if (--crew->running == 0)
+        kill(getpid(), SIGUSR2);
+    /* The thread stays, so that its run-queue wait can still be read. */
+    for (;;)
+        pause();
+    return NULL;
+}
+
+static bool start_workers(struct crew *crew, struct error *err)
+{
+    pthread_attr_t attributes;
+    int code = 0;
+
+    crew->workers = aligned_alloc(_Alignof(struct worker), crew->size * sizeof(struct worker));
+    if (!crew->workers)
+        return error_system(err, "cannot start %zu threads", crew->size);
+    crew->running = crew->size;
+    for (size_t i = 0; i < crew->size; i++)
+        crew->workers[i] = (struct worker){.index = i, .crew = crew};
+
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, 256 << 10);
+    pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
+    for (size_t i = 0; i < crew->size && code == 0; i++) {
+        pthread_t thread;
+        code = pthread_create(&thread, &attributes, worker_main, &crew->workers[i]);
+    }
+    pthread_attr_destroy(&attributes);
+    errno = code;
+    return code == 0 || error_system(err, "cannot start %zu threads", crew->size);
+}
+
+static void begin_window(struct crew *crew)
+{
+    for (int i = 0; i < CREW_COUNTERS; i++)
+        crew->before_window[i] += crew_total(crew, i);
+    if (crew->on_window)
+        crew->on_window();
+    crew->wait_before_ns += crew_wait_ns(crew);
+}
+
+static void await_end(struct crew *crew, const sigset_t *signals)
+{
+    for (int64_t left; (left = crew->end_ns - clock_now_ns()) > 0;) {
+        struct timespec timeout = {.tv_sec = left / SECOND, .tv_nsec = left % SECOND};
+        int number = sigtimedwait(signals, NULL, &timeout);
+        if (number == SIGUSR1)
+            begin_window(crew);
+        else if (number > 0)
+            return;
+    }
+}
+
+bool crew_run(struct crew *crew, FILE *metrics, struct error *err)
+{
+    sigset_t signals;
+
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGTERM);
+    sigaddset(&signals, SIGINT);
+    sigaddset(&signals, SIGUSR1);
+    sigaddset(&signals, SIGUSR2);
+    pthread_sigmask(SIG_BLOCK, &signals, NULL);
+
+    crew->start_ns = clock_now_ns();
+    crew->end_ns =
+        crew->config->duration_ns ? crew->start_ns + crew->config->duration_ns : INT64_MAX;
+    if (!start_workers(crew, err))
+        return false;
+    await_end(crew, &signals);
+    if (metrics != stdout && access("/proc/self/schedstat", R_OK) == 0)
+        fprintf(metrics, "wait_s=%.6f\n", (double)crew_wait_ns(crew) / SECOND);
+    return true;
+}
+
+bool crew_run_ops(const struct workload_config *config, void (*work)(struct worker *),
+                  FILE *metrics, struct error *err)
+{
+    static struct crew crew;
+
+    crew = (struct crew){.config = config, .work = work, .size = (size_t)config->threads};
+    if (!crew_run(&crew, metrics, err))
+        return false;
+    fprintf(metrics, "ops=%" PRIu64 "\n", crew_total(&crew, 0));
+    return true;
+}

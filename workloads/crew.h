@@ -1,0 +1,63 @@
+/* The threads of a workload: starts them, and tells them and their owner when to stop. */
+#pragma once
+
+#include "cgbench/workload.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+enum { CREW_COUNTERS = 2, MOST_THREADS = 16384 };
+
+struct worker {
+    /* A cache line each, and written by the worker alone. */
+    _Alignas(128) _Atomic uint64_t counters[CREW_COUNTERS];
+    size_t index;
+    struct crew *crew;
+};
+
+/* Threads outlive the call that starts them, so a crew has static storage. */
+struct crew {
+    const struct workload_config *config;
+    void (*work)(struct worker *worker);
+    void (*on_window)(void); /* optional: the timed window has begun */
+    size_t size;
+    struct worker *workers;
+    int64_t start_ns, end_ns; /* end_ns is INT64_MAX without a duration */
+    uint64_t before_window[CREW_COUNTERS];
+    _Atomic size_t started, running;
+    int64_t wait_before_ns;
+};
+
+/* Returns when every worker has returned, the duration is over, or a stop signal has come. */
+bool crew_run(struct crew *crew, FILE *metrics, struct error *err);
+void crew_count(struct worker *worker, int counter, uint64_t amount);
+uint64_t crew_total(const struct crew *crew, int counter);
+/* crew_run for workloads that report counter 0 as `ops`. */
+bool crew_run_ops(const struct workload_config *config, void (*work)(struct worker *),
+                  FILE *metrics, struct error *err);
+/* One op: 1,000 dependent multiplications, a microsecond or so. */
+void burn_ops(unsigned count);
+/* Reads --threads and --duration. `default_ns` applies unless the workload is to loop. */
+bool configure_crew(const struct options *options, int64_t default_threads, int64_t default_ns,
+                    struct workload_config *config, struct error *err);
+
+#define OPTION_THREADS(fallback)                                                                   \
+    {                                                                                              \
+        "--threads", "N|auto", "worker threads (" fallback ")", NULL, ~0U                          \
+    }
+#define OPTION_DURATION(fallback)                                                                  \
+    {                                                                                              \
+        "--duration", "DURATION", "how long to run (" fallback ")", NULL, ~0U                      \
+    }
+
+extern const struct workload prime_workload, prime_private_workload, prime_shared_workload,
+    spin_workload, duty_workload, cache_workload, membw_workload, service_workload,
+    go_service_workload;
+
+/* service and go-service share their options; only the first has --spin. */
+enum { SERVICE_OWN = 1, SERVICE_GO = 2, SERVICE_OPTIONS = 7 };
+extern const struct option_row service_options[SERVICE_OPTIONS];
+extern const char *const arrival_names[3];
+bool service_configure(const struct options *options, struct workload_config *config,
+                       struct error *err);
+#define SERVICE_REPORTS "requests unfinished mean_ms p50_ms p90_ms p99_ms p999_ms max_ms os_threads"

@@ -1,0 +1,60 @@
+#include "crew.h"
+
+static const struct option_row rows[] = {
+    OPTION_THREADS("the arena's size"),
+    {"--load", "PERCENT", "share of the time that each thread is busy (60%)", NULL, ~0U},
+    {"--slice", "DURATION", "length of one busy stretch (100ms)", NULL, ~0U},
+    OPTION_DURATION("2s"),
+};
+
+static bool configure(const struct options *options, struct workload_config *config,
+                      struct error *err)
+{
+    config->duty.load = 0.6;
+    config->duty.slice_ns = 100 * MS;
+    if (!configure_crew(options, config->arena, 2 * SECOND, config, err) ||
+        !options_percent(options, "--load", &config->duty.load, err) ||
+        !options_duration(options, "--slice", 10 * US, &config->duty.slice_ns, err))
+        return false;
+    if (config->duty.load < 0.001 || config->duty.load > 1)
+        return error_input(err, "--load must be from 0.1%% to 100%%");
+    config->demand *= config->duty.load;
+    return true;
+}
+
+/* As in stress-ng, a slice is CPU time and the pause after it is fixed: time lost to throttling or
+ * to waiting is not made up. Only oversleeping is taken off the next pause. */
+static void cycle(struct worker *worker)
+{
+    const struct workload_config *config = worker->crew->config;
+    double idle_per_busy = (1 - config->duty.load) / config->duty.load;
+
+    for (int64_t overslept = 0;;) {
+        int64_t begun = clock_thread_cpu_ns(), busy = 0;
+        while (busy < config->duty.slice_ns) {
+            burn_ops(10);
+            crew_count(worker, 0, 10);
+            busy = clock_thread_cpu_ns() - begun;
+        }
+        int64_t pause_ns = (int64_t)fmin((double)busy * idle_per_busy, 1e18) - overslept;
+        int64_t wake = clock_now_ns() + (pause_ns > 0 ? pause_ns : 0);
+        clock_sleep_until(wake);
+        overslept = clock_now_ns() - wake;
+    }
+}
+
+static bool run(const struct workload_config *config, FILE *metrics, struct error *err)
+{
+    return crew_run_ops(config, cycle, metrics, err);
+}
+
+const struct workload duty_workload = {
+    .name = "duty",
+    .summary = "busy for a slice, then idle",
+    .reports = "ops",
+    .options = rows,
+    .option_count = COUNT(rows),
+    .variant = 1,
+    .configure = configure,
+    .run = run,
+};

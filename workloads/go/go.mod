@@ -1,0 +1,3 @@
+module cgbench/go-service
+
+go 1.18

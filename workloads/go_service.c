@@ -1,0 +1,75 @@
+/* Starts the Go service in go/, which takes the place of this process. */
+#include "crew.h"
+
+#include <inttypes.h>
+#include <limits.h>
+#include <signal.h>
+#include <unistd.h>
+
+const char *go_service_find(struct pool *pool)
+{
+    /* Beside the program in a build folder, or where it is installed. */
+    static const char *const places[] = {".", CGBENCH_LIBEXEC_FROM_BIN};
+    char self[PATH_MAX] = "";
+    char *slash =
+        readlink("/proc/self/exe", self, sizeof(self) - 1) > 0 ? strrchr(self, '/') : NULL;
+
+    for (size_t i = 0; slash && i < COUNT(places); i++) {
+        const char *path =
+            text_format(pool, "%.*s/%s/cgbench-go-service", (int)(slash - self), self, places[i]);
+        if (access(path, X_OK) == 0)
+            return path;
+    }
+    return NULL;
+}
+
+static bool configure(const struct options *options, struct workload_config *config,
+                      struct error *err)
+{
+    SCRATCH_POOL(pool);
+
+    if (!go_service_find(&pool)) {
+        error_host(err, "this cgbench was built without Go");
+        return error_hint(
+            err, "install Go and build again, or use `service --spin 1ms`, which behaves alike");
+    }
+    bool ok = service_configure(options, config, err);
+    config->service.threads_given = options_get(options, "--threads") != NULL;
+    config->demand = NAN; /* the runtime's own appetite is what is being measured */
+    return ok;
+}
+
+static bool run(const struct workload_config *config, FILE *metrics, struct error *err)
+{
+    SCRATCH_POOL(pool);
+    const char *path = go_service_find(&pool);
+    sigset_t none;
+
+    (void)metrics;
+    /* Always explicit: from 1.25 on, Go would follow the quota by itself. */
+    setenv("GOMAXPROCS",
+           text_format(&pool, "%" PRId64,
+                       config->service.threads_given ? config->threads : config->arena),
+           config->service.threads_given);
+    signal(SIGUSR1, SIG_IGN);
+    sigemptyset(&none);
+    sigprocmask(SIG_SETMASK, &none, NULL);
+    if (path)
+        execl(path, "cgbench-go-service", text_format(&pool, "-rate=%.17g", config->service.rate),
+              text_format(&pool, "-work=%" PRId64 "ns", config->service.work_ns),
+              text_format(&pool, "-arrivals=%s", arrival_names[config->service.arrivals]),
+              text_format(&pool, "-duration=%" PRId64 "ns", config->duration_ns),
+              text_format(&pool, "-seed=%" PRIu64, config->seed), NULL);
+    return error_system(err, "cannot run the Go service");
+}
+
+const struct workload go_service_workload = {
+    .name = "go-service",
+    .summary = "the same service on the real Go runtime",
+    .reports = SERVICE_REPORTS " peak_rss_kb gomaxprocs",
+    .options = service_options,
+    .option_count = SERVICE_OPTIONS,
+    .variant = SERVICE_GO,
+    .configure = configure,
+    .run = run,
+};

@@ -1,0 +1,91 @@
+/* Neighbors that pinning does not keep out: one evicts the shared cache, one fills the memory bus.
+ */
+#include "crew.h"
+
+#include "cgbench/stats.h"
+
+#include <sys/mman.h>
+
+enum { CACHE = 1, MEMBW = 2, LINE = 64, PAGE = 4096, LINES_PER_OP = PAGE / LINE };
+
+static const struct option_row rows[] = {
+    OPTION_THREADS("the arena's size"),
+    {"--size", "BYTES", "memory in all, split among the threads (32M)", NULL, CACHE},
+    {"--size", "BYTES", "memory in all, split among the threads (512M)", NULL, MEMBW},
+    OPTION_DURATION("2s"),
+};
+
+static char *memory;
+static size_t bytes_each;
+
+static bool configure(const struct options *options, struct workload_config *config,
+                      struct error *err)
+{
+    const char *size = options_get(options, "--size");
+
+    config->memory.bytes = config->workload->variant == CACHE ? 32 << 20 : 512 << 20;
+    if (size && !bytes_parse(size, &config->memory.bytes, err))
+        return error_prefix(err, "--size");
+    return configure_crew(options, config->arena, 2 * SECOND, config, err);
+}
+
+/* Writes to lines at random, which no prefetcher can follow. */
+static void evict(struct worker *worker)
+{
+    volatile char *own = memory + worker->index * bytes_each;
+    struct random random = random_seeded(worker->crew->config->seed, worker->index);
+
+    for (;;) {
+        for (int i = 0; i < LINES_PER_OP; i++)
+            own[((random_next(&random) >> 32) * (bytes_each / LINE) >> 32) * LINE]++;
+        crew_count(worker, 0, 1);
+    }
+}
+
+/* Writes to every line in order. */
+static void stream(struct worker *worker)
+{
+    volatile char *own = memory + worker->index * bytes_each;
+
+    for (size_t page = 0;; page = (page + PAGE) % bytes_each) {
+        for (size_t i = 0; i < PAGE; i += LINE)
+            own[page + i]++;
+        crew_count(worker, 0, 1);
+    }
+}
+
+static bool run(const struct workload_config *config, FILE *metrics, struct error *err)
+{
+    size_t threads = (size_t)config->threads;
+
+    bytes_each = ((size_t)config->memory.bytes / threads + PAGE - 1) / PAGE * PAGE;
+    bytes_each = bytes_each ? bytes_each : PAGE;
+    /* Faulted in now, so that a neighbor is past its page faults when it says that it is ready. */
+    memory = mmap(NULL, bytes_each * threads, PROT_READ | PROT_WRITE,
+                  MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
+    if (memory == MAP_FAILED)
+        return error_system(err, "cannot allocate %zu bytes", bytes_each * threads);
+    return crew_run_ops(config, config->workload->variant == CACHE ? evict : stream, metrics, err);
+}
+
+const struct workload cache_workload = {
+    .name = "cache",
+    .summary = "random writes that evict the shared cache",
+    .reports = "ops",
+    .options = rows,
+    .option_count = COUNT(rows),
+    .variant = CACHE,
+    .configure = configure,
+    .run = run,
+};
+
+const struct workload membw_workload = {
+    .name = "membw",
+    .summary = "streaming writes that use up memory bandwidth",
+    .reports = "ops",
+    .options = rows,
+    .option_count = COUNT(rows),
+    .variant = MEMBW,
+    .configure = configure,
+    .run = run,
+};

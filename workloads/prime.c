@@ -1,0 +1,229 @@
+/* The prime search of zorro's 2015 article. It is wasteful on purpose: see docs/workloads.md. */
+#include "crew.h"
+
+#include <fcntl.h>
+#include <inttypes.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { PLAIN = 1, PRIVATE = 2, SHARED = 4 };
+enum { PRIMES, READS };
+
+/* The default range holds about 30 primes per CPU of the arena, and never under 60, so that each
+ * of 48 threads gets one. The starts make a prime cost far more than handing it over. */
+enum { PLAIN_START = 20000001, PLAIN_SPAN = 520, READING_START = 60001, READING_SPAN = 350 };
+
+static const struct option_row rows[] = {
+    OPTION_THREADS("48, or twice the arena if that is more"),
+    {"--range", "START:END", "numbers to test, END left out (grows with the arena)", NULL, ~0U},
+    {"--rewind", NULL, "read the start of a small file each time, not its end", NULL,
+     PRIVATE | SHARED},
+    {"--file", "PATH", "the shared file (a private one of its own)", NULL, SHARED},
+};
+
+static struct {
+    pthread_mutex_t lock;
+    pthread_cond_t changed;
+    int32_t number; /* 0: empty */
+    bool closed;
+} slot = {PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER, 0, false};
+
+static int *files;
+
+static bool parse_range(const char *text, struct workload_config *config, struct error *err)
+{
+    SCRATCH_POOL(pool);
+    struct strings ends = text_split(&pool, text, ':');
+
+    if (ends.count == 2 &&
+        integer_parse(ends.items[0], 1, INT32_MAX - 1, &config->prime.start, err) &&
+        integer_parse(ends.items[1], config->prime.start + 1, INT32_MAX, &config->prime.end, err))
+        return true;
+    error_input(err, "--range \"%.80s\" is not START:END with 0 < START < END < 2^31", text);
+    return error_hint(err, "write it like 1010001:1020000");
+}
+
+static bool configure(const struct options *options, struct workload_config *config,
+                      struct error *err)
+{
+    bool plain = config->workload->variant == PLAIN;
+    const char *range = options_get(options, "--range");
+    int64_t cpus = config->arena < 2 ? 2 : config->arena;
+
+    config->prime.start = plain ? PLAIN_START : READING_START;
+    config->prime.end = config->prime.start + cpus * (plain ? PLAIN_SPAN : READING_SPAN);
+    config->prime.rewind = options_get(options, "--rewind") != NULL;
+    config->prime.file = options_get(options, "--file");
+    if ((range && !parse_range(range, config, err)) ||
+        !configure_crew(options, cpus > 24 ? 2 * cpus : 48, 0, config, err))
+        return false;
+
+    double middle = (double)(config->prime.start + config->prime.end) / 2 + 2;
+    double divisions = (double)(config->prime.end - config->prime.start) / log(middle) * middle / 2;
+    config->work_s = divisions * (plain ? 2e-9 : 600e-9);
+    return true;
+}
+
+static void hand_out(const struct workload_config *config)
+{
+    pthread_mutex_lock(&slot.lock);
+    do {
+        for (int64_t number = config->prime.start | 1; number < config->prime.end; number += 2) {
+            while (slot.number)
+                pthread_cond_wait(&slot.changed, &slot.lock);
+            slot.number = (int32_t)number;
+            pthread_cond_broadcast(&slot.changed);
+        }
+    } while (config->loop && (config->prime.start | 1) < config->prime.end);
+    slot.closed = true;
+    pthread_cond_broadcast(&slot.changed);
+    pthread_mutex_unlock(&slot.lock);
+}
+
+static int32_t take(void)
+{
+    pthread_mutex_lock(&slot.lock);
+    while (!slot.number && !slot.closed)
+        pthread_cond_wait(&slot.changed, &slot.lock);
+    int32_t number = slot.number;
+    slot.number = 0;
+    pthread_cond_broadcast(&slot.changed);
+    pthread_mutex_unlock(&slot.lock);
+    return number;
+}
+
+/* Both searches return the first divisor, or where they gave up. */
+static int32_t search(int32_t number)
+{
+    int32_t i = 2;
+    while (i < number / 2 && number % i != 0)
+        i++;
+    return i;
+}
+
+static int32_t search_reading(int32_t number, int fd, bool rewind)
+{
+    char buffer[BUFSIZ];
+    int32_t i = 2;
+
+    for (; i < number / 2; i++) {
+        if ((rewind ? pread(fd, buffer, sizeof(buffer), 0) : read(fd, buffer, sizeof(buffer))) <
+            0) {
+            perror("cgbench: cannot read the workload's file");
+            _exit(EXIT_FAILURE);
+        }
+        if (number % i == 0)
+            break;
+    }
+    return i;
+}
+
+static void work(struct worker *worker)
+{
+    const struct workload_config *config = worker->crew->config;
+
+    if (worker->index == (size_t)config->threads) {
+        hand_out(config);
+        return;
+    }
+    for (int32_t number; (number = take());) {
+        int32_t last = files ? search_reading(number, files[worker->index], config->prime.rewind)
+                             : search(number);
+        bool divided = last < number / 2;
+        crew_count(worker, PRIMES, !divided && number > 1);
+        crew_count(worker, READS, files ? (uint64_t)(last - 2 + divided) : 0);
+    }
+}
+
+/* A file without a name: private, and gone however the process ends. */
+static int scratch_file(bool filled)
+{
+    static const char content[] = "A small file for cgbench's reading workloads.\n";
+    SCRATCH_POOL(pool);
+    const char *dir = getenv("TMPDIR");
+
+    dir = dir && *dir ? dir : "/tmp";
+    int fd = open(dir, O_TMPFILE | O_RDWR | O_NONBLOCK, 0600);
+    if (fd < 0) { /* not every file system has O_TMPFILE */
+        char *path = text_format(&pool, "%s/cgbench-prime-XXXXXX", dir);
+        fd = mkostemp(path, O_NONBLOCK);
+        if (fd >= 0)
+            unlink(path);
+    }
+    if (fd >= 0 && filled && !file_write_all(fd, content, sizeof(content) - 1))
+        fd_close(&fd);
+    return fd;
+}
+
+static bool open_files(const struct workload_config *config, struct error *err)
+{
+    static struct pool pool;
+    bool shared = config->workload->variant == SHARED;
+    const char *path = config->prime.file;
+    struct rlimit limit;
+    struct stat info;
+
+    if (getrlimit(RLIMIT_NOFILE, &limit) == 0)
+        setrlimit(RLIMIT_NOFILE, &(struct rlimit){limit.rlim_max, limit.rlim_max});
+    if (path && (stat(path, &info) != 0 || !S_ISREG(info.st_mode) || info.st_size == 0)) {
+        error_input(err, "--file %s is not a regular file with something in it", path);
+        return error_hint(err, "name a small file that exists; it is only read");
+    }
+    int own = shared && !path ? scratch_file(true) : 0;
+    if (shared && !path)
+        path = text_format(&pool, "/proc/self/fd/%d", own);
+
+    files = NEW(&pool, int, (size_t)config->threads);
+    for (int64_t i = 0; i < config->threads; i++) {
+        files[i] = own < 0  ? -1
+                   : shared ? open(path, O_RDONLY | O_NONBLOCK)
+                            : scratch_file(config->prime.rewind);
+        if (files[i] < 0)
+            return error_system(err, "cannot open %s",
+                                config->prime.file ? path : "a scratch file in $TMPDIR");
+    }
+    return true;
+}
+
+static bool run(const struct workload_config *config, FILE *metrics, struct error *err)
+{
+    static struct crew crew;
+
+    /* The thread after the workers hands out the numbers. */
+    crew = (struct crew){.config = config, .work = work, .size = (size_t)config->threads + 1};
+    if ((config->workload->variant != PLAIN && !open_files(config, err)) ||
+        !crew_run(&crew, metrics, err))
+        return false;
+    fprintf(metrics, "primes=%" PRIu64 "\nreads=%" PRIu64 "\n", crew_total(&crew, PRIMES),
+            crew_total(&crew, READS));
+    return true;
+}
+
+#define PRIME_WORKLOAD                                                                             \
+    .reports = "primes reads", .options = rows, .option_count = COUNT(rows),                       \
+    .configure = configure, .run = run
+
+const struct workload prime_workload = {
+    .name = "prime",
+    .summary = "a prime search by trial division",
+    .neighbor = "prime",
+    .variant = PLAIN,
+    PRIME_WORKLOAD,
+};
+
+const struct workload prime_private_workload = {
+    .name = "prime-private",
+    .summary = "the search, reading each thread's own file before every division",
+    .neighbor = "prime-private",
+    .variant = PRIVATE,
+    PRIME_WORKLOAD,
+};
+
+const struct workload prime_shared_workload = {
+    .name = "prime-shared",
+    .summary = "the search, reading one shared file before every division",
+    .neighbor = "prime-private",
+    .variant = SHARED,
+    PRIME_WORKLOAD,
+};

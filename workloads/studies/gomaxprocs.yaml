@@ -1,0 +1,104 @@
+name: gomaxprocs
+title: GOMAXPROCS against a CPU quota (云影原生)
+about: >-
+  A Go service has a quota of 4 of 96 CPUs, and GOMAXPROCS either fits the quota or is the host's
+  CPU count. Here the quota and the request rates keep their fraction of the machine.
+credit: 云影原生, "为什么Go服务容器化之后延迟变高". The settings and claims are the author's.
+published_host: {cpus: "96"}
+differences:
+  - "The article used Go 1.13. The quota here is {quota} CPUs, and GOMAXPROCS is {fit} against {host}; the column with {over} is ours."
+  - The CPU time of a request, 0.4 ms, is inferred. Rows are the published rates; those here are scaled by the CPUs over 96.
+  - {when: 1 - has_go, text: "This is an analogue: Go was not installed at build time, so `service --spin` stands in for its runtime."}
+runs: 4
+presets:
+  quick: {runs: 2, values: {window: 1500ms}}
+  full: {runs: 6, values: {window: 60s}}
+parameters:
+  rate: [200, 1000, 2000, 4000]
+values:
+  window: 5s
+  quota: {calc: arena / 24}
+  fit: {calc: ceil(quota)}
+  host: {calc: "max(2, arena)"}
+  over: {calc: 8 * host}
+  rate_here: {calc: rate * arena / 96}
+  runtime: {if: has_go, then: go-service, else: service --spin 100us}
+  procs: "{fit}"
+tenants:
+  service:
+    quota: "{quota}"
+    workload: "{runtime} --threads {procs} --rate {rate_here} --work 400us --duration {window}"
+cases:
+  - {name: fit}
+  - {name: host, values: {procs: "{host}"}}
+  - {name: over, values: {procs: "{over}"}}
+x-figure: &figure
+  row_title: published requests a second
+  rows: {rate: [200, 1000, 2000, 4000]}
+  label: "{rate}"
+  chart: lines
+figures:
+  - <<: *figure
+    title: "CPU use, in percent of the quota"
+    unit: percent of the quota
+    columns:
+      - {title: "GOMAXPROCS {fit}", measure: "100 * cpus_used[variant=fit rate={rate}] / {quota}"}
+      - {title: "GOMAXPROCS {host}", measure: "100 * cpus_used[variant=host rate={rate}] / {quota}"}
+      - {title: "GOMAXPROCS {over}", measure: "100 * cpus_used[variant=over rate={rate}] / {quota}"}
+  - <<: *figure
+    title: "Peak memory, in MiB"
+    unit: MiB
+    columns:
+      - {title: "GOMAXPROCS {fit}", measure: "max_rss_kb[variant=fit rate={rate}] / 1024"}
+      - {title: "GOMAXPROCS {host}", measure: "max_rss_kb[variant=host rate={rate}] / 1024"}
+      - {title: "GOMAXPROCS {over}", measure: "max_rss_kb[variant=over rate={rate}] / 1024"}
+  - <<: *figure
+    title: "Mean latency, in ms"
+    unit: ms
+    columns:
+      - {title: "GOMAXPROCS {fit}", measure: "mean_ms[variant=fit rate={rate}]"}
+      - {title: "GOMAXPROCS {host}", measure: "mean_ms[variant=host rate={rate}]"}
+      - {title: "GOMAXPROCS {over}", measure: "mean_ms[variant=over rate={rate}]"}
+  - <<: *figure
+    title: "Tail latency (p99), in ms"
+    unit: ms
+    columns:
+      - {title: "GOMAXPROCS {fit}", measure: "p99_ms[variant=fit rate={rate}]"}
+      - {title: "GOMAXPROCS {host}", measure: "p99_ms[variant=host rate={rate}]"}
+      - {title: "GOMAXPROCS {over}", measure: "p99_ms[variant=over rate={rate}]"}
+  - <<: *figure
+    title: Threads
+    unit: threads
+    columns:
+      - {title: "GOMAXPROCS {fit}", measure: "os_threads[variant=fit rate={rate}]"}
+      - {title: "GOMAXPROCS {host}", measure: "os_threads[variant=host rate={rate}]"}
+      - {title: "GOMAXPROCS {over}", measure: "os_threads[variant=over rate={rate}]"}
+  - <<: *figure
+    title: "Throttled periods, in percent"
+    unit: percent
+    columns:
+      - {title: "GOMAXPROCS {fit}", measure: "100 * throttled_periods[variant=fit rate={rate}] / periods[variant=fit rate={rate}]"}
+      - {title: "GOMAXPROCS {host}", measure: "100 * throttled_periods[variant=host rate={rate}] / periods[variant=host rate={rate}]"}
+      - {title: "GOMAXPROCS {over}", measure: "100 * throttled_periods[variant=over rate={rate}] / periods[variant=over rate={rate}]"}
+# "No difference" is within 20%; a published difference must keep half its size.
+claims:
+  - name: no difference at low rates
+    text: At 200 requests a second, mean latency does not depend on GOMAXPROCS.
+    measure: mean_ms[variant=host rate=200] / mean_ms[variant=fit rate=200]
+    published: 1
+    expected: 1
+    within: 20%
+  - name: "more latency at {rate}"
+    for: {rate: [2000, 4000]}
+    text: Above 1,000 requests a second, the host's CPU count gives clearly more latency.
+    measure: "mean_ms[variant=host rate={rate}] / mean_ms[variant=fit rate={rate}]"
+    at_least: 1.2
+  - name: more CPU at 4000
+    text: It uses 2.2 times the CPU, in idle threads that look for work.
+    measure: cpu_s[variant=host rate=4000] / cpu_s[variant=fit rate=4000]
+    published: 2.2
+    at_least: 1.6
+  - name: more throttling at 4000
+    text: It is throttled in more periods (the difference in their number).
+    measure: throttled_periods[variant=host rate=4000] - throttled_periods[variant=fit rate=4000]
+    at_least: 1

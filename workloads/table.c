@@ -1,0 +1,41 @@
+#include "crew.h"
+
+const struct workload *const workloads[] = {
+    &prime_workload, &prime_private_workload, &prime_shared_workload,
+    &spin_workload,  &duty_workload,          &cache_workload,
+    &membw_workload, &service_workload,       &go_service_workload,
+};
+const size_t workload_count = COUNT(workloads);
+
+const struct workload *workload_find(const char *name, struct error *err)
+{
+    const char *names[COUNT(workloads)];
+
+    for (size_t i = 0; i < COUNT(workloads); i++) {
+        names[i] = workloads[i]->name;
+        if (text_equal(name, names[i]))
+            return workloads[i];
+    }
+    ERROR_UNKNOWN(err, "workload", name, names);
+    return NULL;
+}
+
+bool workload_configure(struct pool *pool, const char *const *words, struct workload_config *config,
+                        struct error *err)
+{
+    const struct workload *workload = workload_find(words && words[0] ? words[0] : "", err);
+    struct options options;
+
+    if (!workload || !words)
+        return false;
+    config->workload = workload;
+    if (!options_parse(pool, workload->options, workload->option_count, workload->variant,
+                       words + 1, &options, err))
+        return error_prefix(err, "%s", workload->name);
+    if (options.operands.count || options.has_command) {
+        error_input(err, "%s: unexpected word \"%.80s\"", workload->name,
+                    options.operands.count ? options.operands.items[0] : "--");
+        return error_hint(err, "see `cgbench workload %s --help`", workload->name);
+    }
+    return workload->configure(&options, config, err) || error_prefix(err, "%s", workload->name);
+}
