@@ -1,0 +1,129 @@
+/* The one place where v1 and v2 spell things differently. */
+#include "internal.h"
+
+#include <inttypes.h>
+
+static void add(struct settings *out, enum controller controller, const char *file,
+                const char *value, const char *granted_file)
+{
+    out->items[out->count++] = (struct setting){controller, file, value, granted_file};
+}
+
+static void add_number(struct pool *pool, struct settings *out, const char *file, int64_t value)
+{
+    if (value)
+        add(out, CONTROLLER_CPU, file, text_format(pool, "%" PRId64, value), NULL);
+}
+
+/* Period, quota, burst: each is checked against those before it. */
+static void settings_v1(struct pool *pool, const struct cpu_limits *limits, struct settings *out)
+{
+    add_number(pool, out, "cpu.shares", limits->shares);
+    add_number(pool, out, "cpu.cfs_period_us", limits->period_us);
+    add_number(pool, out, "cpu.cfs_quota_us", limits->quota_us);
+    add_number(pool, out, "cpu.cfs_burst_us", limits->burst_us);
+}
+
+static void settings_v2(struct pool *pool, const struct cpu_limits *limits, struct settings *out)
+{
+    add_number(pool, out, "cpu.weight", limits->weight);
+    if (limits->quota_us)
+        add(out, CONTROLLER_CPU, "cpu.max",
+            text_format(pool, "%" PRId64 " %" PRId64, limits->quota_us, limits->period_us), NULL);
+    add_number(pool, out, "cpu.max.burst", limits->burst_us);
+}
+
+static double quota_of(const char *quota, const char *period)
+{
+    double cpus = number_or_nan(quota) / number_or_nan(period);
+    return number_or_nan(quota) > 0 && cpus > 0 ? cpus : INFINITY;
+}
+
+static double read_quota_v1(struct pool *pool, const char *dir)
+{
+    return quota_of(file_text(pool, "%s/cpu.cfs_quota_us", dir),
+                    file_text(pool, "%s/cpu.cfs_period_us", dir));
+}
+
+static double read_quota_v2(struct pool *pool, const char *dir)
+{
+    char *period = file_text(pool, "%s/cpu.max", dir);
+    const char *quota = strsep(&period, " \t");
+    return quota_of(quota, period ? text_trim(period) : "100000");
+}
+
+static const struct dialect v1 = {
+    .cpu_settings = settings_v1,
+    .read_quota = read_quota_v1,
+    .weight_file = "cpu.shares",
+    .quota_file = "cpu.cfs_quota_us",
+    .no_quota = "-1",
+    .burst_file = "cpu.cfs_burst_us",
+    .granted_cpus_file = "cpuset.effective_cpus",
+    .granted_mems_file = "cpuset.effective_mems",
+    .threads_file = "tasks",
+    .meter_files = {{CONTROLLER_CPUACCT, "cpuacct.usage"},
+                    {CONTROLLER_CPUACCT, "cpuacct.stat"},
+                    {CONTROLLER_CPU, "cpu.stat"}},
+    .counters =
+        {
+            [COUNTER_USAGE_S] = {0, NULL, 1e-9},
+            [COUNTER_USER_S] = {1, "user", 1e-2},
+            [COUNTER_SYS_S] = {1, "system", 1e-2},
+            [COUNTER_PERIODS] = {2, "nr_periods", 1},
+            [COUNTER_THROTTLED_PERIODS] = {2, "nr_throttled", 1},
+            [COUNTER_THROTTLED_S] = {2, "throttled_time", 1e-9},
+            [COUNTER_BURSTS] = {2, "nr_bursts", 1},
+            [COUNTER_BURST_S] = {2, "burst_time", 1e-9},
+            [COUNTER_WAIT_S] = {2, "wait_sum", 1e-9},
+        },
+};
+
+static const struct dialect v2 = {
+    .cpu_settings = settings_v2,
+    .read_quota = read_quota_v2,
+    .weight_file = "cpu.weight",
+    .quota_file = "cpu.max",
+    .no_quota = "max",
+    .burst_file = "cpu.max.burst",
+    .granted_cpus_file = "cpuset.cpus.effective",
+    .granted_mems_file = "cpuset.mems.effective",
+    .threads_file = "cgroup.threads",
+    .meter_files = {{CONTROLLER_CPU, "cpu.stat"}, {CONTROLLER_CPU, "cpu.pressure"}},
+    .counters =
+        {
+            [COUNTER_USAGE_S] = {0, "usage_usec", 1e-6},
+            [COUNTER_USER_S] = {0, "user_usec", 1e-6},
+            [COUNTER_SYS_S] = {0, "system_usec", 1e-6},
+            [COUNTER_PERIODS] = {0, "nr_periods", 1},
+            [COUNTER_THROTTLED_PERIODS] = {0, "nr_throttled", 1},
+            [COUNTER_THROTTLED_S] = {0, "throttled_usec", 1e-6},
+            [COUNTER_BURSTS] = {0, "nr_bursts", 1},
+            [COUNTER_BURST_S] = {0, "burst_usec", 1e-6},
+            [COUNTER_PRESSURE_S] = {1, "total=", 1e-6},
+        },
+};
+
+const struct dialect *cgroup_dialect(int version)
+{
+    return version == 1 ? &v1 : &v2;
+}
+
+struct settings cgroup_settings(struct pool *pool, const struct cpu_limits *limits, int cpu_version,
+                                int cpuset_version)
+{
+    const struct dialect *cpuset = cgroup_dialect(cpuset_version);
+    struct settings out = {0};
+
+    if (limits->cpuset)
+        add(&out, CONTROLLER_CPUSET, "cpuset.cpus", limits->cpuset, cpuset->granted_cpus_file);
+    if (limits->mems)
+        add(&out, CONTROLLER_CPUSET, "cpuset.mems", limits->mems, cpuset->granted_mems_file);
+    if (limits->partition) {
+        out.items[0].granted_file = NULL; /* child partitions take their CPUs out of that file */
+        add(&out, CONTROLLER_CPUSET, "cpuset.cpus.partition", "root", NULL);
+    }
+    cgroup_dialect(cpu_version)->cpu_settings(pool, limits, &out);
+    add_number(pool, &out, "cpu.idle", limits->idle);
+    return out;
+}

@@ -1,0 +1,46 @@
+#pragma once
+
+#include "cgbench/cgroup.h"
+
+#define NEST_PREFIX "cgbench-"
+#define EXCLUSIVE_SUFFIX ".exclusive"
+#define BORROWING_PREFIX "cgbench-borrowed." /* what runs in such a group is never killed */
+#define LODGE_NAME "cgbench-lodge"
+enum { NEST_DIGITS = 12 };
+
+extern const char *const controller_names[CONTROLLER_COUNT];
+
+/* library.c: every call into libcgroup. Groups are named by their directories. */
+bool library_start(struct error *err);
+bool library_create(const struct hierarchy *hierarchy, const char *dir,
+                    const struct settings *settings, struct error *err);
+bool library_set(const struct hierarchy *hierarchy, const char *dir, const char *file,
+                 const char *value);
+bool library_join(const struct hierarchy *hierarchy, const char *dir);
+bool library_delete(const struct hierarchy *hierarchy, const char *dir);
+
+/* lodge.c: v2's rule that a group with controllers for its children holds no process. */
+bool lodge_enable(const struct nest *nest, const struct hierarchy *hierarchy, struct error *err);
+void lodge_release(const struct hierarchy *hierarchy);
+
+/* remove.c */
+bool nest_name_is_valid(const char *name);
+bool tree_remove(const struct hierarchy *hierarchy, const char *dir, bool keep_top,
+                 struct error *err);
+void tree_kill(const struct hierarchy *hierarchy, const char *dir);
+
+/* borrow.c */
+void borrow_return(const struct hierarchy *hierarchy, const char *dir);
+
+/* locate.c */
+size_t hierarchies_list(const struct cgroup_layout *layout, struct hierarchy *hierarchies);
+const char *path_below(const char *path, const char *ancestor); /* "" or "/rest"; NULL: not below */
+const char *path_parent(struct pool *pool, const char *path);
+
+/* group.c */
+struct strings group_read_ids(struct pool *pool, const char *dir, const char *file);
+const char *group_dir(struct pool *pool, const struct cpu_group *group,
+                      const struct hierarchy *hierarchy);
+bool group_uses(const struct cpu_group *group, const struct hierarchy *hierarchy);
+enum { PROCESS_EXITING = 0x4, PROCESS_KERNEL_THREAD = 0x200000 };
+unsigned long process_flags(pid_t pid); /* one that is gone counts as exiting */

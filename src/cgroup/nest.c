@@ -1,0 +1,211 @@
+#include "internal.h"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/random.h>
+#include <unistd.h>
+
+#define SUDO_HINT                                                                                  \
+    "run with sudo; in a container, /sys/fs/cgroup must be writable (docker run --privileged)"
+
+const struct hierarchy *nest_hierarchy(const struct nest *nest, enum controller controller)
+{
+    for (size_t i = 0; i < nest->count; i++)
+        if (nest->hierarchies[i].controllers >> controller & 1)
+            return &nest->hierarchies[i];
+    return NULL;
+}
+
+int nest_version(const struct nest *nest, enum controller controller)
+{
+    const struct hierarchy *hierarchy = nest_hierarchy(nest, controller);
+    return hierarchy ? hierarchy->place.version : 0;
+}
+
+static struct error *why_not(struct nest *nest, enum feature feature)
+{
+    return &nest->why_not[__builtin_ctz(feature)];
+}
+
+/* Whether we may make groups with this controller at `place`; if not, the reason and the fix. */
+static bool is_usable(struct pool *pool, const struct cgroup_place *place,
+                      enum controller controller, struct error *err)
+{
+    const char *name = controller_names[controller];
+
+    if (!place->version) {
+        error_host(err, "this host has no %s controller mounted", name);
+        return error_hint(err,
+                          "mount cgroups, as with `sudo mount -t cgroup2 none /sys/fs/cgroup`; a "
+                          "container has only the controllers that it was given");
+    }
+    if (faccessat(AT_FDCWD, place->dir, W_OK, AT_EACCESS) != 0) {
+        error_system(err, "cannot create groups in %s", place->dir);
+        return error_hint(err, SUDO_HINT);
+    }
+    if (place->version == 1 || text_has_word(file_text(pool, "%s/cgroup.controllers", place->dir),
+                                             controller == CONTROLLER_CPUSET ? name : "cpu", " "))
+        return true;
+    if (geteuid() == 0) {
+        error_host(err, "the %s controller is not enabled for %s", name, place->dir);
+        return error_hint(
+            err, "write +%s to cgroup.subtree_control in the groups above it, or pass --parent /",
+            name);
+    }
+    error_host(err, "the %s controller is not delegated to your user", name);
+    return error_hint(
+        err,
+        "run with sudo%s, or add `Delegate=cpu cpuset` with `sudo systemctl edit user@.service`",
+        controller == CONTROLLER_CPUSET ? ", or use --mode share,quota" : "");
+}
+
+static void find_switches(struct pool *pool, struct hierarchy *hierarchy)
+{
+    const char *enabled = file_text(pool, "%s/cgroup.subtree_control", hierarchy->place.dir);
+    struct strings missing = {0};
+
+    for (enum controller c = 0; c < CONTROLLER_COUNT; c++)
+        if (c != CONTROLLER_CPUACCT && hierarchy->controllers >> c & 1 &&
+            !text_has_word(enabled, controller_names[c], " "))
+            strings_add(pool, &missing, controller_names[c]);
+    hierarchy->switched_on = strings_join(pool, &missing, " ");
+}
+
+bool nest_prepare(struct pool *pool, const struct cgroup_layout *layout, bool own_parent,
+                  struct nest *nest, struct error *err)
+{
+    struct cgroup_layout usable = *layout;
+    struct error reasons[CONTROLLER_COUNT] = {0};
+    uint64_t id = 0;
+
+    *nest = (struct nest){.pool = pool, .own_parent = own_parent};
+    for (enum controller c = 0; c < CONTROLLER_COUNT; c++) {
+        struct cgroup_place *place = &usable.places[c];
+        /* Started from a shell that another cgbench has lodged, we belong to the group above. */
+        if (place->version == 2 && text_ends(place->dir, "/" LODGE_NAME))
+            place->dir = path_parent(pool, place->dir);
+        if (!is_usable(pool, place, c, &reasons[c]))
+            place->version = 0;
+    }
+    if (!usable.places[CONTROLLER_CPUACCT].version) {
+        *err = reasons[usable.places[CONTROLLER_CPU].version ? CONTROLLER_CPUACCT : CONTROLLER_CPU];
+        return false;
+    }
+    for (unsigned f = 1; f < FEATURE_ALL; f <<= 1)
+        *why_not(nest, f) =
+            reasons[f & (FEATURE_CPUSET | FEATURE_PARTITION) ? CONTROLLER_CPUSET : CONTROLLER_CPU];
+
+    nest->count = hierarchies_list(&usable, nest->hierarchies);
+    for (size_t i = 0; i < nest->count; i++)
+        if (nest->hierarchies[i].place.version == 2)
+            find_switches(pool, &nest->hierarchies[i]);
+    if (getrandom(&id, sizeof(id), 0) < 0)
+        return error_system(err, "cannot choose a name for the groups");
+    nest->name = text_format(pool, NEST_PREFIX "%0*llx", NEST_DIGITS,
+                             (unsigned long long)(id >> (64 - 4 * NEST_DIGITS)));
+    return library_start(err);
+}
+
+/* The lock on the directory is what marks its owner as alive. A cleaner may take the directory
+ * before we lock it; then we make it again. */
+static bool create_locked(struct hierarchy *hierarchy, const char *dir, struct error *err)
+{
+    for (int attempt = 0; attempt < 10; attempt++) {
+        if (!library_create(hierarchy, dir, &(struct settings){0}, err))
+            return error_hint(err, SUDO_HINT);
+        hierarchy->lock_fd = open(dir, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+        if (flock(hierarchy->lock_fd, LOCK_EX) == 0 &&
+            faccessat(hierarchy->lock_fd, "cgroup.procs", F_OK, 0) == 0)
+            return true;
+        fd_close(&hierarchy->lock_fd);
+    }
+    return error_system(err, "cannot lock %s", dir);
+}
+
+static bool open_up(struct nest *nest, const struct hierarchy *hierarchy, const char *dir,
+                    struct error *err)
+{
+    const struct dialect *dialect = cgroup_dialect(hierarchy->place.version);
+    bool has_cpuset = hierarchy->controllers >> CONTROLLER_CPUSET & 1;
+
+    if (hierarchy->place.version == 2 && !lodge_enable(nest, hierarchy, err))
+        return false;
+    if (has_cpuset) {
+        nest->cpus =
+            file_text(nest->pool, "%s/%s", hierarchy->place.dir, dialect->granted_cpus_file);
+        nest->mems =
+            file_text(nest->pool, "%s/%s", hierarchy->place.dir, dialect->granted_mems_file);
+        if (!nest->cpus || !nest->mems)
+            return error_system(err, "cannot read the cpuset of %s", hierarchy->place.dir);
+    }
+    if (!has_cpuset || hierarchy->place.version == 2)
+        return true;
+    struct settings all = cgroup_settings(
+        nest->pool, &(struct cpu_limits){.cpuset = nest->cpus, .mems = nest->mems}, 1, 1);
+    return library_create(hierarchy, dir, &all, err);
+}
+
+static void probe_file(struct nest *nest, const struct hierarchy *cpu, enum feature feature,
+                       const char *file, const char *remedy)
+{
+    if (faccessat(cpu->lock_fd, file, F_OK, 0) == 0) {
+        nest->features |= feature;
+        return;
+    }
+    error_host(why_not(nest, feature), "this kernel has no %s", file);
+    error_hint(why_not(nest, feature), "it needs %s", remedy);
+}
+
+void cgroup_explain_v1_partitions(struct error *err)
+{
+    error_host(err, "partitions need cgroup v2, and this host has cpuset on v1");
+    error_hint(err, "boot with systemd.unified_cgroup_hierarchy=1, or use a plain cpuset");
+}
+
+static void probe_partitions(struct nest *nest, const struct hierarchy *cpuset)
+{
+    struct error *err = why_not(nest, FEATURE_PARTITION);
+    const char *kind = file_text(nest->pool, "%s/cpuset.cpus.partition", cpuset->place.dir);
+
+    if (cpuset->place.version == 1) {
+        cgroup_explain_v1_partitions(err);
+    } else if (faccessat(cpuset->lock_fd, "cpuset.cpus.partition", F_OK, 0) != 0) {
+        error_host(err, "this kernel has no cpuset.cpus.partition");
+        error_hint(err, "use a plain cpuset");
+    } else if (kind && !text_equal(kind, "root")) { /* the top group has no such file */
+        error_host(err, "a partition's parent must be a partition root, and %s is none",
+                   cpuset->place.dir);
+        error_hint(err, "run as root outside a container, or use a plain cpuset");
+    } else {
+        nest->features |= FEATURE_PARTITION;
+    }
+}
+
+static void probe_features(struct nest *nest)
+{
+    const struct hierarchy *cpu = nest_hierarchy(nest, CONTROLLER_CPU),
+                           *cpuset = nest_hierarchy(nest, CONTROLLER_CPUSET);
+
+    if (cpu) {
+        const struct dialect *dialect = cgroup_dialect(cpu->place.version);
+        probe_file(nest, cpu, FEATURE_SHARE, dialect->weight_file, "CONFIG_FAIR_GROUP_SCHED");
+        probe_file(nest, cpu, FEATURE_QUOTA, dialect->quota_file, "CONFIG_CFS_BANDWIDTH");
+        probe_file(nest, cpu, FEATURE_BURST, dialect->burst_file, "Linux 5.14 or later");
+        probe_file(nest, cpu, FEATURE_IDLE, "cpu.idle", "Linux 5.15 or later");
+    }
+    if (cpuset) {
+        nest->features |= FEATURE_CPUSET;
+        probe_partitions(nest, cpuset);
+    }
+}
+
+bool nest_create(struct nest *nest, struct error *err)
+{
+    for (struct hierarchy *h = nest->hierarchies; h < nest->hierarchies + nest->count; h++) {
+        const char *dir = text_format(nest->pool, "%s/%s", h->place.dir, nest->name);
+        if (!create_locked(h, dir, err) || !open_up(nest, h, dir, err))
+            return false;
+    }
+    probe_features(nest);
+    return true;
+}
