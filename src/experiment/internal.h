@@ -1,0 +1,107 @@
+#pragma once
+
+#include "cgbench/experiment.h"
+
+/* node.c: a YAML document as a tree. Aliases share nodes. */
+
+enum node_kind { NODE_NULL, NODE_TEXT, NODE_LIST, NODE_MAP };
+
+struct node_item {
+    const char *key; /* NULL in a list */
+    int line;
+    const struct node *value;
+};
+
+struct node {
+    enum node_kind kind;
+    int line;
+    const char *text;
+    struct node_item *items;
+    size_t count;
+    size_t size, depth; /* with aliases expanded */
+};
+
+/* On failure `*line` is where. */
+bool node_parse(struct pool *pool, const char *text, const struct node **root, int *line,
+                struct error *err);
+const struct node *node_get(const struct node *map, const char *key); /* NULL for a null, too */
+/* `over` laid on `base`, map by map; a null removes a key. */
+const struct node *node_merge(struct pool *pool, const struct node *base, const struct node *over);
+/* YAML for any bytes. */
+const char *node_quote(struct pool *pool, const char *text);
+
+/* scope.c: the names in force, and the reading of values under them. */
+
+struct scope {
+    struct pool *pool;
+    const struct arena *arena;
+    struct experiment *experiment;
+    struct pairs names;
+    const struct pairs *overrides;
+    struct error *err;
+    int *line; /* of the first failure */
+};
+
+/* Every combination of some names' values. */
+struct axis {
+    const char *name;
+    const struct node **values;
+    size_t count;
+};
+
+struct axes {
+    struct axis *items;
+    size_t count;
+};
+
+bool scope_fail_at(const struct scope *scope, int line);
+bool scope_expect(const struct scope *scope, const struct node *node, enum node_kind kind,
+                  const char *what);
+bool scope_check_keys(const struct scope *scope, const struct node *map, const char *what,
+                      const char *const *keys, size_t count);
+/* A node's text with each {name} replaced, or its {calc: ...} worked out. */
+bool scope_text(const struct scope *scope, const struct node *node, bool is_command,
+                const char **text);
+/* The same for a key of a map; `*text` is left alone when it is absent. */
+bool scope_key(const struct scope *scope, const struct node *map, const char *key,
+               const char **text);
+bool scope_calculate(const struct scope *scope, const struct node *node, double *value);
+/* Applies `when` and `needs`: `*wanted` false drops the item, `*skipped` is set to the reason. */
+bool scope_conditions(const struct scope *scope, const struct node *map, bool *wanted,
+                      const char **skipped);
+bool scope_add_values(struct scope *scope, const struct node *values);
+bool axes_add(const struct scope *scope, const struct node *map, struct axes *axes);
+double axes_combinations(const struct axes *axes);
+bool axes_bind(struct scope *scope, const struct axes *axes, size_t combination,
+               struct pairs *bound);
+
+/* tenant.c */
+bool tenants_read(const struct scope *scope, const struct node *tenants,
+                  struct experiment_case *into);
+
+/* limits.c: a tenant's limits as the file gives them, in any tool's spelling. */
+
+struct wanted_limits {
+    double quota_cpus, burst_fraction;
+    int64_t quota_ns, period_ns, burst_ns;
+    int64_t shares, weight;
+    const char *weight_rule;
+    bool idle;
+    const char *cpuset, *mems;
+    struct strings ignored;
+};
+
+bool limits_settle(struct pool *pool, const struct wanted_limits *wanted, struct cpu_limits *limits,
+                   struct error *err);
+void limits_share_portions(struct experiment_case *c);
+
+/* spellings.c. Each takes the tool's settings as words. */
+typedef bool spelling_reader(struct pool *pool, const struct strings *words,
+                             struct wanted_limits *wanted, struct error *err);
+spelling_reader spelling_docker, spelling_kubernetes, spelling_systemd, spelling_openvz;
+
+/* cases.c */
+bool cases_read(const struct scope *scope, const struct node *root);
+
+/* writeup.c */
+bool writeup_read(const struct scope *scope, const struct node *root);

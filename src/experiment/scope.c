@@ -1,0 +1,290 @@
+#include "internal.h"
+
+#include "cgbench/expr.h"
+
+enum { MOST_NAMES = 256, LONGEST_TEXT = 1 << 17 }; /* the kernel's bound on one argument */
+
+bool scope_fail_at(const struct scope *scope, int line)
+{
+    if (*scope->line == 0)
+        *scope->line = line;
+    return false;
+}
+
+bool scope_expect(const struct scope *scope, const struct node *node, enum node_kind kind,
+                  const char *what)
+{
+    static const char *const kinds[] = {"nothing", "one value", "a list",
+                                        "a map of keys and values"};
+
+    if (!node || node->kind == kind)
+        return true;
+    error_input(scope->err, "%s must be %s, not %s", what, kinds[kind], kinds[node->kind]);
+    return scope_fail_at(scope, node->line);
+}
+
+bool scope_check_keys(const struct scope *scope, const struct node *map, const char *what,
+                      const char *const *keys, size_t count)
+{
+    if (!scope_expect(scope, map, NODE_MAP, what))
+        return false;
+    for (size_t i = 0; i < map->count; i++) {
+        /* As in Compose files, "x-" keys are a place for anchors. */
+        if (!name_lookup(map->items[i].key, keys, count, sizeof(*keys)) &&
+            !text_starts(map->items[i].key, "x-")) {
+            error_unknown(scope->err, "key", map->items[i].key, keys, count, sizeof(*keys));
+            return scope_fail_at(scope, map->items[i].line);
+        }
+    }
+    return true;
+}
+
+static bool undeclared(const struct scope *scope, const char *name)
+{
+    error_unknown(scope->err, "parameter", name, scope->names.items, scope->names.count,
+                  sizeof(struct pair));
+    if (!text_starts(scope->err->hint, "did"))
+        error_hint(scope->err, "declare it under `parameters:`, or in a sweep with -L %.80s A,B",
+                   name);
+    return false;
+}
+
+static bool substitute(const struct scope *scope, const char *text, bool is_command,
+                       const char **result)
+{
+    SCRATCH_POOL(scratch);
+    struct strings pieces = {0};
+    const char *done = text;
+    size_t size = strlen(text);
+
+    for (const char *open = strchr(text, '{'); open && size <= LONGEST_TEXT;
+         open = strchr(open + 1, '{')) {
+        size_t length = strcspn(open + 1, "{}");
+        const char *name = text_slice(&scratch, open + 1, length),
+                   *value = pairs_get(&scope->names, name);
+        if (open[1 + length] != '}' || !text_is_name(name, "-") ||
+            (open > text && open[-1] == '$') || (!value && is_command))
+            continue;
+        if (!value)
+            return undeclared(scope, name);
+        strings_add(&scratch, &pieces, text_slice(&scratch, done, (size_t)(open - done)));
+        strings_add(&scratch, &pieces, value);
+        size += strlen(value);
+        done = open + length + 2;
+    }
+    if (size > LONGEST_TEXT)
+        return error_input(scope->err, "a value is longer than %d bytes", LONGEST_TEXT);
+    strings_add(&scratch, &pieces, done);
+    *result = done == text ? text : strings_join(scope->pool, &pieces, "");
+    return true;
+}
+
+static bool look_up(void *context, const char *name, const char *selector, double *value,
+                    struct error *err)
+{
+    const struct scope *scope = context;
+    const struct {
+        const char *name;
+        int value;
+    } facts[] = {{"arena", scope->arena->cpus},
+                 {"cores", scope->arena->cores},
+                 {"has_go", scope->arena->has_go_service}};
+    const char *text = pairs_get(&scope->names, name);
+
+    if (selector)
+        return error_input(err, "%s[...] is a result, which only a claim or a figure can use",
+                           name);
+    if (text_starts(name, "given.") && pairs_get(&scope->names, name + strlen("given."))) {
+        *value = *pairs_get(&scope->names, name + strlen("given.")) != '\0';
+        return true;
+    }
+    if (text)
+        return number_parse(text, value, err) || error_prefix(err, "%s", name);
+    for (size_t i = 0; i < COUNT(facts); i++) {
+        if (text_equal(name, facts[i].name)) {
+            *value = facts[i].value;
+            return true;
+        }
+    }
+    return undeclared(scope, name);
+}
+
+bool scope_calculate(const struct scope *scope, const struct node *node, double *value)
+{
+    const char *text = "";
+
+    if (!scope_expect(scope, node, NODE_TEXT, "a formula"))
+        return false;
+    if (substitute(scope, node->text, false, &text) &&
+        expr_evaluate(text, look_up, (void *)scope, value, scope->err) &&
+        (!isnan(*value) || error_input(scope->err, "\"%.80s\" divides by zero", text)))
+        return true;
+    return scope_fail_at(scope, node->line);
+}
+
+bool scope_text(const struct scope *scope, const struct node *node, bool is_command,
+                const char **text)
+{
+    const char *raw = node->text;
+    double value = NAN;
+
+    if (node->kind == NODE_MAP && node->count == 1 && node_get(node, "calc")) {
+        if (!scope_calculate(scope, node_get(node, "calc"), &value))
+            return false;
+        *text = value == rint(value) ? number_text(scope->pool, value)
+                                     : text_format(scope->pool, "%.6g", value);
+        return true;
+    }
+    if (node->kind == NODE_MAP && node->count == 3 && node_get(node, "if") &&
+        node_get(node, "then") && node_get(node, "else"))
+        return scope_calculate(scope, node_get(node, "if"), &value) &&
+               scope_text(scope, node_get(node, value != 0 ? "then" : "else"), is_command, text);
+    /* Without quotes, YAML reads {burst} as a map with one empty key. */
+    if (node->kind == NODE_MAP && node->count == 1 && node->items[0].value->kind == NODE_NULL)
+        raw = text_format(scope->pool, "{%s}", node->items[0].key);
+    else if (!scope_expect(scope, node, NODE_TEXT, "this"))
+        return false;
+    return substitute(scope, raw, is_command, text) || scope_fail_at(scope, node->line);
+}
+
+bool scope_key(const struct scope *scope, const struct node *map, const char *key,
+               const char **text)
+{
+    const struct node *node = node_get(map, key);
+    return !node || scope_text(scope, node, false, text) || error_prefix(scope->err, "%s", key);
+}
+
+bool scope_conditions(const struct scope *scope, const struct node *map, bool *wanted,
+                      const char **skipped)
+{
+    const struct node *when = node_get(map, "when"), *needs = node_get(map, "needs");
+    double value = 1;
+
+    if ((when && !scope_calculate(scope, when, &value)) ||
+        !scope_expect(scope, needs, NODE_MAP, "needs (reason: formula)"))
+        return false;
+    *wanted = value != 0;
+    for (size_t i = 0; *wanted && needs && i < needs->count && !*skipped; i++) {
+        if (!scope_calculate(scope, needs->items[i].value, &value))
+            return false;
+        if (value == 0)
+            *skipped = text_format(scope->pool, "needs %s", needs->items[i].key);
+    }
+    return true;
+}
+
+static bool check_name(const struct scope *scope, const struct node_item *item, size_t others)
+{
+    if (others >= MOST_NAMES)
+        error_input(scope->err, "there are more than %d parameters and values", MOST_NAMES);
+    else if (!text_is_name(item->key, "-"))
+        error_input(
+            scope->err,
+            "the name \"%.80s\" must start with a letter, and hold only letters, digits, _ and -",
+            item->key);
+    else
+        return true;
+    return scope_fail_at(scope, item->line);
+}
+
+bool scope_add_values(struct scope *scope, const struct node *values)
+{
+    if (!scope_expect(scope, values, NODE_MAP, "values"))
+        return false;
+    for (size_t i = 0; values && i < values->count; i++) {
+        const struct node_item *item = &values->items[i];
+        const char *text = pairs_get(scope->overrides, item->key);
+        if (!check_name(scope, item, scope->names.count))
+            return false;
+        if (!text && item->value->kind != NODE_NULL && !scope_text(scope, item->value, true, &text))
+            return error_prefix(scope->err, "%s", item->key);
+        pairs_set(scope->pool, &scope->names, item->key, text ? text : "");
+    }
+    return true;
+}
+
+/* Whether {name} stands for a whole command anywhere: --set must then keep its commas. */
+static bool is_command_name(const struct scope *scope, const char *name)
+{
+    static const char *const keys[] = {"command", "prepare", "ready", "workload"};
+    const char *file = scope->experiment->source.text,
+               *mark = text_format(scope->pool, "{%s}", name);
+
+    for (const char *at = strstr(file, mark); at; at = strstr(at + 1, mark)) {
+        const char *end = at;
+        while (end > file && strchr(" :\"'", end[-1]))
+            end--;
+        for (size_t i = 0; i < COUNT(keys); i++)
+            if ((size_t)(end - file) >= strlen(keys[i]) &&
+                text_starts(end - strlen(keys[i]), keys[i]))
+                return true;
+    }
+    return LOOKUP(name, keys) != NULL;
+}
+
+static void override_axis(const struct scope *scope, const char *text, struct axis *axis)
+{
+    struct strings values =
+        text_split(scope->pool, text, is_command_name(scope, axis->name) ? '\0' : ',');
+
+    for (size_t i = 0; i < values.count; i++) {
+        struct node *node = NEW(scope->pool, struct node, 1);
+        *node = (struct node){.kind = NODE_TEXT, .text = values.items[i]};
+        *PUSH(scope->pool, axis->values, axis->count) = node;
+    }
+}
+
+bool axes_add(const struct scope *scope, const struct node *map, struct axes *axes)
+{
+    if (!scope_expect(scope, map, NODE_MAP, "parameters"))
+        return false;
+    for (size_t i = 0; map && i < map->count; i++) {
+        const struct node *values = map->items[i].value;
+        struct axis axis = {.name = map->items[i].key};
+        const char *override = pairs_get(scope->overrides, axis.name);
+
+        if (!check_name(scope, &map->items[i], axes->count))
+            return false;
+        if (override)
+            override_axis(scope, override, &axis);
+        for (size_t j = 0; !override && j < (values->kind == NODE_LIST ? values->count
+                                                                       : values->kind != NODE_NULL);
+             j++)
+            *PUSH(scope->pool, axis.values, axis.count) =
+                values->kind == NODE_LIST ? values->items[j].value : values;
+        if (axis.count == 0) {
+            error_input(scope->err, "the parameter \"%s\" has no value", axis.name);
+            error_hint(scope->err, "write %s: [A, B]", axis.name);
+            return scope_fail_at(scope, map->items[i].line);
+        }
+        *PUSH(scope->pool, axes->items, axes->count) = axis;
+    }
+    return true;
+}
+
+double axes_combinations(const struct axes *axes)
+{
+    double product = 1;
+    for (size_t i = 0; i < axes->count; i++)
+        product *= (double)axes->items[i].count;
+    return product;
+}
+
+/* The last axis changes fastest. A value is taken as it stands, unless it is a formula. */
+bool axes_bind(struct scope *scope, const struct axes *axes, size_t combination,
+               struct pairs *bound)
+{
+    size_t stride = (size_t)axes_combinations(axes);
+
+    scope->names = pairs_copy(scope->pool, &scope->names);
+    for (const struct axis *axis = axes->items; axis && axis < axes->items + axes->count; axis++) {
+        stride /= axis->count;
+        const struct node *node = axis->values[combination / stride % axis->count];
+        const char *text = node->kind == NODE_NULL ? "none" : node->text;
+        if (!text && !scope_text(scope, node, false, &text))
+            return error_prefix(scope->err, "parameter \"%s\"", axis->name);
+        pairs_set(scope->pool, &scope->names, axis->name, text);
+        pairs_set(scope->pool, bound, axis->name, text);
+    }
+    return true;
+}

@@ -1,0 +1,138 @@
+#include "internal.h"
+
+/* What a parent, or the arena, has to give. */
+struct room {
+    struct cpulist cpus, mems;
+    struct cpulist exclusive; /* taken by partitions among its children */
+    struct cpulist claimed;   /* taken by any pinned child */
+};
+
+static bool refuse(const struct planner *p, const struct tenant *t, const char *what,
+                   const char *list, const struct cpulist *available)
+{
+    error_input(p->err, "%s %s is outside what %s has: %s", what, list,
+                t->parent == NOT_FOUND ? "the arena" : "its parent",
+                cpulist_text(p->pool, available));
+    error_hint(p->err, "choose among those, or use cpuset_count; a partition's CPUs are its own");
+    return experiment_blame(p->experiment, t, p->err);
+}
+
+static bool choose_cpus(const struct planner *p, const struct planned_tenant *pt,
+                        const struct room *outer, struct cpulist *cpus)
+{
+    const struct tenant *t = pt->tenant;
+    struct cpulist open = outer->cpus, unclaimed = outer->cpus;
+    bool splits = false;
+
+    cpulist_remove(&open, &outer->exclusive);
+    cpulist_remove(&unclaimed, &outer->claimed);
+    const struct cpulist *allowed = pt->limits.partition ? &unclaimed : &open;
+    if (t->limits.cpuset) {
+        *cpus = cpulist_of(t->limits.cpuset);
+        return cpulist_within(cpus, allowed) || refuse(p, t, "cpuset", t->limits.cpuset, allowed);
+    }
+    if (t->cpuset_count > cpulist_count(allowed) || cpulist_count(allowed) == 0) {
+        error_input(p->err, "it needs %d CPUs, and %s has %d to give", (int)(t->cpuset_count ?: 1),
+                    t->parent == NOT_FOUND ? "the arena" : "its parent", cpulist_count(allowed));
+        return experiment_blame(p->experiment, t, p->err);
+    }
+    bool fits = t->cpuset_count <= cpulist_count(&unclaimed);
+    *cpus = t->cpuset_count ? placement_choose(p->topology, fits ? &unclaimed : &open,
+                                               (int)t->cpuset_count, t->placement, &splits)
+                            : open;
+    if (splits)
+        NOTE(p, "a cpuset of %d splits a core: an SMT sibling stays outside it",
+             (int)t->cpuset_count);
+    return true;
+}
+
+static bool choose_mems(const struct planner *p, const struct planned_tenant *pt,
+                        const struct room *outer, struct room *own)
+{
+    const struct tenant *t = pt->tenant;
+
+    own->mems = cpulist_of(t->limits.mems);
+    if (t->limits.mems)
+        return cpulist_within(&own->mems, &outer->mems) ||
+               refuse(p, t, "mems", t->limits.mems, &outer->mems);
+    for (size_t i = 0; pt->pinned && i < p->topology->count; i++)
+        if (cpulist_has(&own->cpus, p->topology->cpus[i].id))
+            cpulist_add(&own->mems, p->topology->cpus[i].node);
+    cpulist_keep(&own->mems, &outer->mems);
+    if (cpulist_count(&own->mems) == 0) /* not pinned, or on a node without memory */
+        own->mems = outer->mems;
+    return true;
+}
+
+static bool place(const struct planner *p, struct planned_tenant *pt, struct room *outer,
+                  struct room *own)
+{
+    struct cpulist unclaimed = outer->cpus;
+
+    cpulist_remove(&unclaimed, &outer->claimed);
+    if (!pt->limits.partition && pt->tenant->cpuset_count > cpulist_count(&unclaimed)) {
+        NOTE(p, "the tenants ask for more CPUs than there are, so some cpusets overlap");
+        outer->claimed = outer->exclusive;
+    }
+    if (!choose_cpus(p, pt, outer, &own->cpus) || !choose_mems(p, pt, outer, own))
+        return false;
+    if (pt->pinned)
+        cpulist_join(&outer->claimed, &own->cpus);
+    if (pt->limits.partition)
+        cpulist_join(&outer->exclusive, &own->cpus);
+    pt->cpus = cpulist_text(p->pool, &own->cpus);
+    pt->cpu_count = cpulist_count(&own->cpus);
+    return true;
+}
+
+/* Partitions choose first, and written lists before counts. The unpinned get what is not exclusive.
+ */
+static int turn_of(const struct planned_tenant *pt)
+{
+    return !pt->pinned ? 3 : pt->tenant->limits.cpuset ? !pt->limits.partition : 2;
+}
+
+static bool place_children(const struct planner *p, struct planned_case *c, size_t parent,
+                           struct room *outer, bool write_all)
+{
+    for (int turn = 0; turn < 4; turn++) {
+        for (size_t i = parent + 1; i < c->count; i++) { /* NOT_FOUND + 1 is 0 */
+            struct planned_tenant *pt = &c->tenants[i];
+            if (pt->tenant->parent != parent || turn_of(pt) != turn)
+                continue;
+            struct room own = {0};
+            if (pt->limits.partition && parent != NOT_FOUND &&
+                !c->tenants[parent].limits.partition) {
+                error_input(p->err, "a partition's parent must be a partition too");
+                return experiment_blame(p->experiment, pt->tenant, p->err);
+            }
+            if (!place(p, pt, outer, &own) ||
+                (pt->tenant->kind == TENANT_PARENT && !place_children(p, c, i, &own, write_all)))
+                return false;
+            if (write_all) {
+                pt->limits.cpuset = pt->cpus;
+                pt->limits.mems = cpulist_text(p->pool, &own.mems);
+            }
+        }
+    }
+    return true;
+}
+
+bool pinning_plan(const struct planner *p, struct planned_case *c)
+{
+    struct room arena = {.cpus = p->topology->arena, .mems = p->topology->nodes};
+    struct cpulist granted = cpulist_of(p->abilities->granted);
+    /* An affinity mask holds tenants in the arena too, but a workload may change its own. */
+    bool write_all =
+        p->abilities->features & FEATURE_CPUSET && !cpulist_within(&granted, &arena.cpus);
+
+    for (size_t i = 0; i < c->count; i++) {
+        const struct tenant *t = c->tenants[i].tenant;
+        c->tenants[i].pinned = t->limits.cpuset || t->cpuset_count;
+        write_all = write_all || c->tenants[i].pinned || t->limits.mems;
+    }
+    if (!place_children(p, c, NOT_FOUND, &arena, write_all))
+        return false;
+    c->exclusive = cpulist_count(&arena.exclusive) ? cpulist_text(p->pool, &arena.exclusive) : NULL;
+    return true;
+}

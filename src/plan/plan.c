@@ -1,0 +1,174 @@
+#include "internal.h"
+
+#include "cgbench/stats.h"
+
+enum { IDLE_SHARES = 3 }; /* the weight that the scheduler gives an idle group */
+
+static void copy_tenants(const struct planner *p, struct planned_case *c,
+                         bool drop_optional_partitions)
+{
+    c->count = c->source->tenant_count;
+    c->tenants = NEW(p->pool, struct planned_tenant, c->count);
+    for (size_t i = 0; i < c->count; i++) {
+        const struct tenant *t = &c->source->tenants[i];
+        c->tenants[i] = (struct planned_tenant){.tenant = t, .limits = t->limits};
+        if (t->partition_optional && drop_optional_partitions) {
+            c->tenants[i].limits.partition = false;
+            NOTE(p, "plain cpusets stand in for partitions, which need root, cgroup v2 and a CPU "
+                    "left over; they keep no one else out");
+        }
+    }
+}
+
+static bool leaves_no_cpu(const struct planner *p, const struct planned_case *c)
+{
+    struct cpulist taken = cpulist_of(c->exclusive);
+    struct cpulist all =
+        p->abilities->granted ? cpulist_of(p->abilities->granted) : p->topology->arena;
+    return c->exclusive && cpulist_within(&all, &taken);
+}
+
+static bool pin(const struct planner *p, struct planned_case *c)
+{
+    copy_tenants(p, c, !(p->abilities->features & FEATURE_PARTITION));
+    if (!pinning_plan(p, c))
+        return false;
+    if (leaves_no_cpu(p, c)) {
+        copy_tenants(p, c, true);
+        if (!pinning_plan(p, c))
+            return false;
+    }
+    if (!leaves_no_cpu(p, c) || !(p->abilities->features & FEATURE_PARTITION))
+        return true;
+    error_host(
+        p->err,
+        "the partitions would take every CPU, and the kernel keeps one for the rest of the system");
+    return error_hint(p->err, "make them smaller, or use plain cpusets");
+}
+
+static bool check_features(const struct planner *p, struct planned_case *c, unsigned optional)
+{
+    for (size_t i = 0; i < c->count; i++) {
+        unsigned missing = cpu_limits_features(&c->tenants[i].limits) & ~p->abilities->features;
+        if (!missing)
+            continue;
+        int bit = __builtin_ctz(missing);
+        const struct error *why = &p->abilities->why_not[bit];
+        if (missing & ~optional) {
+            *p->err = *why;
+            return error_prefix(p->err, "cannot use %s for tenant \"%s\"", feature_names[bit],
+                                c->tenants[i].tenant->name);
+        }
+        c->skipped = text_format(p->pool, "no %s here: %s", feature_names[bit], why->message);
+        NOTE(p, "skipping the cases that need %s: %s; %s", feature_names[bit], why->message,
+             why->hint);
+        break;
+    }
+    return true;
+}
+
+/* v2 takes a quota above the parent's and applies the parent's; v1 refuses it. */
+static void fit_quotas(const struct planner *p, struct planned_case *c)
+{
+    for (size_t i = 0; i < c->count; i++) {
+        struct cpu_limits *limits = &c->tenants[i].limits;
+        double above = p->abilities->ceiling;
+        for (size_t up = c->tenants[i].tenant->parent; up != NOT_FOUND;
+             up = c->tenants[up].tenant->parent)
+            above = fmin(above, cpu_limits_quota(&c->tenants[up].limits));
+        if (!limits->quota_us || cpu_limits_quota(limits) <= above)
+            continue;
+        NOTE(p, "tenant \"%s\" has a quota above its parent's %g CPUs, so the parent's applies",
+             c->tenants[i].tenant->name, above);
+        if (p->abilities->cpu_version == 1) {
+            limits->quota_us = (int64_t)(above * (double)limits->period_us + 1e-9);
+            limits->burst_us =
+                limits->burst_us < limits->quota_us ? limits->burst_us : limits->quota_us;
+        }
+    }
+}
+
+static void expect(const struct planner *p, struct planned_case *c)
+{
+    SCRATCH_POOL(scratch);
+    struct share_node *nodes = NEW(&scratch, struct share_node, c->count);
+
+    for (size_t i = 0; i < c->count; i++) {
+        const struct planned_tenant *pt = &c->tenants[i];
+        double exact = (double)pt->limits.shares,
+               coarse = (double)pt->limits.weight * SHARES_DEFAULT / WEIGHT_DEFAULT;
+        bool on_v2 = p->abilities->cpu_version != 1;
+        if (on_v2 && pt->tenant->portion == 0 && pt->limits.weight < 10 &&
+            fabs(coarse - exact) > 0.05 * exact)
+            NOTE(p,
+                 "tenant \"%s\": %g shares become the weight %d on cgroup v2, which is too coarse "
+                 "to keep the ratio",
+                 pt->tenant->name, exact, (int)pt->limits.weight);
+        nodes[i] = (struct share_node){.parent = pt->tenant->parent,
+                                       .quota = cpu_limits_quota(&pt->limits),
+                                       .demand = pt->tenant->demand,
+                                       .cpus = pt->cpus,
+                                       .weight = pt->limits.idle ? IDLE_SHARES
+                                                 : exact == 0    ? SHARES_DEFAULT
+                                                 : on_v2         ? coarse
+                                                                 : exact};
+    }
+    share_expect(nodes, c->count, p->abilities->ceiling);
+    for (size_t i = 0; i < c->count; i++)
+        c->tenants[i].expected = nodes[i].expected;
+}
+
+static double estimate(const struct planned_case *c)
+{
+    double seconds = (double)c->source->duration_ns / SECOND;
+
+    for (size_t i = 0; !c->source->duration_ns && i < c->count; i++) {
+        const struct planned_tenant *pt = &c->tenants[i];
+        const struct workload_config *config = pt->tenant->config;
+        if (pt->tenant->background || pt->tenant->kind == TENANT_PARENT)
+            continue;
+        if (!config)
+            return NAN;
+        double cpus =
+            pt->expected > 0 ? pt->expected : fmin(pt->cpu_count, cpu_limits_quota(&pt->limits));
+        seconds = fmax(seconds, config->duration_ns ? (double)config->duration_ns / SECOND
+                                                    : config->work_s / cpus);
+    }
+    return seconds;
+}
+
+bool plan_make(struct pool *pool, const struct experiment *experiment,
+               const struct topology *topology, const struct abilities *abilities,
+               unsigned optional, struct plan *plan, struct error *err)
+{
+    struct planner p = {pool, experiment, topology, abilities, plan, err};
+
+    *plan = (struct plan){.cases = NEW(pool, struct planned_case, experiment->case_count),
+                          .count = experiment->case_count};
+    for (size_t i = 0; i < plan->count; i++) {
+        struct planned_case *c = &plan->cases[i];
+        *c = (struct planned_case){.source = &experiment->cases[i],
+                                   .skipped = experiment->cases[i].skipped};
+        if (!c->skipped && (!pin(&p, c) || !check_features(&p, c, optional)))
+            return false;
+        if (c->skipped)
+            continue;
+        fit_quotas(&p, c);
+        expect(&p, c);
+        c->estimate_s = estimate(c);
+        plan->runnable++;
+    }
+    return true;
+}
+
+size_t *plan_order(struct pool *pool, const struct plan *plan, uint64_t seed, int64_t round)
+{
+    size_t *order = NEW(pool, size_t, plan->runnable), count = 0;
+    struct random random = random_seeded(seed, (uint64_t)round);
+
+    for (size_t i = 0; i < plan->count; i++)
+        if (!plan->cases[i].skipped)
+            order[count++] = i;
+    random_shuffle(&random, order, count);
+    return order;
+}
