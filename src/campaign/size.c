@@ -1,0 +1,119 @@
+/* Runs the search of `size` on the cases of a sweep, one ladder of budgets after another. */
+#include "internal.h"
+
+enum { STEERING_ROUNDS = 2 }; /* rounds 1 and 2; those that confirm come after */
+
+struct ladder {
+    struct campaign *campaign;
+    const struct target *target;
+    const char *key;
+    size_t *cases, count, trials;
+    struct error *err;
+    bool failed;
+};
+
+static bool run_rounds(struct ladder *l, size_t index, int64_t first, int64_t last)
+{
+    for (int64_t round = first; round <= last && !l->failed; round++, l->trials++)
+        l->failed = !campaign_trial(l->campaign, index, round, l->err);
+    return !l->failed && !l->campaign->bench->stop_signal;
+}
+
+static bool read_rounds(struct pool *pool, struct ladder *l, size_t index, int64_t first,
+                        int64_t last, struct series *series)
+{
+    double *values = NEW(pool, double, (size_t)(last - first + 1));
+    struct record record;
+    size_t metric = NOT_FOUND;
+
+    *series = (struct series){values, 0};
+    l->failed = !record_load(pool, l->campaign->folder->path, &record, l->err);
+    for (size_t i = 0; !l->failed && i < record.cases[index].trial_count; i++) {
+        const struct trial_record *trial = &record.trials[record.cases[index].trials[i]];
+        if (trial->round < first || trial->round > last || !trial_is_ok(&record, trial))
+            continue;
+        l->failed = !metric_find(&record, l->target->metric, &metric, l->err);
+        values[series->count] =
+            l->failed ? NAN
+                      : row_value(&trial->rows[record_find_tenant(&record.cases[index], "subject")],
+                                  metric);
+        if (!l->failed && isnan(values[series->count++]))
+            l->failed = !error_input(l->err, "the subject has no %s in %s", l->target->metric,
+                                     record.cases[index].name);
+        if (l->failed)
+            error_prefix(l->err, "--target");
+    }
+    return !l->failed;
+}
+
+static bool measure(void *context, size_t step, bool confirming, struct interval *measured)
+{
+    SCRATCH_POOL(pool);
+    struct ladder *l = context;
+    size_t index = l->cases[step];
+    int64_t runs = l->campaign->experiment->runs, first = confirming ? STEERING_ROUNDS + 1 : 1,
+            last = STEERING_ROUNDS + (confirming ? runs : 0);
+    struct series series;
+
+    /* The first trial by itself, so that an unknown metric costs no more than that. */
+    if (!run_rounds(l, index, first, first) ||
+        !read_rounds(&pool, l, index, first, first, &series) ||
+        !run_rounds(l, index, first + 1, last) ||
+        !read_rounds(&pool, l, index, first, last, &series))
+        return false;
+    int64_t end = confirming && l->campaign->experiment->precision > 0
+                      ? STEERING_ROUNDS + campaign_rounds_needed(l->campaign, series)
+                      : last;
+    if (end > last && (!run_rounds(l, index, last + 1, end) ||
+                       !read_rounds(&pool, l, index, first, end, &series)))
+        return false;
+    *measured =
+        end > last ? interval_stein(series, (size_t)runs, ALPHA) : interval_mean(series, ALPHA);
+    /* The trials that timed out were the slowest, so the others cannot vouch for the budget. */
+    if (series.count < (size_t)(end - first + 1))
+        measured->low = measured->high = NAN;
+    return true;
+}
+
+static const char *ladder_key(struct pool *pool, const struct pairs *parameters)
+{
+    struct strings parts = {0};
+
+    for (size_t i = 0; i < parameters->count; i++)
+        if (!text_equal(parameters->items[i].name, "cpus") &&
+            !text_equal(parameters->items[i].name, "neighbor"))
+            strings_add(pool, &parts, parameters->items[i].value);
+    return words_quote(pool, &parts);
+}
+
+bool campaign_search(struct campaign *k, const struct target *target, struct sizing **found,
+                     size_t *count, struct error *err)
+{
+    struct ladder *ladders = NULL;
+    size_t ladder_count = 0;
+
+    campaign_begin(k);
+    for (size_t i = 0; i < k->plan->count; i++) {
+        const char *key = ladder_key(k->pool, &k->plan->cases[i].source->parameters);
+        size_t at = 0;
+        if (k->plan->cases[i].skipped)
+            continue;
+        while (at < ladder_count && !text_equal(ladders[at].key, key))
+            at++;
+        if (at == ladder_count)
+            *PUSH(k->pool, ladders, ladder_count) =
+                (struct ladder){.campaign = k, .target = target, .key = key, .err = err};
+        *PUSH(k->pool, ladders[at].cases, ladders[at].count) = i;
+    }
+    for (struct ladder *l = ladders; l && l < ladders + ladder_count; l++) {
+        struct sizing sizing;
+        if (!run_rounds(l, l->cases[l->count - 1], 1 - k->experiment->warmup, 0) ||
+            !search_smallest(l->count, target, measure, l, &sizing))
+            return !l->failed;
+        sizing.case_index = l->cases[sizing.case_index];
+        sizing.trials = l->trials;
+        sizing.grid_trials = l->count * (size_t)k->experiment->runs;
+        *PUSH(k->pool, *found, *count) = sizing;
+    }
+    return true;
+}

@@ -1,0 +1,51 @@
+#pragma once
+
+#include "cgbench/results.h"
+
+#include <jansson.h>
+
+/* schema.c: one description of each struct drives both writing and reading. */
+
+enum field_kind {
+    FIELD_TEXT,
+    FIELD_NAME,
+    FIELD_FLAG,
+    FIELD_INTEGER,
+    FIELD_NUMBER,
+    FIELD_STRINGS,
+    FIELD_PAIRS,
+    FIELD_OBJECT,
+    FIELD_LIST
+};
+
+/* FIELD_NAME is text that must be there. A list of fields ends with a NULL key. */
+struct field {
+    const char *key;
+    enum field_kind kind;
+    size_t offset;
+    const struct field *inner; /* of an object, or of a list's items */
+    size_t count_offset, item_size;
+};
+
+extern const struct field header_fields[], start_fields[];
+
+void schema_write(json_t *object, const struct field *fields, const void *data);
+bool schema_read(struct pool *pool, const json_t *object, const struct field *fields, void *data,
+                 struct error *err);
+
+json_t *json_from_text(const char *text);
+json_t *json_from_number(double value);
+json_t *json_from_numbers(const double *values, size_t count);
+/* NULL unless it is an array of `count` numbers or nulls. */
+double *json_to_numbers(struct pool *pool, const json_t *array, size_t count);
+double json_to_number(const json_t *value);
+
+/* writeup_json.c: what a description cannot say. */
+void writeup_write_rest(json_t *header, const struct writeup *writeup);
+bool writeup_read_rest(struct pool *pool, const json_t *header, struct writeup *writeup,
+                       struct error *err);
+
+/* trial_json.c */
+json_t *trial_to_json(const struct record_case *c, const struct trial_record *trial);
+bool trial_from_json(struct pool *pool, const json_t *line, struct record *record,
+                     struct error *err);

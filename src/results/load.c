@@ -1,0 +1,180 @@
+#include "internal.h"
+
+#include <sys/stat.h>
+
+/* jansson spends half its time in malloc and free. A line's tree lives only while we read it,
+ * so it comes from a buffer that the next line uses again. */
+static struct {
+    _Alignas(max_align_t) char buffer[1 << 16];
+    size_t used;
+} line_memory;
+
+static void *line_alloc(size_t size)
+{
+    size_t rounded = (size + 15) / 16 * 16;
+
+    if (rounded == 0 || rounded > sizeof(line_memory.buffer) - line_memory.used)
+        return malloc(size ? size : 1);
+    line_memory.used += rounded;
+    return line_memory.buffer + line_memory.used - rounded;
+}
+
+static void line_free(void *memory)
+{
+    if ((uintptr_t)memory - (uintptr_t)line_memory.buffer >= sizeof(line_memory.buffer))
+        free(memory);
+}
+
+static bool read_header(struct pool *pool, const json_t *line, struct record *record,
+                        struct error *err)
+{
+    json_int_t format = json_integer_value(json_object_get(line, "format"));
+
+    if (format > RECORD_FORMAT) {
+        error_input(err, "the format is version %lld, and this cgbench reads up to %d",
+                    (long long)format, RECORD_FORMAT);
+        return error_hint(err, "upgrade cgbench");
+    }
+    if (format < 1 || !text_equal(json_string_value(json_object_get(line, "type")), "header"))
+        return error_input(err, "this is not the header of a cgbench record");
+    if (!schema_read(pool, line, header_fields, record, err) ||
+        !writeup_read_rest(pool, line, &record->writeup, err))
+        return false;
+    for (size_t i = 0; i < record->case_count; i++)
+        name_index_add(pool, &record->case_index, record->cases[i].name, i);
+    for (size_t i = 0; i < METRIC_FIXED; i++) {
+        strings_add(pool, &record->metrics, metric_names[i]);
+        name_index_add(pool, &record->metric_index, metric_names[i], i);
+    }
+    return true;
+}
+
+static bool read_object(struct pool *pool, const json_t *line, struct record *record,
+                        struct error *err)
+{
+    const char *type = json_string_value(json_object_get(line, "type"));
+
+    if (record->metrics.count == 0)
+        return read_header(pool, line, record, err);
+    if (!type || text_equal(type, "header"))
+        return error_input(err, type ? "a second record starts here" : "the line has no \"type\"");
+    if (text_equal(type, "trial"))
+        return trial_from_json(pool, line, record, err);
+    return !text_equal(type, "start") ||
+           schema_read(pool, line, start_fields, PUSH(pool, record->starts, record->start_count),
+                       err);
+}
+
+static bool read_line(struct pool *pool, const char *text, size_t length, struct record *record,
+                      struct error *err)
+{
+    size_t skipped = text_starts(text, "\xEF\xBB\xBF") ? 3 : 0;
+    bool ended = text[length - 1] == '\n';
+    json_error_t problem;
+
+    if (skipped + strspn(text + skipped, " \t\r\n") == length) {
+        record->whole_bytes += length;
+        return true;
+    }
+    line_memory.used = 0;
+    json_t *line = json_loadb(text + skipped, length - skipped, 0, &problem);
+    if (!line) {
+        record->torn = !ended;
+        return record->torn || error_input(err, "not JSON: %s", problem.text);
+    }
+    bool ok = read_object(pool, line, record, err);
+    json_decref(line);
+    record->whole_bytes += length;
+    record->unended = !ended;
+    return ok;
+}
+
+static int compare_rounds(const void *a, const void *b)
+{
+    int64_t x = *(const int64_t *)a, y = *(const int64_t *)b;
+    return (x > y) - (x < y);
+}
+
+static void number_slots(struct record *record)
+{
+    SCRATCH_POOL(pool);
+    int64_t *rounds = NEW(&pool, int64_t, record->trial_count + 1);
+
+    for (size_t i = 0; i < record->trial_count; i++)
+        rounds[i] = record->trials[i].round;
+    qsort(rounds, record->trial_count, sizeof(*rounds), compare_rounds);
+    for (size_t i = 0; i < record->trial_count; i++)
+        if (i == 0 || rounds[i] != rounds[record->slot_count - 1])
+            rounds[record->slot_count++] = rounds[i];
+    for (size_t i = 0; i < record->trial_count; i++)
+        record->trials[i].slot =
+            (size_t)((int64_t *)bsearch(&record->trials[i].round, rounds, record->slot_count,
+                                        sizeof(*rounds), compare_rounds) -
+                     rounds);
+}
+
+bool record_read(struct pool *pool, FILE *in, const char *path, struct record *record,
+                 struct error *err)
+{
+    char *text = NULL;
+    size_t capacity = 0, number = 0;
+    bool ok = true;
+
+    *record = (struct record){.path = path};
+    json_set_alloc_funcs(line_alloc, line_free);
+    for (ssize_t length; ok && (length = getline(&text, &capacity, in)) > 0; number++)
+        ok = read_line(pool, text, (size_t)length, record, err);
+    json_set_alloc_funcs(malloc, free);
+    free(text);
+    if (!ok) {
+        if (!*err->hint)
+            error_hint(err, "the record is damaged: restore it from a copy%s",
+                       number > 1 ? ", or delete that line to read the rest" : "");
+        return error_prefix(err, "%s:%zu", path, number);
+    }
+    if (ferror(in))
+        return error_input(err, "cannot read %s: %s", path, strerror(errno));
+    if (record->metrics.count == 0)
+        return error_input(err, "%s:1: the record is empty, or its first line is cut short", path);
+    number_slots(record);
+    return true;
+}
+
+/* A copy that went through PowerShell is UTF-16. */
+static FILE *open_decoded(struct pool *pool, const char *path)
+{
+    FILE *in = fopen(path, "re");
+    int first = in ? getc(in) : EOF;
+    size_t size = 0;
+
+    if (first != 0xFF && first != 0xFE) {
+        if (first != EOF)
+            ungetc(first, in);
+        return in;
+    }
+    fclose(in);
+    const char *bytes = file_read(pool, AT_FDCWD, path, 1 << 30, &size);
+    char *text = bytes ? utf8_decode(pool, bytes, size, &size) : NULL;
+    return text ? fmemopen(text, size, "r") : NULL;
+}
+
+bool record_load(struct pool *pool, const char *path, struct record *record, struct error *err)
+{
+    SCRATCH_POOL(scratch);
+    struct stat info;
+    const char *file =
+        stat(path, &info) == 0 && S_ISDIR(info.st_mode)
+            ? text_format(pool, "%s%s" RECORD_FILE, path, text_ends(path, "/") ? "" : "/")
+            : path;
+    FILE *in = open_decoded(&scratch, file);
+
+    if (!in) {
+        *record = (struct record){0};
+        error_input(err, "cannot read %s: %s", file, strerror(errno));
+        return error_hint(err, "name a result folder, such as cgbench-results/latest");
+    }
+    bool ok = record_read(pool, in, file, record, err);
+    fclose(in);
+    record->path = path;
+    return ok;
+}

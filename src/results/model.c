@@ -1,0 +1,56 @@
+#include "cgbench/results.h"
+
+const char *const metric_names[METRIC_FIXED] = {
+    "exit_code",   "real_s",      "user_s",        "sys_s",    "cpu_s",
+    "cpus_used",   "cpus_steady", "cpus_expected", "periods",  "throttled_periods",
+    "throttled_s", "bursts",      "burst_s",       "wait_s",   "context_switches",
+    "max_rss_kb",  "shares",      "weight",        "quota_us", "period_us",
+    "burst_us"};
+
+const char *const status_names[STATUS_COUNT] = {"ok", "failed", "timeout", "invalid"};
+
+const char *const track_value_names[TRACK_VALUES] = {
+    "cpus_used", "throttled_periods", "throttled_s", "wait_s", "pressure_s", "user", "sys", "idle",
+    "steal"};
+
+bool column_is_taken(const char *name)
+{
+    static const char *const others[] = {"case",         "round",         "tenant", "status",
+                                         "cpuset",       "note",          "runs",   "slowdown",
+                                         "slowdown_low", "slowdown_high", "cause",  "gap"};
+    SCRATCH_POOL(pool);
+    bool is_bound = text_ends(name, "_min") || text_ends(name, "_max");
+
+    return LOOKUP(name, others) ||
+           LOOKUP(is_bound ? text_slice(&pool, name, strlen(name) - strlen("_min")) : name,
+                  metric_names);
+}
+
+void row_clear(struct row *row)
+{
+    *row = (struct row){0};
+    for (size_t i = 0; i < METRIC_FIXED; i++)
+        row->values[i] = NAN;
+}
+
+double row_value(const struct row *row, size_t metric)
+{
+    if (metric < METRIC_FIXED)
+        return row->values[metric];
+    for (size_t i = 0; i < row->own_count; i++)
+        if (row->own[i].index == metric)
+            return row->own[i].value;
+    return NAN;
+}
+
+const char *record_fact(const struct record *record, const char *name)
+{
+    return record->start_count ? pairs_get(&record->starts[0].host, name) : NULL;
+}
+
+size_t record_find_tenant(const struct record_case *c, const char *name)
+{
+    const struct record_tenant *tenant =
+        name_lookup(name, c->tenants, c->tenant_count, sizeof(*tenant));
+    return tenant ? (size_t)(tenant - c->tenants) : NOT_FOUND;
+}

@@ -1,0 +1,133 @@
+#include "internal.h"
+
+#include <sys/prctl.h>
+#include <sys/signalfd.h>
+#include <sys/timerfd.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+/* The guard sleeps until the harness's end of a pipe closes, then removes whatever is left. It
+ * keeps the claims on the CPUs, so that the next run cannot start beside a dying hog. */
+static _Noreturn void guard_main(struct pool *pool, struct bench *bench, int pipe_fd)
+{
+    sigset_t all;
+    struct error ignored;
+    char byte = 0;
+
+    sigfillset(&all);
+    sigprocmask(SIG_SETMASK, &all, NULL);
+    setsid(); /* or a kill of the process group would take it too */
+    prctl(PR_SET_NAME, "cgbench-guard");
+    for (int fd = 0, null = open("/dev/null", O_RDWR); fd < 3; fd++)
+        dup2(null, fd);
+    *PUSH(pool, bench->claims, bench->claim_count) = pipe_fd;
+    fd_close_others(bench->claims, bench->claim_count);
+
+    if (read(pipe_fd, &byte, 1) != 1) { /* a byte means that the harness has cleaned up itself */
+        nest_remove(&bench->nest, &ignored);
+        scratch_remove(bench->scratch);
+    }
+    _exit(0);
+}
+
+static bool start_guard(struct pool *pool, struct bench *bench, struct error *err)
+{
+    int ends[2];
+
+    if (pipe2(ends, O_CLOEXEC) != 0 || (bench->guard = fork()) < 0)
+        return error_system(err, "cannot start the guard");
+    if (bench->guard == 0)
+        guard_main(pool, bench, ends[0]);
+    close(ends[0]);
+    bench->guard_fd = ends[1];
+    /* Nothing may be created while the guard is still in our process group. */
+    while (getsid(bench->guard) == getsid(0))
+        clock_sleep_until(clock_now_ns() + 50 * US);
+    return true;
+}
+
+static bool catch_signals(struct bench *bench, struct error *err)
+{
+    static const int caught[] = {SIGINT, SIGTERM, SIGQUIT, SIGCHLD, SIGTSTP, SIGCONT};
+    struct sigaction hangup;
+    sigset_t set;
+
+    sigemptyset(&set);
+    for (size_t i = 0; i < COUNT(caught); i++)
+        sigaddset(&set, caught[i]);
+    if (sigaction(SIGHUP, NULL, &hangup) == 0 && hangup.sa_handler != SIG_IGN) /* nohup */
+        sigaddset(&set, SIGHUP);
+    signal(SIGCHLD, SIG_DFL);
+    sigprocmask(SIG_BLOCK, &set, NULL);
+    bench->signal_fd = signalfd(-1, &set, SFD_CLOEXEC | SFD_NONBLOCK);
+    bench->timer_fd = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK);
+    /* As a subreaper we hear of every orphan, and get its resource use. */
+    return (bench->signal_fd >= 0 && bench->timer_fd >= 0 &&
+            prctl(PR_SET_CHILD_SUBREAPER, 1) == 0) ||
+           error_system(err, "cannot watch for signals");
+}
+
+static void remove_leftovers(struct pool *pool, const struct bench_request *request)
+{
+    struct strings removed = {0};
+    struct error ignored; /* another user's leftovers are not ours to remove */
+
+    nest_remove_stale(pool, request->layout, &removed, &ignored);
+    if (removed.count)
+        request->on_note("removed the groups that a killed cgbench left behind");
+    scratch_remove_stale(pool, &removed);
+}
+
+bool bench_open(struct pool *pool, const struct bench_request *request, struct bench *bench,
+                struct error *err)
+{
+    *bench = (struct bench){.request = *request,
+                            .scratch = scratch_choose(pool),
+                            .scratch_fd = -1,
+                            .signal_fd = -1,
+                            .timer_fd = -1,
+                            .guard_fd = -1,
+                            .load = {.fd = -1, .wait_fd = -1}};
+    if (request->topology->foreign) {
+        error_input(err, "HWLOC_XMLFILE or HWLOC_SYNTHETIC describes another machine, which is "
+                         "only good for planning");
+        return error_hint(err, "add --dry-run, or unset it");
+    }
+    getrlimit(RLIMIT_NOFILE, &bench->files);
+    setrlimit(RLIMIT_NOFILE, &(struct rlimit){bench->files.rlim_max, bench->files.rlim_max});
+    if (request->measures) {
+        if (!claim_cpus(pool, bench, err))
+            return false;
+        remove_leftovers(pool, request);
+    }
+    load_meter_open(pool, &request->topology->arena, &bench->load);
+    return nest_prepare(pool, request->layout, request->own_parent, &bench->nest, err) &&
+           catch_signals(bench, err) && start_guard(pool, bench, err) &&
+           nest_create(&bench->nest, err) && scratch_create(bench, err);
+}
+
+bool bench_close(struct bench *bench, struct error *err)
+{
+    bool ok = bench->guard_fd < 0 || nest_remove(&bench->nest, err);
+    struct signalfd_siginfo late;
+
+    scratch_remove(bench->scratch);
+    if (ok && bench->guard_fd >= 0)
+        file_write_all(bench->guard_fd, "d", 1);
+    fd_close(&bench->guard_fd);
+    if (ok && bench->guard > 0)
+        waitpid(bench->guard, NULL, 0);
+    while (waitpid(-1, NULL, WNOHANG) > 0)
+        continue;
+    while (bench->signal_fd >= 0 && read(bench->signal_fd, &late, sizeof(late)) > 0)
+        if (!bench->stop_signal && late.ssi_signo != SIGCHLD && late.ssi_signo != SIGCONT &&
+            late.ssi_signo != SIGTSTP)
+            bench->stop_signal = (int)late.ssi_signo;
+    for (size_t i = 0; i < bench->claim_count; i++)
+        fd_close(&bench->claims[i]);
+    fd_close(&bench->scratch_fd);
+    fd_close(&bench->signal_fd);
+    fd_close(&bench->timer_fd);
+    load_meter_close(&bench->load);
+    return ok;
+}

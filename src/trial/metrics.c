@@ -1,0 +1,52 @@
+/* The numbers that a workload reports through $CGBENCH_METRICS. */
+#include "internal.h"
+
+enum { MOST_OWN = 256, LONGEST_METRIC_NAME = 100 };
+
+static void set_own(struct pool *pool, struct row *row, const char *name, double value)
+{
+    struct own_metric *own =
+        (struct own_metric *)name_lookup(name, row->own, row->own_count, sizeof(*own));
+    *(own ? own : PUSH(pool, row->own, row->own_count)) =
+        (struct own_metric){.name = name, .value = value};
+}
+
+/* summary.csv adds NAME_min and NAME_max for every NAME. */
+static bool clashes(struct pool *pool, const struct row *row, const char *name,
+                    const struct strings *parameters)
+{
+    bool is_bound = text_ends(name, "_min") || text_ends(name, "_max");
+    return column_is_taken(name) || strings_find(parameters, name) != NOT_FOUND ||
+           (is_bound && name_lookup(text_slice(pool, name, strlen(name) - strlen("_min")), row->own,
+                                    row->own_count, sizeof(*row->own)));
+}
+
+void row_add_metrics(struct pool *pool, struct row *row, const char *bytes, size_t size,
+                     const struct strings *parameters, bool builtin)
+{
+    char *rest = utf8_decode(pool, bytes, size, &size);
+    const char *first_bad = NULL;
+
+    for (char *line; (line = strsep(&rest, "\r\n"));) {
+        line = text_trim(line);
+        if (!*line || *line == '#')
+            continue;
+        char *number = text_copy(pool, line);
+        const char *name = text_trim(strsep(&number, "="));
+        double value = number ? number_or_nan(text_trim(number)) : NAN;
+        if (isnan(value) || !text_is_name(name, ".-") || strlen(name) > LONGEST_METRIC_NAME ||
+            row->own_count >= MOST_OWN)
+            first_bad = first_bad ? first_bad : line;
+        else if (builtin && text_equal(name, metric_names[METRIC_WAIT_S]))
+            row->values[METRIC_WAIT_S] = value;
+        else
+            set_own(pool, row, name, value);
+    }
+    for (size_t i = 0; i < row->own_count; i++)
+        if (clashes(pool, row, row->own[i].name, parameters))
+            row->own[i].name = text_format(pool, "user_%s", row->own[i].name);
+    if (first_bad)
+        row_note(pool, row,
+                 "ignored \"%.60s\" in $" ENV_METRICS ", which takes up to %d lines of name=number",
+                 utf8_printable(pool, first_bad), MOST_OWN);
+}

@@ -1,0 +1,187 @@
+/* Turns what was watched into rows. */
+#include "internal.h"
+
+#include <stdarg.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { METRICS_BYTES = 1 << 20 };
+#define SHORTEST_FOR_LOAD_NS (200 * MS) /* /proc/stat counts in hundredths of a second */
+
+void row_note(struct pool *pool, struct row *row, const char *format, ...)
+{
+    char note[1200];
+    va_list args;
+
+    va_start(args, format);
+    vsnprintf(note, sizeof(note), format, args);
+    va_end(args);
+    row->note = row->note ? text_format(pool, "%s; %s", row->note, note) : text_copy(pool, note);
+}
+
+void rows_fail(struct trial *t, struct member *m, enum status status, const char *why)
+{
+    m->row->status = status;
+    row_note(t->pool, m->row, "%s", why);
+    t->spoiled = true;
+    t->culprit = t->culprit ? t->culprit : m;
+}
+
+void rows_invalidate(struct trial *t, const char *why)
+{
+    for (struct member *m = t->members; m < t->members + t->count; m++) {
+        if (m->row->status == STATUS_OK) {
+            m->row->status = STATUS_INVALID;
+            row_note(t->pool, m->row, "%s", why);
+        }
+    }
+    t->spoiled = true;
+}
+
+void row_describe(struct row *row, const struct planned_tenant *planned, int cpu_version)
+{
+    const struct cpu_limits *limits = &planned->limits;
+
+    row->cpuset = limits->cpuset;
+    row->values[METRIC_CPUS_EXPECTED] = planned->expected;
+    if (limits->shares)
+        row->values[cpu_version == 1 ? METRIC_SHARES : METRIC_WEIGHT] =
+            (double)(cpu_version == 1 ? limits->shares : limits->weight);
+    if (limits->quota_us) {
+        row->values[METRIC_QUOTA_US] = (double)limits->quota_us;
+        row->values[METRIC_PERIOD_US] = (double)limits->period_us;
+        row->values[METRIC_BURST_US] = (double)limits->burst_us;
+    }
+}
+
+static double seconds_of(struct timeval time)
+{
+    return (double)time.tv_sec + (double)time.tv_usec / 1e6;
+}
+
+static double spent(const struct member *m, enum counter counter)
+{
+    return round((m->last.values[counter] - m->first.values[counter]) * 1e9) / 1e9;
+}
+
+/* The total is exact, but the kernel splits it by sampling ticks. Where the processes that we
+ * reaped account for it, their own split is the finer one. */
+static double system_share(const struct member *m, double total)
+{
+    double user = seconds_of(m->usage.ru_utime), sys = seconds_of(m->usage.ru_stime);
+
+    if (m->tenant->background || fabs(user + sys - total) > 0.02 * total + 0.002) {
+        user = spent(m, COUNTER_USER_S);
+        sys = spent(m, COUNTER_SYS_S);
+    }
+    return user + sys > 0 ? sys / (user + sys) : 0;
+}
+
+static void fill_times(const struct trial *t, const struct member *m)
+{
+    double *v = m->row->values;
+
+    v[METRIC_REAL_S] = (double)(m->end_ns - t->start_ns) / SECOND;
+    v[METRIC_CPU_S] = spent(m, COUNTER_USAGE_S);
+    v[METRIC_SYS_S] = round(v[METRIC_CPU_S] * system_share(m, v[METRIC_CPU_S]) * 1e9) / 1e9;
+    v[METRIC_USER_S] = round((v[METRIC_CPU_S] - v[METRIC_SYS_S]) * 1e9) / 1e9;
+    v[METRIC_CPUS_USED] = round(v[METRIC_CPU_S] / v[METRIC_REAL_S] * 1e6) / 1e6;
+    if (spent(m, COUNTER_WAIT_S) > 0) /* it stands still unless schedstats are on */
+        v[METRIC_WAIT_S] = spent(m, COUNTER_WAIT_S);
+    if (m->usage.ru_maxrss > 0) {
+        v[METRIC_CONTEXT_SWITCHES] = (double)m->usage.ru_nvcsw;
+        v[METRIC_MAX_RSS_KB] = (double)m->usage.ru_maxrss;
+    }
+    if (!m->planned->limits.quota_us)
+        return;
+    for (int i = 0; i <= COUNTER_BURST_S - COUNTER_PERIODS; i++)
+        v[METRIC_PERIODS + i] = spent(m, (enum counter)(COUNTER_PERIODS + i));
+    if (m->steady_ns[1])
+        v[METRIC_CPUS_STEADY] = round((m->steady_usage[1] - m->steady_usage[0]) * 1e6 * SECOND /
+                                      (double)(m->steady_ns[1] - m->steady_ns[0])) /
+                                1e6;
+}
+
+/* An untouched file serves the next trial too; creating one costs more than the rest of this. */
+static void collect_metrics(struct trial *t, struct member *m, bool wanted)
+{
+    int dir = t->bench->scratch_fd;
+    struct stat info;
+    size_t size = 0;
+
+    if (!m->metrics_name || fstatat(dir, m->metrics_name, &info, AT_SYMLINK_NOFOLLOW) != 0 ||
+        (S_ISREG(info.st_mode) && info.st_size == 0))
+        return;
+    const char *bytes = wanted && S_ISREG(info.st_mode)
+                            ? file_read(t->pool, dir, m->metrics_name, METRICS_BYTES, &size)
+                            : NULL;
+    if (bytes)
+        row_add_metrics(t->pool, m->row, bytes, size, t->request->parameters,
+                        m->tenant->kind == TENANT_WORKLOAD);
+    else if (wanted)
+        row_note(t->pool, m->row,
+                 "$" ENV_METRICS " was not read: it must stay a file of at most 1 MiB");
+    if (unlinkat(dir, m->metrics_name, 0) != 0)
+        unlinkat(dir, m->metrics_name, AT_REMOVEDIR);
+}
+
+static void fill_load(struct trial *t, struct trial_record *record)
+{
+    size_t count = t->bench->load.count;
+    double window = (double)(t->end_ns - t->start_ns) / SECOND, busy = 0, steal = 0;
+
+    record->cpu_count = count;
+    record->cpu_user = NEW(t->pool, double, count);
+    record->cpu_sys = NEW(t->pool, double, count);
+    for (size_t i = 0; i < count; i++) {
+        struct cpu_times c = cpu_times_between(&t->load[i], &t->load[count + i]);
+        double whole = fmax(c.user + c.sys + c.idle + c.steal, 0.01);
+        record->cpu_user[i] = round(c.user / whole * 1000) / 1000;
+        record->cpu_sys[i] = round(c.sys / whole * 1000) / 1000;
+        /* Idle time is measured, while user and sys are sampled and can fall in step with a quota.
+         */
+        busy += window - c.idle - c.steal;
+        steal += c.steal;
+    }
+    for (const struct member *m = t->members; m < t->members + t->count; m++)
+        busy -= m->tenant->parent == NOT_FOUND ? m->row->values[METRIC_CPU_S] : 0;
+    record->steal_cpus = round(steal / window * 1000) / 1000;
+    record->foreign_cpus = isnan(busy) ? NAN : round(fmax(0, busy) / window * 1000) / 1000;
+}
+
+static void check_accounts(struct trial *t, const struct member *m)
+{
+    double reaped = seconds_of(m->usage.ru_utime) + seconds_of(m->usage.ru_stime);
+
+    if (!isnan(m->row->values[METRIC_EXIT_CODE]) && !m->left_running &&
+        reaped > 1.1 * m->last.values[COUNTER_USAGE_S] + 0.1)
+        rows_invalidate(t, text_format(t->pool,
+                                       "a process of %s left its group: it used %.2f s of CPU, and "
+                                       "the group counted %.2f s",
+                                       m->tenant->name, reaped, m->last.values[COUNTER_USAGE_S]));
+}
+
+void rows_finish(struct trial *t, struct trial_record *record)
+{
+    for (struct member *m = t->members; m < t->members + t->count; m++) {
+        /* A run that failed or was cut short has no time: it would pass for a fast one. */
+        bool measured =
+            t->start_ns && !t->culprit && m->ended && (!t->cut_short || m->tenant->background);
+        row_describe(m->row, m->planned, nest_version(&t->bench->nest, CONTROLLER_CPU));
+        if (measured) {
+            fill_times(t, m);
+            check_accounts(t, m);
+        }
+        collect_metrics(t, m, measured);
+        if (m->restarts)
+            row_note(t->pool, m->row, "restarted %d times", m->restarts);
+        if (m->log_dropped)
+            row_note(t->pool, m->row, "its log was cut");
+    }
+    if (t->culprit)
+        rows_invalidate(t, text_format(t->pool, "%s did not finish", t->culprit->tenant->name));
+    record->steal_cpus = record->foreign_cpus = NAN;
+    if (t->start_ns && t->end_ns - t->start_ns >= SHORTEST_FOR_LOAD_NS)
+        fill_load(t, record);
+    sampler_finish(t, &record->timeline);
+}
