@@ -1,0 +1,212 @@
+/* Measures: arithmetic over results, worked out round by round.
+ *
+ * metric[tenant name=value ...] is the tenant's metric in the case with those parameters; the mean,
+ * if several cases have them. busy_cpus[name=value ...] is the load of the whole arena, and a bare
+ * name that is no metric is a fact about the host, such as cpus. */
+#include "internal.h"
+
+#include "cgbench/expr.h"
+
+struct reference {
+    const char *key;
+    struct series series;
+};
+
+struct evaluation {
+    struct pool *pool;
+    const struct record *record;
+    struct reference *references;
+    size_t count, slot;
+    const char *why;
+    bool strict; /* an unknown tenant is an error */
+    const struct strings *known;
+};
+
+struct selector {
+    const char *tenant;
+    struct pairs parameters;
+};
+
+static bool parse_selector(struct pool *pool, const struct record *record, const char *text,
+                           struct selector *selector, struct error *err)
+{
+    struct strings words;
+
+    *selector = (struct selector){0};
+    if (!words_split(pool, text ? text : "", &words, err))
+        return false;
+    for (size_t i = 0; i < words.count; i++) {
+        char *value = text_copy(pool, words.items[i]);
+        const char *name = strsep(&value, "=");
+        if (!value && selector->tenant)
+            return error_input(
+                err, "[%.100s] names two tenants; put quotes around a value with spaces", text);
+        if (!value)
+            selector->tenant = name;
+        else if (strings_find(&record->parameters, name) == NOT_FOUND)
+            return error_unknown(err, "parameter", name, record->parameters.items,
+                                 record->parameters.count, sizeof(const char *));
+        else
+            pairs_set(pool, &selector->parameters, name, value);
+    }
+    return true;
+}
+
+static bool matches(const struct record *record, const struct record_case *c,
+                    const struct pairs *wanted)
+{
+    for (const struct pair *p = wanted->items; p && p < wanted->items + wanted->count; p++) {
+        const char *value = pairs_get(&c->parameters, p->name);
+        /* A budget of the whole arena leaves no room for a neighbor, and stands in for every one.
+         */
+        bool stands_in = text_equal(p->name, "neighbor") && text_equal(value, "none") &&
+                         number_or_nan(pairs_get(&c->parameters, "cpus")) ==
+                             number_or_nan(record_fact(record, "cpus"));
+        if (!text_equal(value, p->value) && number_or_nan(value) != number_or_nan(p->value) &&
+            !stands_in)
+            return false;
+    }
+    return true;
+}
+
+size_t *measure_select(struct pool *pool, const struct record *record, const char *selector,
+                       size_t *count)
+{
+    struct selector parsed;
+    struct error ignored;
+    size_t *cases = NULL;
+
+    *count = 0;
+    if (parse_selector(pool, record, selector, &parsed, &ignored))
+        for (size_t i = 0; i < record->case_count; i++)
+            if (matches(record, &record->cases[i], &parsed.parameters))
+                *PUSH(pool, cases, *count) = i;
+    return cases;
+}
+
+static size_t sole_foreground(const struct record_case *c)
+{
+    size_t found = NOT_FOUND, count = 0;
+
+    for (size_t t = 0; t < c->tenant_count; t++) {
+        if (c->tenants[t].runs && (!c->tenants[t].background || c->tenant_count == 1)) {
+            found = t;
+            count++;
+        }
+    }
+    return count == 1 ? found : NOT_FOUND;
+}
+
+static struct series busy_series(struct pool *pool, const struct record *record,
+                                 const struct record_case *c)
+{
+    double *values = NEW(pool, double, record->slot_count);
+
+    for (size_t i = 0; i < record->slot_count; i++)
+        values[i] = NAN;
+    for (size_t i = 0; i < c->trial_count; i++) {
+        const struct trial_record *trial = &record->trials[c->trials[i]];
+        for (size_t j = 0; j < trial->cpu_count && trial_is_ok(record, trial); j++)
+            values[trial->slot] =
+                (j ? values[trial->slot] : 0) + trial->cpu_user[j] + trial->cpu_sys[j];
+    }
+    return (struct series){values, record->slot_count};
+}
+
+static bool add_case(struct evaluation *e, size_t index, const char *name,
+                     const struct selector *selector, double *sums, struct error *err)
+{
+    SCRATCH_POOL(pool);
+    const struct record_case *c = &e->record->cases[index];
+    size_t tenant = selector->tenant ? record_find_tenant(c, selector->tenant) : sole_foreground(c);
+    bool is_load = text_equal(name, "busy_cpus");
+
+    if (c->skipped)
+        e->why = c->skipped;
+    else if (tenant == NOT_FOUND && !is_load && e->strict)
+        return selector->tenant ? error_unknown(err, "tenant", selector->tenant, c->tenants,
+                                                c->tenant_count, sizeof(*c->tenants))
+                                : error_input(err, "%s needs a tenant, as in %s[%s]", name, name,
+                                              c->tenant_count ? c->tenants[0].name : "web");
+    struct series values = is_load ? busy_series(&pool, e->record, c)
+                                   : metric_series(&pool, e->record, index, tenant,
+                                                   name_index_find(&e->record->metric_index, name));
+    if (!e->why && series_spread(values).count == 0)
+        e->why = text_format(e->pool, "no trial of %s gave %s", c->name, name);
+    for (size_t i = 0; i < values.count; i++)
+        sums[i] += values.values[i];
+    return true;
+}
+
+static bool resolve(struct evaluation *e, const char *name, const char *text, struct series *series,
+                    struct error *err)
+{
+    double *sums = NEW(e->pool, double, e->record->slot_count), found = 0;
+    struct selector selector;
+
+    if (!parse_selector(e->pool, e->record, text, &selector, err))
+        return false;
+    for (size_t i = 0; i < e->record->case_count; i++) {
+        if (!matches(e->record, &e->record->cases[i], &selector.parameters))
+            continue;
+        if (!add_case(e, i, name, &selector, sums, err))
+            return false;
+        found++;
+    }
+    if (found == 0)
+        e->why = text_format(e->pool, "no case matches [%s]", text ?: "");
+    for (size_t i = 0; i < e->record->slot_count; i++)
+        sums[i] = found > 0 ? sums[i] / found : NAN;
+    *series = (struct series){sums, e->record->slot_count};
+    return true;
+}
+
+static bool look_up(void *context, const char *name, const char *selector, double *value,
+                    struct error *err)
+{
+    struct evaluation *e = context;
+    SCRATCH_POOL(scratch);
+    const char *key = text_format(&scratch, "%s[%s]", name, selector ?: "");
+    const struct reference *known = name_lookup(key, e->references, e->count, sizeof(*known));
+
+    if (!selector && (record_fact(e->record, name) || text_equal(name, "cpu_mhz"))) {
+        *value = number_or_nan(record_fact(e->record, name));
+        return true;
+    }
+    if (e->strict && e->known && !text_equal(name, "busy_cpus") &&
+        strings_find(e->known, name) == NOT_FOUND)
+        return error_unknown(err, "metric", name, e->known->items, e->known->count,
+                             sizeof(const char *));
+    if (!known) {
+        struct reference fresh = {.key = text_copy(e->pool, key)};
+        if (!resolve(e, name, selector, &fresh.series, err))
+            return false;
+        known = memcpy(PUSH(e->pool, e->references, e->count), &fresh, sizeof(fresh));
+    }
+    *value = e->slot < known->series.count ? known->series.values[e->slot] : NAN;
+    return true;
+}
+
+bool measure_check(const struct record *record, const struct strings *known, const char *measure,
+                   struct error *err)
+{
+    SCRATCH_POOL(pool);
+    struct evaluation e = {.pool = &pool, .record = record, .strict = true, .known = known};
+    double value = NAN;
+
+    return expr_evaluate(measure, look_up, &e, &value, err);
+}
+
+struct series measure_series(struct pool *pool, const struct record *record, const char *measure,
+                             const char **why)
+{
+    struct evaluation e = {.pool = pool, .record = record};
+    double *values = NEW(pool, double, record->slot_count + 1);
+    struct error err;
+
+    for (e.slot = 0; e.slot == 0 || e.slot < record->slot_count; e.slot++)
+        if (!expr_evaluate(measure, look_up, &e, &values[e.slot], &err) && e.slot == 0)
+            e.why = text_copy(pool, err.message);
+    *why = e.why ? e.why : "it divides by zero";
+    return (struct series){values, record->slot_count};
+}

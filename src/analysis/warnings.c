@@ -1,0 +1,156 @@
+/* What a reader should know before trusting the figures. */
+#include "internal.h"
+
+enum { MOST_OF_A_KIND = 5, FEWEST_FOR_P99 = 1000 };
+
+struct collector {
+    struct pool *pool;
+    struct analysis *a;
+    size_t said;
+};
+
+#define WARN(k, ...)                                                                               \
+    strings_add_once((k)->pool, &(k)->a->warnings, text_format((k)->pool, __VA_ARGS__))
+
+static bool has_room(struct collector *k)
+{
+    return k->said++ < MOST_OF_A_KIND;
+}
+
+static void close_kind(struct collector *k, const char *what)
+{
+    if (k->said > MOST_OF_A_KIND)
+        WARN(k, "%zu more %s", k->said - MOST_OF_A_KIND, what);
+    k->said = 0;
+}
+
+static void warn_of_failures(struct collector *k, const struct record_case *c, size_t bad)
+{
+    for (size_t i = 0; i < c->trial_count; i++) {
+        const struct row *rows = k->a->record->trials[c->trials[i]].rows;
+        size_t worst = 0;
+        for (size_t t = 0; t < c->tenant_count; t++)
+            if (rows[t].status != STATUS_OK &&
+                (rows[worst].status == STATUS_OK || rows[worst].status == STATUS_INVALID))
+                worst = rows[t].status == rows[worst].status ? worst : t;
+        if (rows[worst].status != STATUS_OK) {
+            WARN(k, "%s: %zu of %zu trials do not count (%s, %s: %s)", c->name, bad, c->trial_count,
+                 c->tenants[worst].name, status_names[rows[worst].status],
+                 rows[worst].note ?: "no reason given");
+            return;
+        }
+    }
+}
+
+static void warn_of_cases(struct collector *k)
+{
+    const struct record *record = k->a->record;
+
+    for (size_t i = 0; i < record->case_count; i++)
+        if (k->a->cases[i].bad && has_room(k))
+            warn_of_failures(k, &record->cases[i], k->a->cases[i].bad);
+    close_kind(k, "cases have trials that do not count: see status and note in trials.csv");
+    for (size_t i = 0; i < record->case_count; i++) {
+        for (size_t t = 0; t < record->cases[i].tenant_count; t++) {
+            const struct tenant_summary *s = &k->a->cases[i].tenants[t];
+            if (s->has_gap && has_room(k))
+                WARN(k, "gap: %s used %s CPUs where %s were expected, in %s",
+                     record->cases[i].tenants[t].name,
+                     number_rounded(k->pool, s->metrics[METRIC_CPUS_USED].median),
+                     number_rounded(k->pool, s->metrics[METRIC_CPUS_EXPECTED].median),
+                     record->cases[i].name);
+        }
+    }
+    close_kind(k, "tenants got other CPU time than expected: see cpus_expected in summary.csv");
+}
+
+static void warn_of_method(struct collector *k)
+{
+    const struct record *record = k->a->record;
+    size_t requests = name_index_find(&record->metric_index, "requests"),
+           unfinished = name_index_find(&record->metric_index, "unfinished");
+    double fewest = INFINITY, error = 0, overload = 0;
+
+    for (size_t i = 0; i < record->case_count; i++) {
+        for (size_t t = 0; t < record->cases[i].tenant_count; t++) {
+            const struct tenant_summary *s = &k->a->cases[i].tenants[t];
+            if (record->cases[i].tenants[t].background)
+                continue;
+            if (text_starts(record->metrics.items[s->metric], "p99"))
+                fewest = fmin(fewest, analysis_median(k->a, i, t, requests));
+            overload = fmax(overload, analysis_median(k->a, i, t, unfinished) /
+                                          analysis_median(k->a, i, t, requests));
+            if (s->metric == METRIC_REAL_S && s->metrics[METRIC_THROTTLED_PERIODS].max > 0)
+                error = fmax(error, s->quota_error);
+        }
+    }
+    if (fewest < FEWEST_FOR_P99)
+        WARN(k,
+             "p99 rests on only %.0f requests a trial; for 1,000 or more, raise --duration or "
+             "--rate",
+             fewest);
+    if (overload > 0.05)
+        WARN(k,
+             "an overloaded service left up to %.0f%% of its requests unfinished; its latencies "
+             "are lower bounds",
+             100 * overload);
+    if (error > 0.05)
+        WARN(k,
+             "partial periods can make these trials look up to %.0f%% too fast under quota; "
+             "rankings allow for that, and longer trials shrink it",
+             100 * fmin(error, 1));
+}
+
+static void warn_of_host(struct collector *k)
+{
+    const struct record *record = k->a->record;
+    double cpus = number_or_nan(record_fact(record, "cpus"));
+    size_t loaded = 0, robbed = 0;
+
+    for (size_t i = 0; i < record->trial_count; i++) {
+        loaded += record->trials[i].foreign_cpus > fmax(0.1, 0.03 * cpus);
+        robbed += record->trials[i].steal_cpus > 0.03 * cpus;
+    }
+    if (loaded)
+        WARN(k,
+             "other processes used the arena during %zu of %zu trials; find them with `cgbench "
+             "top`, or avoid their CPUs with --within",
+             loaded, record->trial_count);
+    if (robbed)
+        WARN(k,
+             "the hypervisor stole over 3%% of the CPU time during %zu of %zu trials; use bare "
+             "metal or dedicated vCPUs",
+             robbed, record->trial_count);
+    if (record->torn)
+        WARN(k, "the record's last line is cut short, and was left out");
+}
+
+static void warn_of_precision(struct collector *k)
+{
+    const struct record *record = k->a->record;
+    double wanted = record->start_count ? record->starts[record->start_count - 1].precision : 0;
+
+    for (size_t i = 0; wanted > 0 && i < record->case_count; i++) {
+        for (size_t t = 0; t < record->cases[i].tenant_count && k->a->cases[i].runs > 0; t++) {
+            SCRATCH_POOL(pool);
+            struct interval mean = metric_interval(
+                record, metric_series(&pool, record, i, t, k->a->cases[i].tenants[t].metric));
+            if (!record->cases[i].tenants[t].background && record->cases[i].tenants[t].runs &&
+                mean.high / mean.value - 1 > wanted * 1.001 && has_room(k))
+                WARN(k, "%s is known to %.1f%% after %zu rounds, short of the %g%% asked for",
+                     record->cases[i].name, 100 * (mean.high / mean.value - 1), k->a->cases[i].runs,
+                     100 * wanted);
+        }
+    }
+    close_kind(k, "cases are short of the precision asked for");
+}
+
+void warnings_collect(struct pool *pool, struct analysis *analysis)
+{
+    struct collector k = {.pool = pool, .a = analysis};
+
+    warn_of_cases(&k);
+    warn_of_method(&k);
+    warn_of_precision(&k);
+    warn_of_host(&k);
+}

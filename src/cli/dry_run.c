@@ -1,0 +1,98 @@
+/* What a command would do: --dry-run and --emit-experiment. */
+#include "cli.h"
+
+bool emit_experiment(const struct measurement *m)
+{
+    struct pool *pool = m->call->pool;
+    struct strings flags = {0};
+
+    if (m->source.preset)
+        strings_add(pool, &flags, text_format(pool, "--preset=%s", m->source.preset));
+    for (size_t i = 0; i < m->source.sets.count; i++)
+        strings_add(pool, &flags, text_format(pool, "--set=%s", m->source.sets.items[i]));
+    if (flags.count)
+        printf("# For the same run: cgbench run FILE %s\n",
+               utf8_printable(pool, words_quote(pool, &flags)));
+    fputs(m->source.text, stdout);
+    return true;
+}
+
+const char *job_size(struct pool *pool, const struct experiment *experiment,
+                     const struct plan *plan)
+{
+    double rounds = (double)(experiment->runs + experiment->warmup), seconds = 0;
+
+    for (size_t i = 0; i < plan->count; i++)
+        seconds += plan->cases[i].skipped ? 0 : plan->cases[i].estimate_s * rounds;
+    return text_format(
+        pool, "%zu case%s x %.0f round%s = %.0f trial%s%s%s", plan->runnable,
+        plural((double)plan->runnable), rounds, plural(rounds), rounds * (double)plan->runnable,
+        plural(rounds * (double)plan->runnable),
+        isnan(seconds) ? ""
+                       : text_format(pool, ", about %s", duration_rounded(pool, ceil(seconds))),
+        experiment->precision > 0 ? ", and then as many as the precision needs" : "");
+}
+
+static void add_case(struct table *table, const struct planned_case *c,
+                     const struct abilities *abilities)
+{
+    struct pool *pool = table->pool;
+
+    for (size_t t = 0; t < c->count; t++) {
+        const struct planned_tenant *planned = &c->tenants[t];
+        struct settings settings = cgroup_settings(pool, &planned->limits, abilities->cpu_version,
+                                                   abilities->cpuset_version);
+        struct strings writes = {0};
+        for (size_t i = 0; i < settings.count; i++)
+            strings_add(
+                pool, &writes,
+                text_format(pool, "%s=%s", settings.items[i].file, settings.items[i].value));
+        table_text(table, t ? "" : c->source->name);
+        table_text(table, planned->tenant->name);
+        table_rounded(table, planned->expected);
+        table_text(table, writes.count ? strings_join(pool, &writes, "  ") : NULL);
+    }
+}
+
+bool dry_run_print(struct measurement *m, const struct plan *plan, const struct record *header,
+                   const struct abilities *abilities)
+{
+    struct pool *pool = m->call->pool;
+    struct table *data = trials_table(pool, header),
+                 *table = table_new(pool, "case,tenant,expected CPUs,writes");
+    struct strings skipped = {0};
+    struct report report;
+
+    for (size_t i = 0; i < plan->count; i++) {
+        const struct planned_case *c = &plan->cases[i];
+        if (c->skipped) {
+            strings_add(pool, &skipped,
+                        text_format(pool, "%s is skipped: %s", c->source->name, c->skipped));
+            continue;
+        }
+        struct trial_record trial = {.case_index = i, .rows = NEW(pool, struct row, c->count)};
+        for (size_t t = 0; t < c->count; t++) {
+            row_clear(&trial.rows[t]);
+            row_describe(&trial.rows[t], &c->tenants[t], abilities->cpu_version);
+        }
+        trials_add_rows(data, header, &trial, true);
+        add_case(table, c, abilities);
+    }
+    report_begin(pool, "cgbench plan", &report);
+    report_add(&report, BLOCK_HEADING, "The plan for CPUs %s, on cgroup v%d",
+               cpulist_text(pool, &m->topology.arena), abilities->cpu_version);
+    report_add_table(&report, table);
+    for (size_t i = 0; i < skipped.count; i++)
+        report_add(&report, BLOCK_ITEM, "%s", skipped.items[i]);
+    report_add(&report, BLOCK_TEXT, "%s%s.",
+               m->target ? "The search tries only a few budgets of the grid, which is " : "",
+               job_size(pool, &m->experiment, plan));
+    report.data = data;
+    report_set_number(&report, "cases", (double)plan->runnable);
+    report_set_number(&report, "trials",
+                      (double)plan->runnable * (double)(m->experiment.runs + m->experiment.warmup));
+    report_set_strings(&report, "skipped", &skipped);
+    if (text_equal(m->call->format->name, "json"))
+        report_set_table(&report, "plan", data);
+    return call_print(m->call, &report);
+}

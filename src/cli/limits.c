@@ -1,0 +1,68 @@
+#include "cli.h"
+
+static const char *explain(struct pool *pool, const struct process_limits *limits)
+{
+    if (text_equal(limits->limited_by, "quota"))
+        return text_format(pool, "the quota of %s", limits->quota_group);
+    return text_equal(limits->limited_by, "cpuset")     ? "its cpuset"
+           : text_equal(limits->limited_by, "affinity") ? "its affinity mask"
+                                                        : "nothing but the machine";
+}
+
+static void fill_report(struct report *report, const struct process_limits *l)
+{
+    const struct {
+        const char *key, *text;
+        double number;
+    } fields[] = {{"effective_cpus", NULL, l->effective_cpus},
+                  {"threads", NULL, l->threads},
+                  {"quota_cpus", NULL, l->quota_cpus},
+                  {"limited_by", l->limited_by, NAN},
+                  {"quota_group", l->quota_group, NAN},
+                  {"cpuset", *l->cpuset ? l->cpuset : NULL, NAN},
+                  {"weight", NULL, l->weight},
+                  {"shares", NULL, l->shares},
+                  {"cgroup_version", NULL, l->cgroup_version ? (double)l->cgroup_version : NAN}};
+    struct table *data = table_new(report->pool, NULL),
+                 *table = table_new(report->pool, "what,value");
+
+    for (size_t i = 0; i < COUNT(fields); i++) {
+        const char *text =
+            isnan(fields[i].number) ? fields[i].text : number_text(report->pool, fields[i].number);
+        table_column(data, fields[i].key);
+        table_text(data, text);
+        table_text(table, fields[i].key);
+        table_text(table, text);
+        if (fields[i].text)
+            report_set_text(report, fields[i].key, text);
+        else
+            report_set_number(report, fields[i].key, fields[i].number);
+    }
+    report_add(report, BLOCK_HEADING, "%g CPU%s, limited by %s", l->effective_cpus,
+               plural(l->effective_cpus), explain(report->pool, l));
+    report_add_table(report, table);
+    report->data = data;
+}
+
+int limits_main(struct call *call)
+{
+    const char *pid = call->options.operands.count ? call->options.operands.items[0] : "self";
+    struct process_limits limits;
+    struct report report;
+    int64_t number = 0;
+
+    if (!text_equal(pid, "self") && !integer_parse(pid, 1, INT32_MAX, &number, &call->err)) {
+        error_input(&call->err, "\"%.80s\" is not a process id", pid);
+        return call_fail(call);
+    }
+    if (!limits_inspect(call->pool, options_get(&call->options, "--sysroot") ?: "", pid, &limits,
+                        &call->err))
+        return call_fail(call);
+    if (options_get(&call->options, "--threads")) {
+        printf("%d\n", limits.threads);
+        return EXIT_DONE;
+    }
+    report_begin(call->pool, "cgbench limits", &report);
+    fill_report(&report, &limits);
+    return call_print(call, &report) ? EXIT_DONE : call_fail(call);
+}

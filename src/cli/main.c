@@ -1,0 +1,100 @@
+#include "cli.h"
+
+#include <locale.h>
+#include <unistd.h>
+
+unsigned command_formats(const struct command *command)
+{
+    return command->bit == REPORT ? FOR_REPORT : command->bit == COMPARE ? FOR_COMPARE : FOR_ALL;
+}
+
+/* A closed stdout must stay one that fails, not become the first file that we open. */
+static void fill_standard_descriptors(void)
+{
+    for (int fd = 0; fd <= STDERR_FILENO; fd++)
+        if (fcntl(fd, F_GETFD) < 0 && open("/dev/null", O_RDONLY) < 0)
+            return;
+}
+
+static bool gather_words(struct call *call, char **argv)
+{
+    const char *scoped = getenv(ENV_SCOPE_WORDS);
+
+    for (char **word = argv + 1; *argv && *word; word++)
+        strings_add(call->pool, &call->words, *word);
+    if (!scoped || call->words.count > 0)
+        return true;
+    call->scope_cpus = text_copy(call->pool, getenv(ENV_SCOPE_CPUS));
+    return words_split(call->pool, scoped, &call->words, &call->err) &&
+           unsetenv(ENV_SCOPE_WORDS) == 0;
+}
+
+static bool parse(struct call *call)
+{
+    const struct command *command = call->command;
+    const struct options *options = &call->options;
+
+    if (!options_parse(call->pool, option_rows, option_row_count, command->bit,
+                       call->words.items + 1, &call->options, &call->err))
+        return !text_starts(call->err.hint, "choose")
+                   ? false
+                   : error_hint(&call->err, "see `cgbench %s --help`", command->name);
+    bool takes_command = command->bit & (SWEEP | SIZE);
+    for (size_t i = 0; !takes_command && i < options->command.count; i++)
+        strings_add(call->pool, &call->options.operands, options->command.items[i]);
+    if (options->operands.count > command->most_operands) {
+        error_input(&call->err, "%s: unexpected word \"%.200s\"", command->name,
+                    options->operands.items[command->most_operands]);
+        return error_hint(&call->err,
+                          takes_command ? "a command to time goes after --; see `cgbench %s --help`"
+                                        : "see `cgbench %s --help`",
+                          command->name);
+    }
+    output_set_quiet(options_get(options, "--quiet") != NULL);
+    call->format = format_find(options_get(options, "--format") ?: "table",
+                               command_formats(command), &call->err);
+    return call->format != NULL;
+}
+
+static int dispatch(struct call *call)
+{
+    const char *first = call->words.count ? call->words.items[0] : "--help";
+    struct strings rest = {call->words.items + (call->words.count > 0),
+                           call->words.count - (call->words.count > 0)};
+
+    if (text_has_word("--version -V version", first, " ")) {
+        puts("cgbench " CGBENCH_VERSION);
+    } else if (text_has_word("--help -h help", first, " ")) {
+        help_print(rest.count
+                       ? name_lookup(rest.items[0], commands, command_count, sizeof(*commands))
+                       : NULL);
+        return call->words.count ? EXIT_DONE : EXIT_BAD_INPUT;
+    } else if (text_equal(first, "--complete")) {
+        help_complete(&rest);
+    } else if (!(call->command = name_lookup(first, commands, command_count, sizeof(*commands)))) {
+        error_unknown(&call->err, "command", first, commands, command_count, sizeof(*commands));
+        return call_fail(call);
+    } else if (call->command->bit != WORKLOAD && !parse(call)) {
+        return call_fail(call);
+    } else if (options_get(&call->options, "--help")) {
+        help_print(call->command);
+    } else {
+        return call->command->run(call);
+    }
+    return EXIT_DONE;
+}
+
+int main(int argc, char **argv)
+{
+    SCRATCH_POOL(pool);
+    struct call call = {.pool = &pool};
+
+    (void)argc;
+    fill_standard_descriptors();
+    setlocale(LC_CTYPE, "C.UTF-8"); /* only so that columns of UTF-8 text line up */
+    int status = gather_words(&call, argv) ? dispatch(&call) : call_fail(&call);
+    if (fflush(stdout) == 0 && !ferror(stdout))
+        return status;
+    error_system(&call.err, "cannot write to stdout");
+    return call_fail(&call);
+}

@@ -1,0 +1,27 @@
+#include "cli.h"
+
+int report_main(struct call *call)
+{
+    const struct strings *dirs = &call->options.operands;
+    struct record *records = NEW(call->pool, struct record, dirs->count);
+    struct analysis *analyses = NEW(call->pool, struct analysis, dirs->count);
+    struct report report;
+
+    if (dirs->count == 0) {
+        error_input(&call->err, "report needs a result folder");
+        error_hint(&call->err, "try `cgbench report cgbench-results/latest`");
+        return call_fail(call);
+    }
+    for (size_t i = 0; i < dirs->count; i++) {
+        if (!record_load(call->pool, dirs->items[i], &records[i], &call->err) ||
+            !analysis_make(call->pool, &records[i], options_get(&call->options, "--metric"),
+                           &analyses[i], &call->err))
+            return call_fail(call);
+        if (records[i].torn && !call->format->full && !text_equal(call->format->name, "table"))
+            output_note(text_format(call->pool,
+                                    "warning: the last line of %s is cut short, and was left out",
+                                    dirs->items[i]));
+    }
+    report_results(call->pool, analyses, dirs->count, call->format->full, &report);
+    return call_print(call, &report) ? EXIT_DONE : call_fail(call);
+}

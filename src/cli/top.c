@@ -1,0 +1,139 @@
+#include "cli.h"
+
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+enum { BAR_WIDTH = 20, CPU_CELL_WIDTH = 33, OTHER_COLUMNS_WIDTH = 38 };
+
+static size_t add_cpu_bars(struct report *report, const struct top_snapshot *snapshot,
+                           struct winsize screen)
+{
+    size_t count = (size_t)cpulist_count(&snapshot->online),
+           across = screen.ws_col > CPU_CELL_WIDTH ? screen.ws_col / CPU_CELL_WIDTH : 2, lines = 0,
+           i = 0;
+    /* On a large machine the bars shrink to one digit each, in tenths, so that the groups still
+     * fit. */
+    bool digits = screen.ws_row && count / across > screen.ws_row / 3U;
+    const char *line = "";
+
+    across = digits ? 64 : across;
+    for (int id = -1; (id = cpulist_next(&snapshot->online, id)) >= 0; i++) {
+        const struct cpu_times *c = &snapshot->shares[i];
+        double busy = fmax(c->user + c->sys, 0);
+        int user = (int)lround(fmax(c->user, 0) * BAR_WIDTH), all = (int)lround(busy * BAR_WIDTH);
+        line = digits ? text_format(report->pool, "%s%d",
+                                    *line ? line : text_format(report->pool, "%4d ", id),
+                                    (int)fmin(busy * 10, 9))
+                      : text_format(report->pool, "%s%3d [%.*s%.*s%*s] %3.0f%%  ", line, id, user,
+                                    "####################", all - user, "++++++++++++++++++++",
+                                    BAR_WIDTH - all, "", 100 * busy);
+        if ((i + 1) % across == 0 || i + 1 == count) {
+            report_add(report, BLOCK_CODE, "%s", line);
+            line = "";
+            lines++;
+        }
+    }
+    return lines;
+}
+
+static void fill_report(struct report *report, const struct top_snapshot *snapshot, double time_s,
+                        struct winsize screen)
+{
+    struct table *data =
+        table_new(report->pool, "time_s,cgroup,cpus_used,percent,limit_cpus,throttled_share");
+    struct table *table = table_new(report->pool, "CPUs,% of all,limit,throttled %,cgroup");
+    double cpus = cpulist_count(&snapshot->online);
+
+    report_add(report, BLOCK_HEADING, "%.0f CPUs (# user, + sys), %zu cgroup%s", cpus,
+               snapshot->count, plural((double)snapshot->count));
+    size_t used = add_cpu_bars(report, snapshot, screen) + 4;
+    for (const struct top_group *g = snapshot->groups; g && g < snapshot->groups + snapshot->count;
+         g++) {
+        double values[] = {round(g->cpus_used * 1000) / 1000,
+                           round(g->cpus_used / cpus * 1000) / 10, g->limit,
+                           round(g->throttled_share * 1000) / 1000};
+        table_number(data, round(time_s * 1000) / 1000);
+        table_text(data, g->path);
+        for (size_t i = 0; i < COUNT(values); i++)
+            table_number(data, values[i]);
+        if (screen.ws_row && used++ >= screen.ws_row)
+            continue;
+        for (size_t i = 0; i < COUNT(values); i++)
+            table_text(table, isnan(values[i]) ? NULL
+                                               : text_format(report->pool, "%.*f", i % 2 ? 0 : 2,
+                                                             i == 3 ? 100 * values[i] : values[i]))
+                ->number = values[i];
+        table_text(table,
+                   screen.ws_col > OTHER_COLUMNS_WIDTH + 10
+                       ? text_clip(report->pool, g->path, screen.ws_col - OTHER_COLUMNS_WIDTH)
+                       : g->path);
+    }
+    report_add_table(report, table);
+    report_set_table(report, "cgroups", data);
+    report->data = data;
+}
+
+static bool show(struct call *call, struct pool *pool, const struct top_snapshot *snapshot,
+                 double time_s, bool first)
+{
+    bool is_table = text_equal(call->format->name, "table");
+    struct winsize screen = {0};
+    struct report report;
+
+    if (is_table && !options_get(&call->options, "--count") &&
+        ioctl(STDOUT_FILENO, TIOCGWINSZ, &screen) == 0)
+        fputs("\033[H\033[J", stdout);
+    else if (is_table && !first)
+        fputs("\n", stdout);
+    report_begin(pool, "cgbench top", &report);
+    fill_report(&report, snapshot, time_s, screen);
+    if (first || !text_equal(call->format->name, "csv"))
+        return call_print(call, &report);
+    csv_write_table(stdout, report.data, false);
+    report_free(&report);
+    return fflush(stdout) == 0 || error_system(&call->err, "cannot write to stdout");
+}
+
+static bool find_start(struct call *call, struct cgroup_layout *layout, const char **below)
+{
+    const struct cgroup_place *usage = &layout->places[CONTROLLER_CPUACCT];
+    const char *path = call->options.operands.count ? call->options.operands.items[0] : NULL;
+
+    if (!cgroup_locate(call->pool, "", "self", layout, &call->err))
+        return false;
+    layout->places[CONTROLLER_CPUACCT].dir = NULL;
+    if (path && usage->version &&
+        (!cgroup_enter_parent(call->pool, path, layout, &call->err) || !usage->dir)) {
+        error_input(&call->err, "%s is no cgroup that counts CPU time", path);
+        return error_hint(&call->err, "`cgbench top` lists those that do");
+    }
+    *below = usage->dir ? usage->dir + strlen(usage->mount) : "";
+    return true;
+}
+
+int top_main(struct call *call)
+{
+    int64_t count = isatty(STDOUT_FILENO) ? INT64_MAX : 1, interval = SECOND,
+            start = clock_now_ns();
+    struct cgroup_layout layout;
+    struct top_snapshot snapshots[2];
+    struct pool pools[2] = {0};
+    const char *below = "";
+
+    setvbuf(stdout, NULL, _IOFBF, 1 << 16); /* a frame in one write does not flicker */
+    bool ok = options_integer(&call->options, "--count", 1, INT32_MAX, &count, &call->err) &&
+              options_duration(&call->options, "--interval", 10 * MS, &interval, &call->err) &&
+              find_start(call, &layout, &below) &&
+              top_take(&pools[0], &layout, below, NULL, &snapshots[0], &call->err);
+    for (int64_t i = 1; ok && i <= count; i++) {
+        clock_sleep_until(clock_now_ns() + interval);
+        pool_free(&pools[i % 2]);
+        ok = top_take(&pools[i % 2], &layout, below, &snapshots[(i - 1) % 2], &snapshots[i % 2],
+                      &call->err) &&
+             show(call, &pools[i % 2], &snapshots[i % 2], (double)(clock_now_ns() - start) / SECOND,
+                  i == 1);
+    }
+    pool_free(&pools[0]);
+    pool_free(&pools[1]);
+    return ok ? EXIT_DONE : call_fail(call);
+}

@@ -1,0 +1,51 @@
+#include "cli.h"
+
+#include <sys/prctl.h>
+#include <unistd.h>
+
+static bool configure(struct call *call, struct workload_config *config)
+{
+    struct process_limits limits;
+    struct cpulist mask;
+    struct error ignored;
+    int64_t arena = cpulist_get_affinity(0, &mask) ? cpulist_count(&mask) : 1, seed = 1;
+
+    integer_parse(getenv(ENV_ARENA) ?: "", 1, CPULIST_MAX, &arena, &ignored);
+    integer_parse(getenv(ENV_SEED) ?: "", 0, INT64_MAX, &seed, &ignored);
+    *config = (struct workload_config){
+        .arena = (int)arena, .loop = getenv(ENV_LOOP) != NULL, .seed = (uint64_t)seed};
+    if (!workload_configure(call->pool, call->words.items + 1, config, &call->err))
+        return false;
+    if (config->threads > 0)
+        return true;
+    bool known = limits_inspect(call->pool, "", "self", &limits, &call->err);
+    config->threads = known ? limits.threads : 0;
+    return known;
+}
+
+int workload_main(struct call *call)
+{
+    static struct workload_config config; /* the threads outlive this function */
+    const char *path = getenv(ENV_METRICS),
+               *name = call->words.count > 1 ? call->words.items[1] : NULL;
+
+    if (!name || strings_find(&call->words, "--help") != NOT_FOUND ||
+        strings_find(&call->words, "-h") != NOT_FOUND) {
+        const struct workload *workload = workload_find(name ? name : "", &call->err);
+        if (workload)
+            help_print_workload(workload);
+        else
+            help_print(call->command);
+        return name ? EXIT_DONE : EXIT_BAD_INPUT;
+    }
+    prctl(PR_SET_NAME, "cgbench"); /* the harness starts us as /proc/self/exe */
+    if (!configure(call, &config))
+        return call_fail(call);
+    FILE *metrics = path && *path ? fopen(path, "ae") : stdout;
+    bool ok =
+        metrics ? config.workload->run(&config, metrics, &call->err) &&
+                      (fflush(metrics) == 0 || error_system(&call->err, "cannot write the metrics"))
+                : error_system(&call->err, "cannot open $" ENV_METRICS ", %s", path);
+    _exit(ok ? EXIT_DONE
+             : call_fail(call)); /* at once: the threads still run, and are on the clock */
+}

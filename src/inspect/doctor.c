@@ -1,0 +1,72 @@
+#include "cgbench/inspect.h"
+
+#include <sys/wait.h>
+#include <unistd.h>
+
+void doctor_describe(struct pool *pool, const struct topology *topology,
+                     const struct cgroup_layout *layout, struct host_facts *host)
+{
+    int cpu = layout->places[CONTROLLER_CPU].version,
+        cpuset = layout->places[CONTROLLER_CPUSET].version;
+    const char *limited_by = NULL;
+    double ceiling = cgroup_ceiling(pool, &layout->places[CONTROLLER_CPU], &limited_by);
+
+    host_describe(pool, topology, host);
+    pairs_set(pool, &host->facts, "cgroup",
+              !cpu && !cpuset ? "none"
+              : cpu && cpuset && cpu != cpuset
+                  ? text_format(pool, "cpu v%d, cpuset v%d", cpu, cpuset)
+                  : text_format(pool, "v%d", cpu ? cpu : cpuset));
+    if (ceiling >= (double)topology->count)
+        return;
+    pairs_set(pool, &host->facts, "parent_quota", number_text(pool, ceiling));
+    /* Without the group's path, which may hold a user's name. */
+    host_add_noise(
+        pool, host, "limited_parent",
+        text_format(
+            pool,
+            "a group above ours has a quota of %g CPUs, which all tenants together must share",
+            ceiling),
+        "see which with `cgbench limits`, and leave it with `sudo cgbench ... --parent /`");
+}
+
+/* The child tells why it could not join by leaving its error in a pipe. */
+static bool try_joining(const struct cpu_group *group, struct error *err)
+{
+    int ends[2];
+
+    if (pipe(ends) != 0)
+        return error_system(err, "cannot make a pipe");
+    pid_t pid = fork();
+    if (pid == 0)
+        _exit(!group_join(group, err) && file_write_all(ends[1], err, sizeof(*err)));
+    close(ends[1]);
+    SCOPED_FD reader = ends[0];
+    if (pid < 0)
+        return error_system(err, "cannot start a process");
+    bool joined = read(reader, err, sizeof(*err)) == 0;
+    waitpid(pid, NULL, 0);
+    return joined;
+}
+
+void doctor_try_features(struct pool *pool, struct nest *nest, const struct topology *topology)
+{
+    const struct cpu_limits samples[] = {
+        {.cpuset = text_format(pool, "%d", topology->cpus[0].id)},
+        {.shares = 2048, .weight = 200},
+        {.quota_us = 5000, .period_us = PERIOD_DEFAULT_US},
+        {.quota_us = 5000, .period_us = PERIOD_DEFAULT_US, .burst_us = 5000},
+        {.idle = true},
+    }; /* by feature; trying a partition would take a CPU away from the host */
+
+    for (unsigned bit = 0; bit < COUNT(samples); bit++) {
+        struct cpu_group group;
+        struct error ignored;
+        if (nest->features >> bit & 1 &&
+            !(group_create(pool, nest, NULL, feature_names[bit], GROUP_LEAF, &samples[bit], &group,
+                           &nest->why_not[bit]) &&
+              try_joining(&group, &nest->why_not[bit])))
+            nest->features &= ~(1U << bit);
+        nest_empty(nest, &ignored); /* what stays is an error when the nest goes */
+    }
+}

@@ -1,0 +1,96 @@
+#include "cgbench/inspect.h"
+
+struct walk {
+    struct pool *pool;
+    const struct cgroup_layout *layout;
+    const struct top_snapshot *before;
+    struct top_snapshot *snapshot;
+};
+
+static void add_rates(const struct walk *w, struct top_group *group)
+{
+    size_t at = w->before ? name_index_find(&w->before->index, group->path) : NOT_FOUND;
+    const double *now = group->counters.values,
+                 *then = at == NOT_FOUND ? NULL : w->before->groups[at].counters.values;
+
+    group->cpus_used = group->throttled_share = NAN;
+    /* A counter that went back belongs to a new group under an old name. */
+    if (!then || now[COUNTER_USAGE_S] < then[COUNTER_USAGE_S])
+        return;
+    group->cpus_used = (now[COUNTER_USAGE_S] - then[COUNTER_USAGE_S]) * SECOND /
+                       (double)(group->time_ns - w->before->groups[at].time_ns);
+    if (!isnan(group->limit))
+        group->throttled_share =
+            fmax(0, (now[COUNTER_THROTTLED_PERIODS] - then[COUNTER_THROTTLED_PERIODS]) /
+                        fmax(1, now[COUNTER_PERIODS] - then[COUNTER_PERIODS]));
+}
+
+static void visit(const struct walk *w, const char *path)
+{
+    SCRATCH_POOL(pool);
+    const struct cgroup_place *cpu = &w->layout->places[CONTROLLER_CPU],
+                              *usage = &w->layout->places[CONTROLLER_CPUACCT];
+    const char *dir = text_format(&pool, "%s%s", usage->mount, path),
+               *cpu_dir = cpu->version ? text_format(&pool, "%s%s", cpu->mount, path) : NULL;
+    struct top_group group = {.path = text_copy(w->pool, *path ? path : "/"),
+                              .time_ns = clock_now_ns()};
+    struct meter meter;
+
+    meter_open(&meter, usage->version, cpu_dir, dir);
+    group.counters = meter_read(&meter, 1 << COUNTER_USAGE_S | 1 << COUNTER_PERIODS |
+                                            1 << COUNTER_THROTTLED_PERIODS);
+    meter_close(&meter);
+    group.limit = cpu_dir ? cgroup_dialect(cpu->version)->read_quota(&pool, cpu_dir) : NAN;
+    group.limit = isinf(group.limit) ? NAN : group.limit;
+    add_rates(w, &group);
+    if (!isnan(group.counters.values[COUNTER_USAGE_S])) /* else it went while we looked */
+        *PUSH(w->pool, w->snapshot->groups, w->snapshot->count) = group;
+
+    struct strings children = file_list(&pool, dir, true);
+    for (size_t i = 0; i < children.count; i++)
+        visit(w, text_format(&pool, "%s/%s", path, children.items[i]));
+}
+
+static int compare_use(const void *a, const void *b)
+{
+    const struct top_group *x = a, *y = b;
+    double p = fmax(x->cpus_used, -1), q = fmax(y->cpus_used, -1);
+    return p != q ? (p < q ? 1 : -1) : strcmp(x->path, y->path);
+}
+
+static void read_cpus(struct pool *pool, const struct top_snapshot *before,
+                      struct top_snapshot *snapshot)
+{
+    struct load_meter meter;
+
+    snapshot->online =
+        before ? before->online : cpulist_of(file_text(pool, "/sys/devices/system/cpu/online"));
+    load_meter_open(pool, &snapshot->online, &meter);
+    snapshot->times = NEW(pool, struct cpu_times, meter.count);
+    snapshot->shares = NEW(pool, struct cpu_times, meter.count);
+    load_meter_read(&meter, snapshot->times);
+    load_meter_close(&meter);
+    for (size_t i = 0; before && i < meter.count; i++) {
+        struct cpu_times c = cpu_times_between(&before->times[i], &snapshot->times[i]);
+        double whole = fmax(c.user + c.sys + c.idle + c.steal, 0.01);
+        snapshot->shares[i] =
+            (struct cpu_times){c.user / whole, c.sys / whole, c.idle / whole, c.steal / whole, NAN};
+    }
+}
+
+bool top_take(struct pool *pool, const struct cgroup_layout *layout, const char *below,
+              const struct top_snapshot *before, struct top_snapshot *snapshot, struct error *err)
+{
+    *snapshot = (struct top_snapshot){0};
+    if (!layout->places[CONTROLLER_CPUACCT].version) {
+        error_host(err, "no cgroup hierarchy here counts CPU time");
+        return error_hint(err, "mount cgroup2, or the v1 cpuacct controller");
+    }
+    read_cpus(pool, before, snapshot);
+    visit(&(struct walk){pool, layout, before, snapshot}, below);
+    if (snapshot->count)
+        qsort(snapshot->groups, snapshot->count, sizeof(*snapshot->groups), compare_use);
+    for (size_t i = 0; i < snapshot->count; i++)
+        name_index_add(pool, &snapshot->index, snapshot->groups[i].path, i);
+    return true;
+}

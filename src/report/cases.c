@@ -1,0 +1,112 @@
+/* Any experiment for people: a row per tenant per case. */
+#include "internal.h"
+
+struct columns {
+    struct strings varying;
+    size_t *metrics, count;
+    bool subject_only, quota, slowdown, gap;
+};
+
+static void add_metric(struct pool *pool, struct columns *columns, size_t metric)
+{
+    for (size_t i = 0; i < columns->count; i++)
+        if (columns->metrics[i] == metric)
+            return;
+    if (metric != NOT_FOUND && metric != METRIC_CPUS_USED)
+        *PUSH(pool, columns->metrics, columns->count) = metric;
+}
+
+static bool is_listed(const struct analysis *a, const struct columns *columns, size_t index,
+                      size_t tenant)
+{
+    const struct record_case *c = &a->record->cases[index];
+    return c->trial_count > 0 &&
+           (!columns->subject_only || text_equal(c->tenants[tenant].name, "subject"));
+}
+
+static struct columns choose_columns(struct pool *pool, const struct analysis *a)
+{
+    const struct record *record = a->record;
+    struct columns columns = {.varying = varying_parameters(pool, record),
+                              .subject_only = a->group_count > 0};
+
+    for (size_t i = 0; i < record->case_count; i++) {
+        for (size_t t = 0; t < record->cases[i].tenant_count; t++) {
+            const struct tenant_summary *s = &a->cases[i].tenants[t];
+            if (!is_listed(a, &columns, i, t))
+                continue;
+            if (text_equal(record->metrics.items[s->metric], "p99_ms"))
+                add_metric(pool, &columns, name_index_find(&record->metric_index, "p50_ms"));
+            if (record->cases[i].tenants[t].runs &&
+                (!record->cases[i].tenants[t].background || a->metric))
+                add_metric(pool, &columns, s->metric);
+            columns.quota = columns.quota || s->metrics[METRIC_PERIODS].count > 0;
+            columns.slowdown =
+                columns.slowdown || (!columns.subject_only && !isnan(s->slowdown.value));
+            columns.gap = columns.gap || s->has_gap;
+        }
+    }
+    return columns;
+}
+
+static void add_row(struct table *table, const struct analysis *a, const struct columns *columns,
+                    size_t index, size_t tenant)
+{
+    const struct record_case *c = &a->record->cases[index];
+    const struct tenant_summary *s = &a->cases[index].tenants[tenant];
+    const struct spread *m = s->metrics;
+
+    for (size_t i = 0; i < columns->varying.count; i++)
+        table_short(table, tenant == 0 || columns->subject_only
+                               ? pairs_get(&c->parameters, columns->varying.items[i])
+                               : "");
+    if (!columns->subject_only)
+        table_text(table, c->tenants[tenant].name);
+    for (size_t i = 0; i < columns->count; i++)
+        table_rounded(table, m[columns->metrics[i]].median);
+    if (columns->quota)
+        table_text(table, m[METRIC_PERIODS].count ? text_format(table->pool, "%.0f of %.0f",
+                                                                m[METRIC_THROTTLED_PERIODS].median,
+                                                                m[METRIC_PERIODS].median)
+                                                  : NULL);
+    if (a->cases[index].runs == 0)
+        table_text(table, "failed");
+    else
+        table_rounded(table, m[METRIC_CPUS_USED].median);
+    table_rounded(table,
+                  columns->subject_only ? neighbor_cpus(a, index) : m[METRIC_CPUS_EXPECTED].median);
+    if (columns->slowdown)
+        table_text(table, interval_text(table->pool, &s->slowdown));
+    if (columns->gap)
+        table_text(table, s->has_gap ? "gap" : "")->strong = s->has_gap;
+}
+
+void cases_add_table(struct report *report, const struct analysis *analysis)
+{
+    const struct record *record = analysis->record;
+    struct columns columns = choose_columns(report->pool, analysis);
+    struct table *table = table_new(report->pool, NULL);
+
+    for (size_t i = 0; i < columns.varying.count; i++)
+        table_column(table, columns.varying.items[i]);
+    if (!columns.subject_only)
+        table_column(table, "tenant");
+    for (size_t i = 0; i < columns.count; i++)
+        table_column(table, record->metrics.items[columns.metrics[i]]);
+    if (columns.quota)
+        table_column(table, "throttled periods");
+    table_column(table, "CPUs used");
+    table_column(table, columns.subject_only ? "jerry's" : "expected");
+    if (columns.slowdown)
+        table_column(table, "slowdown (95%)");
+    if (columns.gap)
+        table_column(table, "flag");
+    for (size_t i = 0; i < record->case_count; i++)
+        for (size_t t = 0; t < record->cases[i].tenant_count; t++)
+            if (is_listed(analysis, &columns, i, t))
+                add_row(table, analysis, &columns, i, t);
+    if (table_rows(table))
+        report_add(report, BLOCK_HEADING, "%s: medians",
+                   columns.subject_only ? "The subject" : record->name);
+    report_add_table(report, table);
+}

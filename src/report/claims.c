@@ -1,0 +1,87 @@
+#include "internal.h"
+
+const struct table *claims_table(struct pool *pool, const struct record *record,
+                                 size_t tally[VERDICT_COUNT])
+{
+    struct table *table =
+        table_new(pool, "claim,expected,measured,low,high,verdict,note,published");
+
+    memset(tally, 0, VERDICT_COUNT * sizeof(*tally));
+    for (size_t i = 0; i < record->writeup.claim_count; i++) {
+        const struct claim *claim = &record->writeup.claims[i];
+        struct claim_result result = claim_judge(pool, record, claim);
+        tally[result.verdict]++;
+        table_text(table, claim->name);
+        table_text(table, claim->expected)->number = number_or_nan(claim->expected);
+        table_number(table, result.measured.value);
+        table_number(table, result.measured.low);
+        table_number(table, result.measured.high);
+        table_text(table, verdict_names[result.verdict]);
+        table_text(table, result.note);
+        table_number(table, claim->published);
+    }
+    return table;
+}
+
+static const char *bounds_text(struct pool *pool, const struct claim *claim)
+{
+    if (isinf(claim->least) || isinf(claim->most))
+        return claim->expected;
+    return text_format(pool, "%s to %s", number_rounded(pool, claim->least),
+                       number_rounded(pool, claim->most));
+}
+
+static const char *measured_text(struct pool *pool, const struct interval *m)
+{
+    if (isnan(m->low))
+        return isnan(m->value) ? NULL : number_rounded(pool, m->value);
+    return text_format(pool, "%s (%s to %s)", number_rounded(pool, m->value),
+                       number_rounded(pool, m->low), number_rounded(pool, m->high));
+}
+
+void claims_add(struct report *report, const struct record *record, bool full)
+{
+    static const enum outcome outcomes[VERDICT_COUNT] = {OUTCOME_PASSED, OUTCOME_FAILED,
+                                                         OUTCOME_SKIPPED, OUTCOME_SKIPPED};
+    const struct writeup *writeup = &record->writeup;
+    struct pool *pool = report->pool;
+    struct strings remarks = {0};
+    bool published = false;
+
+    for (size_t i = 0; i < writeup->claim_count; i++)
+        published = published || !isnan(writeup->claims[i].published);
+    struct table *table = table_new(pool, published ? "claim,published,holds if,measured,verdict"
+                                                    : "claim,holds if,measured,verdict");
+    if (full)
+        table_column(table, "what it says");
+    for (const struct claim *claim = writeup->claims;
+         claim < writeup->claims + writeup->claim_count; claim++) {
+        struct claim_result result = claim_judge(pool, record, claim);
+        const char *measured = measured_text(pool, &result.measured);
+        table_text(table, claim->name);
+        if (published)
+            table_rounded(table, claim->published);
+        table_text(table, bounds_text(pool, claim));
+        table_text(table, measured);
+        table_text(table, verdict_names[result.verdict])->strong = result.verdict == VERDICT_FAILS;
+        if (full)
+            table_text(table, claim->text);
+        if (result.verdict == VERDICT_SKIPPED)
+            strings_add_once(pool, &remarks, text_format(pool, "Skipped: %s.", result.note));
+        else if (result.verdict == VERDICT_FAILS && claim->text && !full)
+            strings_add(pool, &remarks,
+                        text_format(pool, "%s fails here. It says: %s", claim->name, claim->text));
+        *PUSH(pool, report->checks, report->check_count) = (struct check){
+            record->name, claim->name,
+            text_format(pool, "%s: measured %s, holds if %s; %s", verdict_names[result.verdict],
+                        measured ?: "nothing", bounds_text(pool, claim), result.note ?: ""),
+            outcomes[result.verdict], NAN};
+    }
+    report_add(report, BLOCK_HEADING, "Claims");
+    report_add_table(report, table);
+    report_add(report, BLOCK_CAPTION,
+               "Means over rounds, with 95%% t intervals. A claim holds or fails only when its "
+               "whole interval does.");
+    for (size_t i = 0; i < remarks.count; i++)
+        report_add(report, BLOCK_ITEM, "%s", remarks.items[i]);
+}

@@ -1,0 +1,169 @@
+/* The tables for programs: trials.csv, summary.csv, the three of a sweep, and timeline.csv. */
+#include "internal.h"
+
+static void add_parameter_columns(struct table *table, const struct record *record)
+{
+    for (size_t i = 0; i < record->parameters.count; i++)
+        table_column(table, record->parameters.items[i]);
+}
+
+static void add_parameter(struct table *table, const char *value)
+{
+    struct cell *cell = table_text(table, value);
+    /* A number in JSON, if that loses nothing of how it was typed. */
+    if (value && text_equal(value, number_text(table->pool, number_or_nan(value))))
+        cell->number = number_or_nan(value);
+}
+
+static void add_parameters(struct table *table, const struct record *record,
+                           const struct record_case *c)
+{
+    for (size_t i = 0; i < record->parameters.count; i++)
+        add_parameter(table, pairs_get(&c->parameters, record->parameters.items[i]));
+}
+
+struct table *trials_table(struct pool *pool, const struct record *record)
+{
+    struct table *table = table_new(pool, "case,round,tenant");
+
+    add_parameter_columns(table, record);
+    table_column(table, "status");
+    for (size_t m = 0; m < METRIC_FIXED; m++) {
+        if (m == METRIC_SHARES)
+            table_column(table, "cpuset");
+        table_column(table, metric_names[m]);
+    }
+    table_column(table, "note");
+    for (size_t m = METRIC_FIXED; m < record->metrics.count; m++)
+        table_column(table, record->metrics.items[m]);
+    return table;
+}
+
+void trials_add_rows(struct table *table, const struct record *record,
+                     const struct trial_record *trial, bool planned)
+{
+    const struct record_case *c = &record->cases[trial->case_index];
+
+    for (size_t t = 0; t < c->tenant_count; t++) {
+        const struct row *row = &trial->rows[t];
+        table_text(table, c->name);
+        table_number(table, planned ? NAN : (double)trial->round);
+        table_text(table, c->tenants[t].name);
+        add_parameters(table, record, c);
+        table_text(table, planned ? NULL : status_names[row->status]);
+        for (size_t m = 0; m < METRIC_FIXED; m++) {
+            if (m == METRIC_SHARES)
+                table_text(table, row->cpuset);
+            table_number(table, row->values[m]);
+        }
+        table_text(table, row->note);
+        for (size_t m = METRIC_FIXED; m < record->metrics.count; m++)
+            table_number(table, row_value(row, m));
+    }
+}
+
+static void add_summary_row(struct table *table, const struct analysis *a, size_t index,
+                            size_t tenant)
+{
+    const struct record_case *c = &a->record->cases[index];
+    const struct tenant_summary *s = &a->cases[index].tenants[tenant];
+
+    table_text(table, c->name);
+    table_text(table, c->tenants[tenant].name);
+    add_parameters(table, a->record, c);
+    table_number(table, (double)a->cases[index].runs);
+    for (size_t m = METRIC_REAL_S; m < a->record->metrics.count; m++) {
+        table_number(table, s->metrics[m].median);
+        table_number(table, s->metrics[m].min);
+        table_number(table, s->metrics[m].max);
+    }
+    table_number(table, s->slowdown.value);
+    table_number(table, s->slowdown.low);
+    table_number(table, s->slowdown.high);
+    table_text(table, s->cause ? cause_names[s->cause] : NULL);
+    table_text(table, s->has_gap ? "yes" : NULL);
+}
+
+struct table *summary_table(struct pool *pool, const struct analysis *analysis)
+{
+    static const char *const last[] = {"slowdown", "slowdown_low", "slowdown_high", "cause", "gap"};
+    const struct record *record = analysis->record;
+    struct table *table = table_new(pool, "case,tenant");
+
+    add_parameter_columns(table, record);
+    table_column(table, "runs");
+    for (size_t m = METRIC_REAL_S; m < record->metrics.count; m++) {
+        table_column(table, record->metrics.items[m]);
+        table_column(table, text_format(pool, "%s_min", record->metrics.items[m]));
+        table_column(table, text_format(pool, "%s_max", record->metrics.items[m]));
+    }
+    for (size_t i = 0; i < COUNT(last); i++)
+        table_column(table, last[i]);
+    for (size_t i = 0; i < record->case_count; i++)
+        for (size_t t = 0; record->cases[i].trial_count && t < record->cases[i].tenant_count; t++)
+            add_summary_row(table, analysis, i, t);
+    return table;
+}
+
+struct table *pivot_table(struct pool *pool, const struct analysis *analysis, size_t metric)
+{
+    const struct record *record = analysis->record;
+    struct table *table = table_new(pool, NULL);
+    bool used[SWEEP_MODES] = {false};
+
+    for (size_t i = 0; i < record->parameters.count; i++)
+        if (!text_has_word("mode cpus", record->parameters.items[i], " "))
+            table_column(table, record->parameters.items[i]);
+    size_t leading = table->columns.count;
+    table_column(table, "cpus");
+    for (int m = 0; m < SWEEP_MODES; m++) {
+        for (size_t i = 0; i < record->case_count; i++)
+            used[m] = used[m] ||
+                      (!record->cases[i].skipped &&
+                       text_equal(pairs_get(&record->cases[i].parameters, "mode"), sweep_modes[m]));
+        if (used[m])
+            table_column(table, sweep_modes[m]);
+    }
+    for (const struct sweep_group *group = analysis->groups;
+         group < analysis->groups + analysis->group_count; group++) {
+        for (const struct sweep_row *row = group->rows; row && row < group->rows + group->row_count;
+             row++) {
+            for (size_t i = 0; i < leading; i++)
+                add_parameter(table, pairs_get(&group->parameters, table->columns.items[i]));
+            add_parameter(table, row->cpus);
+            for (int m = 0; m < SWEEP_MODES; m++)
+                if (used[m])
+                    table_number(table, analysis_median(analysis, row->cells[m].case_index,
+                                                        row->cells[m].subject, metric));
+        }
+    }
+    return table;
+}
+
+void timeline_write(FILE *out, const struct record *record)
+{
+    SCRATCH_POOL(pool);
+    struct table *header = table_new(&pool, "case,round,time_s,tenant,cpu");
+
+    for (size_t v = 0; v < TRACK_VALUES; v++)
+        table_column(header, track_value_names[v]);
+    csv_write_table(out, header, true);
+    for (const struct trial_record *trial = record->trials;
+         trial < record->trials + record->trial_count; trial++) {
+        for (size_t i = 0; i < trial->timeline.count; i++) {
+            SCRATCH_POOL(scratch);
+            struct table rows = {.pool = &scratch, .columns = header->columns};
+            for (const struct track *track = trial->timeline.tracks;
+                 track < trial->timeline.tracks + trial->timeline.track_count; track++) {
+                table_text(&rows, record->cases[trial->case_index].name);
+                table_number(&rows, (double)trial->round);
+                table_number(&rows, trial->timeline.times[i]);
+                table_text(&rows, track->tenant);
+                table_number(&rows, track->tenant ? NAN : (double)track->cpu);
+                for (size_t v = 0; v < TRACK_VALUES; v++)
+                    table_number(&rows, track->values[v] ? track->values[v][i] : NAN);
+            }
+            csv_write_table(out, &rows, false);
+        }
+    }
+}

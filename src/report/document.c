@@ -1,0 +1,89 @@
+#include "internal.h"
+
+#include <stdarg.h>
+
+void report_begin(struct pool *pool, const char *title, struct report *report)
+{
+    *report = (struct report){.pool = pool, .title = title, .json = json_object()};
+}
+
+void report_free(struct report *report)
+{
+    json_decref(report->json);
+    report->json = NULL;
+}
+
+void report_add(struct report *report, enum block_kind kind, const char *format, ...)
+{
+    char *text = NULL;
+    va_list args;
+
+    va_start(args, format);
+    int length = vasprintf(&text, format, args);
+    va_end(args);
+    if (length < 0)
+        return;
+    *PUSH(report->pool, report->blocks, report->count) =
+        (struct block){.kind = kind, .text = text_copy(report->pool, text)};
+    free(text);
+}
+
+void report_add_table(struct report *report, const struct table *table)
+{
+    if (table_rows(table) > 0)
+        *PUSH(report->pool, report->blocks, report->count) =
+            (struct block){.kind = BLOCK_TABLE, .table = table};
+}
+
+void report_add_chart(struct report *report, const struct chart *chart)
+{
+    if (!chart_is_empty(chart))
+        *PUSH(report->pool, report->blocks, report->count) =
+            (struct block){.kind = BLOCK_CHART, .chart = chart};
+}
+
+void report_set_table(struct report *report, const char *key, const struct table *table)
+{
+    json_t *rows = json_array(), *row = NULL;
+
+    for (size_t i = 0; i < table->count; i++) {
+        const struct cell *cell = &table->cells[i];
+        if (i % table->columns.count == 0)
+            json_array_append_new(rows, row = json_object());
+        json_object_set_new(row, table->columns.items[i % table->columns.count],
+                            isfinite(cell->number) ? json_number(cell->number)
+                                                   : json_text(cell->text));
+    }
+    json_object_set_new(report->json, key, rows);
+}
+
+void report_set_strings(struct report *report, const char *key, const struct strings *strings)
+{
+    json_t *list = json_array();
+    for (size_t i = 0; i < strings->count; i++)
+        json_array_append_new(list, json_text(strings->items[i]));
+    json_object_set_new(report->json, key, list);
+}
+
+void report_set_pairs(struct report *report, const char *key, const struct pairs *pairs)
+{
+    json_t *object = json_object();
+    for (size_t i = 0; i < pairs->count; i++)
+        json_object_set_new(object, pairs->items[i].name, json_text(pairs->items[i].value));
+    json_object_set_new(report->json, key, object);
+}
+
+void report_set_text(struct report *report, const char *key, const char *text)
+{
+    json_object_set_new(report->json, key, json_text(text));
+}
+
+void report_set_number(struct report *report, const char *key, double number)
+{
+    json_object_set_new(report->json, key, json_number(number));
+}
+
+void report_set_flag(struct report *report, const char *key, bool flag)
+{
+    json_object_set_new(report->json, key, json_boolean(flag));
+}

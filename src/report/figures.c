@@ -1,0 +1,132 @@
+/* An experiment's own tables and charts, published values beside measured ones. */
+#include "internal.h"
+
+struct values {
+    double *measured; /* by row */
+    bool *skipped, has_published;
+};
+
+static struct values evaluate(struct pool *pool, const struct record *record,
+                              const struct figure *figure, const struct figure_column *column,
+                              struct strings *reasons)
+{
+    struct values v = {NEW(pool, double, figure->rows.count), NEW(pool, bool, figure->rows.count),
+                       false};
+
+    for (size_t r = 0; r < figure->rows.count; r++) {
+        SCRATCH_POOL(scratch);
+        const char *why = NULL;
+        v.measured[r] =
+            series_spread(measure_series(&scratch, record, column->measures[r], &why)).median;
+        v.skipped[r] =
+            isnan(v.measured[r]) && (text_starts(why, "needs ") || strstr(why, " here: "));
+        if (v.skipped[r])
+            strings_add_once(pool, reasons, text_copy(pool, why));
+        v.has_published = v.has_published || !isnan(column->published[r]);
+    }
+    return v;
+}
+
+static void add_value(struct table *table, const struct figure_column *column, double value)
+{
+    double ms = round(value * 1000);
+
+    if (text_equal(column->format, "minutes") && value >= 0)
+        table_text(table, text_format(table->pool, "%.0fm%.3fs", floor(ms / 60000),
+                                      fmod(ms, 60000) / 1000))
+            ->number = value;
+    else
+        table_rounded(table, value);
+}
+
+static struct table *table_of(struct pool *pool, const struct figure *figure,
+                              const struct values *values)
+{
+    struct table *table = table_new(pool, NULL);
+
+    table_column(table, figure->row_title);
+    for (size_t c = 0; c < figure->column_count; c++) {
+        table_column(table, figure->columns[c].title);
+        if (values[c].has_published)
+            table_column(table, "published");
+    }
+    for (size_t r = 0; r < figure->rows.count; r++) {
+        table_text(table, figure->rows.items[r]);
+        for (size_t c = 0; c < figure->column_count; c++) {
+            if (values[c].skipped[r])
+                table_text(table, "skipped")->number = INFINITY;
+            else
+                add_value(table, &figure->columns[c], values[c].measured[r]);
+            if (values[c].has_published)
+                add_value(table, &figure->columns[c], figure->columns[c].published[r]);
+        }
+    }
+    return table;
+}
+
+/* Lines of published times are drawn as ratios to the last row: seconds from another machine do
+ * not share an axis with ours. */
+static struct chart *chart_of(struct pool *pool, const struct figure *figure,
+                              const struct values *values)
+{
+    bool lines = text_equal(figure->chart, "lines"), relative = lines && values[0].has_published;
+    size_t last = figure->rows.count - 1, base = figure->column_count - 1;
+    const char *unit =
+        relative ? text_format(pool, "%s, relative to the last row", figure->unit) : figure->unit;
+    struct chart *chart = chart_new(pool, lines ? CHART_LINES : CHART_BARS, figure->title,
+                                    lines ? figure->row_title : unit, lines ? unit : NULL);
+
+    chart->labels = figure->ticks.count == figure->rows.count ? figure->ticks : figure->rows;
+    for (size_t c = 0; c < figure->column_count; c++) {
+        struct chart_series *ours =
+            chart_add_series(pool, chart, figure->columns[c].title, (int)c, false);
+        for (size_t r = 0; r <= last; r++)
+            chart_add_point(pool, ours, (double)r,
+                            values[c].measured[r] / (relative ? values[base].measured[last] : 1));
+        struct chart_series *theirs =
+            values[c].has_published
+                ? chart_add_series(pool, chart,
+                                   text_format(pool, "%s, published", figure->columns[c].title),
+                                   (int)c, true)
+                : NULL;
+        for (size_t r = 0; theirs && r <= last; r++)
+            chart_add_point(pool, theirs, (double)r,
+                            figure->columns[c].published[r] /
+                                (relative ? figure->columns[base].published[last] : 1));
+    }
+    return chart;
+}
+
+static void add_figure(struct report *report, const struct analysis *analysis,
+                       const struct figure *figure, bool full)
+{
+    struct pool *pool = report->pool;
+    struct values *values = NEW(pool, struct values, figure->column_count);
+    struct strings reasons = {0};
+    size_t count = 0;
+
+    for (size_t c = 0; c < figure->column_count; c++)
+        values[c] = evaluate(pool, analysis->record, figure, &figure->columns[c], &reasons);
+    report_add(report, BLOCK_HEADING, "%s", figure->title);
+    report_add_table(report, table_of(pool, figure, values));
+    if (figure->note)
+        report_add(report, BLOCK_CAPTION, "%s", figure->note);
+    if (reasons.count)
+        report_add(report, BLOCK_CAPTION, "Skipped: %s.", strings_join(pool, &reasons, "; "));
+    if (full && figure->chart && figure->column_count && figure->rows.count)
+        report_add_chart(report, chart_of(pool, figure, values));
+    const size_t *cases = full && figure->per_cpu
+                              ? measure_select(pool, analysis->record, figure->per_cpu, &count)
+                              : NULL;
+    for (size_t i = 0; i < count; i++)
+        charts_add_cpu_load(report, analysis, cases[i]);
+}
+
+void figures_add(struct report *report, const struct analysis *analysis, bool full)
+{
+    const struct writeup *writeup = &analysis->record->writeup;
+
+    for (size_t i = 0; i < writeup->figure_count; i++)
+        if (full || writeup->figures[i].column_count)
+            add_figure(report, analysis, &writeup->figures[i], full);
+}

@@ -1,0 +1,187 @@
+/* The findings in plain sentences. Each needs an interval that supports it. */
+#include "internal.h"
+
+enum { MOST_GROUPS = 4, MOST_SLOWDOWNS = 5 };
+
+static const char *const cause_words[] = {
+    [CAUSE_NONE] = "",
+    [CAUSE_CONTENTION] = "; the cause is contention: the same work took more CPU time",
+    [CAUSE_THROTTLED] = "; the cause is its own quota, which throttled it",
+    [CAUSE_WAITING] = "; the cause is waiting for a CPU"};
+static const char *const mode_words[SWEEP_MODES] = {"pinning", "a weight", "a limit"};
+
+#define SAY(...) strings_add(pool, out, text_format(pool, __VA_ARGS__))
+
+static const char *budgets_text(struct pool *pool, const struct strings *budgets)
+{
+    struct strings first = {budgets->items, budgets->count - 1};
+    const char *last = budgets->items[budgets->count - 1];
+
+    return text_format(pool, "%s%s%s CPU%s", strings_join(pool, &first, ", "),
+                       first.count ? " and " : "", last,
+                       first.count ? "s" : plural(number_or_nan(last)));
+}
+
+static void say_ranking(struct pool *pool, const struct analysis *a,
+                        const struct sweep_group *group, struct strings *out)
+{
+    struct strings won[SWEEP_MODES] = {0}, lost[SWEEP_MODES] = {0}, open = {0}, clauses = {0};
+    const struct sweep_row *widest = NULL;
+    int widest_mode = 0;
+
+    for (const struct sweep_row *row = group->rows; row < group->rows + group->row_count; row++) {
+        bool any_beaten = false;
+        if (row->best < 0 || (row->whole_arena && !group->alone))
+            continue;
+        for (int m = 0; m < SWEEP_MODES; m++) {
+            if (!row->cells[m].beaten)
+                continue;
+            any_beaten = true;
+            if (!row->decided)
+                strings_add(pool, &lost[m], row->cpus);
+            if (!widest ||
+                row->cells[m].versus_best.value > widest->cells[widest_mode].versus_best.value) {
+                widest = row;
+                widest_mode = m;
+            }
+        }
+        if (row->decided || !any_beaten)
+            strings_add(pool, row->decided ? &won[row->best] : &open, row->cpus);
+    }
+    for (int m = 0; m < 2 * SWEEP_MODES; m++)
+        if (m < SWEEP_MODES ? won[m].count : lost[m - SWEEP_MODES].count)
+            strings_add(pool, &clauses,
+                        m < SWEEP_MODES
+                            ? text_format(pool, "%s (%s) did best at %s", sweep_modes[m],
+                                          mode_words[m], budgets_text(pool, &won[m]))
+                            : text_format(pool, "%s fell behind the other two at %s",
+                                          sweep_modes[m - SWEEP_MODES],
+                                          budgets_text(pool, &lost[m - SWEEP_MODES])));
+    if (open.count)
+        strings_add(
+            pool, &clauses,
+            text_format(pool, "no mode was clearly ahead at %s", budgets_text(pool, &open)));
+    if (clauses.count)
+        SAY("For %s, by %s: %s.", group_title(pool, group),
+            metric_title(a->record->metrics.items[group->metric]),
+            strings_join(pool, &clauses, "; "));
+    if (widest)
+        SAY("The widest gap is at %s CPU%s, where %s was %s times as bad as %s.", widest->cpus,
+            plural(number_or_nan(widest->cpus)), sweep_modes[widest_mode],
+            interval_text(pool, &widest->cells[widest_mode].versus_best),
+            sweep_modes[widest->best]);
+}
+
+static void say_cost(struct pool *pool, const struct analysis *a, const struct sweep_group *group,
+                     int mode, struct strings *out)
+{
+    const struct tenant_summary *worst = NULL, *helped = NULL;
+    const struct sweep_row *at = NULL;
+    double bound = NAN;
+
+    for (const struct sweep_row *row = group->rows; row < group->rows + group->row_count; row++) {
+        const struct sweep_cell *cell = &row->cells[mode];
+        const struct tenant_summary *s = cell->case_index == NOT_FOUND
+                                             ? NULL
+                                             : &a->cases[cell->case_index].tenants[cell->subject];
+        if (!s)
+            continue;
+        bound = fmax(bound, s->slowdown.high);
+        if (s->slowdown.low > 1 && (!worst || s->slowdown.value > worst->slowdown.value)) {
+            worst = s;
+            at = row;
+        }
+        helped = s->slowdown.high < 1 ? s : helped;
+    }
+    if (worst)
+        SAY("Under %s, jerry made the subject up to %s times as slow as alone, at %s CPU%s%s%s. "
+            "jerry still got %.2f CPUs.",
+            sweep_modes[mode], interval_text(pool, &worst->slowdown), at->cpus,
+            plural(number_or_nan(at->cpus)), cause_words[worst->cause],
+            text_equal(sweep_modes[mode], "share") && worst->cause == CAUSE_WAITING
+                ? ", since alone a weight borrows the idle CPUs"
+                : "",
+            neighbor_cpus(a, at->cells[mode].case_index));
+    else if (helped)
+        SAY("Under %s, the subject did better beside jerry than alone: a ratio of %s.",
+            sweep_modes[mode], interval_text(pool, &helped->slowdown));
+    else if (!isnan(bound))
+        SAY("Under %s, jerry had no measurable cost; the intervals allow for at most %.0f%%.",
+            sweep_modes[mode], ceil(100 * (bound - 1)));
+}
+
+static void say_of_sweep(struct pool *pool, const struct analysis *a, struct strings *out)
+{
+    size_t shown = 0, total = 0;
+
+    for (size_t g = 0; g < a->group_count; g++)
+        total += group_is_shown(&a->groups[g]);
+    for (const struct sweep_group *group = a->groups; group < a->groups + a->group_count; group++) {
+        if (!group_is_shown(group) || shown++ >= MOST_GROUPS)
+            continue;
+        size_t before = out->count;
+        say_ranking(pool, a, group, out);
+        bool named = out->count > before;
+        for (int m = 0; !group->alone && m < SWEEP_MODES; m++)
+            say_cost(pool, a, group, m, out);
+        if (!named && total > 1 && out->count > before)
+            out->items[before] =
+                text_format(pool, "For %s: u%s", group_title(pool, group), out->items[before] + 1);
+    }
+    if (total > MOST_GROUPS)
+        SAY("The tables have the other %zu combinations.", total - MOST_GROUPS);
+}
+
+static void say_of_cases(struct pool *pool, const struct analysis *a, struct strings *out)
+{
+    const struct record *record = a->record;
+    struct strings varying = varying_parameters(pool, record);
+    size_t slowdowns = 0, gaps = 0, expected = 0;
+    double farthest = 0;
+
+    for (size_t i = 0; i < record->case_count; i++) {
+        for (size_t t = 0; t < record->cases[i].tenant_count; t++) {
+            const struct tenant_summary *s = &a->cases[i].tenants[t];
+            if (s->cause && slowdowns++ < MOST_SLOWDOWNS)
+                SAY("%s (%s) was %s times as slow as alone%s.", record->cases[i].tenants[t].name,
+                    case_label(pool, &record->cases[i], &varying),
+                    interval_text(pool, &s->slowdown), cause_words[s->cause]);
+            gaps += s->has_gap;
+            expected += s->metrics[METRIC_CPUS_EXPECTED].count > 0;
+            farthest = fmax(farthest, fabs(s->metrics[METRIC_CPUS_USED].median -
+                                           s->metrics[METRIC_CPUS_EXPECTED].median));
+        }
+    }
+    if (gaps)
+        SAY("%zu tenant%s got more or less CPU time than the settings promise, beyond the noise.",
+            gaps, plural((double)gaps));
+    else if (expected)
+        SAY("No tenant is flagged as off its expected share; the largest difference in medians is "
+            "%.2f CPUs.",
+            farthest);
+}
+
+struct strings findings_of(struct pool *pool, const struct analysis *analysis)
+{
+    const struct record *record = analysis->record;
+    struct strings findings = {0}, *out = &findings;
+    size_t tally[VERDICT_COUNT], most = 0;
+
+    for (size_t i = 0; i < record->case_count; i++)
+        most = analysis->cases[i].runs > most ? analysis->cases[i].runs : most;
+    claims_table(pool, record, tally);
+    if (record->writeup.claim_count)
+        SAY("Of %zu claim%s, %zu hold%s, %zu fail%s, %zu %s inconclusive and %zu skipped.",
+            record->writeup.claim_count, plural((double)record->writeup.claim_count),
+            tally[VERDICT_HOLDS], tally[VERDICT_HOLDS] == 1 ? "s" : "", tally[VERDICT_FAILS],
+            tally[VERDICT_FAILS] == 1 ? "s" : "", tally[VERDICT_INCONCLUSIVE],
+            tally[VERDICT_INCONCLUSIVE] == 1 ? "is" : "are", tally[VERDICT_SKIPPED]);
+    if (most < 2)
+        SAY("%s", most ? "One round gives no interval, so nothing is concluded from it."
+                       : "No trial finished without a fault.");
+    else if (analysis->group_count && !record->writeup.figure_count)
+        say_of_sweep(pool, analysis, out);
+    else if (!record->writeup.claim_count)
+        say_of_cases(pool, analysis, out);
+    return findings;
+}

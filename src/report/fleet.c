@@ -1,0 +1,133 @@
+/* Several results side by side: a column per host. */
+#include "internal.h"
+
+enum { MOST_BARS = 24 };
+
+const char *host_label(struct pool *pool, const struct analysis *analyses, size_t count,
+                       size_t index)
+{
+    const char *path = analyses[index].record->path;
+    struct strings names = {0};
+
+    /* The folder's own name, if that tells it from the others. */
+    for (size_t i = 0; i < count; i++) {
+        struct strings steps = text_split(pool, analyses[i].record->path, '/');
+        while (steps.count > 1 && (!*steps.items[steps.count - 1] ||
+                                   text_equal(steps.items[steps.count - 1], RECORD_FILE)))
+            steps.count--;
+        strings_add(pool, &names, steps.items[steps.count - 1]);
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (i != index && text_equal(analyses[i].record->path, path))
+            return text_format(pool, "%s (%zu)", utf8_repair(pool, path), index + 1);
+        if (i != index && text_equal(names.items[i], names.items[index]))
+            names.items[index] = path;
+    }
+    return utf8_repair(pool, names.items[index]);
+}
+
+static void add_hosts(struct report *report, const struct analysis *analyses,
+                      const struct strings *labels)
+{
+    static const char *const facts[] = {"kernel", "cgroup", "cpus", "cpu_model"};
+    struct table *table = table_new(report->pool, "host,kernel,cgroup,cpus,cpu_model,trials");
+
+    for (size_t h = 0; h < labels->count; h++) {
+        table_text(table, labels->items[h]);
+        for (size_t f = 0; f < COUNT(facts); f++)
+            table_text(table, record_fact(analyses[h].record, facts[f]));
+        table_number(table, (double)analyses[h].record->trial_count);
+    }
+    report_add(report, BLOCK_HEADING, "Hosts");
+    report_add_table(report, table);
+    report_set_table(report, "hosts", table);
+    for (size_t h = 0; h < labels->count; h++)
+        for (size_t w = 0; w < analyses[h].warnings.count; w++)
+            report_add(report, BLOCK_ITEM, "%s: %s", labels->items[h],
+                       analyses[h].warnings.items[w]);
+}
+
+static struct table *table_of(struct pool *pool, const struct fleet_row *rows, size_t count,
+                              const struct strings *labels, bool for_people)
+{
+    struct table *table = table_new(pool, "case,tenant,metric");
+
+    for (size_t h = 0; h < labels->count; h++)
+        table_column(table, labels->items[h]);
+    table_column(table, for_people ? "odd one out" : "odd_one_out");
+    for (const struct fleet_row *row = rows; row < rows + count; row++) {
+        table_text(table, row->case_name);
+        table_text(table, row->tenant);
+        table_text(table, row->metric);
+        for (size_t h = 0; h < labels->count; h++) {
+            (for_people ? table_rounded : table_number)(table, row->medians[h]);
+            table->cells[table->count - 1].strong = row->odd == h;
+        }
+        table_text(table, row->odd == NOT_FOUND ? NULL : labels->items[row->odd]);
+    }
+    return table;
+}
+
+static struct chart *chart_of(struct pool *pool, const struct fleet_row *rows, size_t count,
+                              const struct strings *labels)
+{
+    struct chart *chart =
+        chart_new(pool, CHART_BARS, "Each host against the first", "ratio of medians", NULL);
+
+    for (size_t i = 0; i < count && i < MOST_BARS; i++)
+        strings_add(pool, &chart->labels,
+                    text_format(pool, "%s: %s", rows[i].case_name, rows[i].metric));
+    for (size_t h = 0; h < labels->count; h++) {
+        struct chart_series *series =
+            chart_add_series(pool, chart, labels->items[h], (int)h, false);
+        for (size_t i = 0; i < chart->labels.count; i++)
+            chart_add_point(pool, series, (double)i, rows[i].medians[h] / rows[i].medians[0]);
+    }
+    return chart;
+}
+
+void fleet_add(struct report *report, const struct analysis *analyses, size_t count)
+{
+    struct pool *pool = report->pool;
+    struct record *records = NEW(pool, struct record, count);
+    struct strings labels = {0}, findings = {0};
+    size_t row_count = 0;
+
+    for (size_t h = 0; h < count; h++) {
+        records[h] = *analyses[h].record;
+        strings_add(pool, &labels, host_label(pool, analyses, count, h));
+    }
+    const struct fleet_row *rows =
+        fleet_compare(pool, (struct side){records, count}, analyses->metric, &row_count);
+    for (size_t h = 0; h < count; h++) {
+        size_t odd = 0;
+        for (size_t i = 0; i < row_count; i++)
+            odd += rows[i].odd == h;
+        if (odd)
+            strings_add(pool, &findings,
+                        text_format(pool, "%s (kernel %s) is the odd one out in %zu of %zu rows.",
+                                    labels.items[h],
+                                    record_fact(&records[h], "kernel") ?: "unknown", odd,
+                                    row_count));
+    }
+    if (findings.count == 0)
+        strings_add(
+            pool, &findings,
+            count < 3
+                ? "It takes three results to have an odd one out; `cgbench compare` judges two."
+                : "No host stands clearly apart from all the others.");
+
+    report_add(report, BLOCK_TITLE, "%s, on %zu hosts", report->title, count);
+    for (size_t i = 0; i < findings.count; i++)
+        report_add(report, BLOCK_ITEM, "%s", findings.items[i]);
+    report_add(report, BLOCK_HEADING, "Medians");
+    report_add_table(report, table_of(pool, rows, row_count, &labels, true));
+    report_add(report, BLOCK_CAPTION,
+               "The odd one out is over 5%% from every other host, by Welch intervals corrected "
+               "for the number of rows, and farther than they are from each other.");
+    report_add_chart(report, chart_of(pool, rows, row_count, &labels));
+    add_hosts(report, analyses, &labels);
+    report->data = table_of(pool, rows, row_count, &labels, false);
+    report_set_strings(report, "findings", &findings);
+    report_set_table(report, "fleet", report->data);
+}

@@ -1,0 +1,29 @@
+/* For github-action-benchmark with `tool: customSmallerIsBetter`. A file has one direction, so a
+ * metric of which more is better goes in as its reciprocal. */
+#include "internal.h"
+
+void github_write(FILE *out, const struct report *report)
+{
+    struct pool *pool = report->pool;
+    size_t count = 0;
+    const struct benchmark *list = benchmarks_list(pool, report, &count);
+    json_t *all = json_array();
+
+    for (const struct benchmark *b = list; b && b < list + count; b++) {
+        const char *metric = b->analysis->record->metrics.items[b->summary->metric];
+        const struct spread *s = &b->summary->metrics[b->summary->metric];
+        bool inverted = metric_is_higher_better(metric);
+        double value = inverted ? 1 / s->median : s->median,
+               range = (inverted ? 1 / s->min - 1 / s->max : s->max - s->min) / 2;
+        if (isfinite(value))
+            json_array_append_new(
+                all,
+                json_pack(
+                    "{s:s,s:o,s:o,s:s,s:o}", "name", b->name, "unit",
+                    json_text(inverted ? text_format(pool, "1/%s", metric) : metric_unit(metric)),
+                    "value", json_number(value), "range",
+                    text_format(pool, "± %s", number_rounded(pool, range)), "extra",
+                    json_text(text_format(pool, "median %s of %zu rounds", metric, s->count))));
+    }
+    json_write_value(out, all);
+}

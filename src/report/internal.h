@@ -1,0 +1,82 @@
+#pragma once
+
+#include "cgbench/cpulist.h"
+#include "cgbench/report.h"
+
+#include <jansson.h>
+
+/* One function per format. */
+typedef void format_writer(FILE *out, const struct report *report);
+format_writer terminal_write, csv_write, json_write, markdown_write, svg_write, html_write,
+    junit_write, hyperfine_write, benchstat_write, bencher_write, github_write;
+
+/* xml.c, json.c */
+void xml_write_text(FILE *out, const char *text);
+json_t *json_text(const char *text);
+json_t *json_number(double value);
+void json_write_value(FILE *out, json_t *value); /* and frees it */
+
+/* table.c */
+bool table_column_is_numeric(const struct table *table, size_t column);
+/* Adds a text cell of at most a few words' width. */
+void table_short(struct table *table, const char *text);
+
+/* wording.c */
+const char *interval_text(struct pool *pool,
+                          const struct interval *interval); /* "1.52 (1.48 to 1.57)" */
+const char *ratio_text(struct pool *pool, double ratio);
+const char *metric_title(const char *metric); /* with its unit */
+const char *metric_unit(const char *metric);
+const char *group_title(struct pool *pool, const struct sweep_group *group);
+/* The parameters that differ between cases with trials. */
+struct strings varying_parameters(struct pool *pool, const struct record *record);
+const char *case_label(struct pool *pool, const struct record_case *c,
+                       const struct strings *varying);
+double neighbor_cpus(const struct analysis *analysis, size_t case_index);
+bool group_is_shown(const struct sweep_group *group);
+
+/* Parts of a report on results. */
+struct strings findings_of(struct pool *pool, const struct analysis *analysis);
+void sweep_add_tables(struct report *report, const struct analysis *analysis);
+void cases_add_table(struct report *report, const struct analysis *analysis);
+void charts_add_all(struct report *report, const struct analysis *analysis);
+void charts_add_cpu_load(struct report *report, const struct analysis *analysis, size_t case_index);
+void claims_add(struct report *report, const struct record *record, bool full);
+void figures_add(struct report *report, const struct analysis *analysis, bool full);
+void fleet_add(struct report *report, const struct analysis *analyses, size_t count);
+const char *host_label(struct pool *pool, const struct analysis *analyses, size_t count,
+                       size_t index);
+struct table *summary_table(struct pool *pool, const struct analysis *analysis);
+struct table *pivot_table(struct pool *pool, const struct analysis *analysis, size_t metric);
+void timeline_write(FILE *out, const struct record *record);
+
+/* chart.c */
+struct chart *chart_new(struct pool *pool, enum chart_kind kind, const char *title,
+                        const char *x_title, const char *y_title);
+struct chart_series *chart_add_series(struct pool *pool, struct chart *chart, const char *name,
+                                      int colour, bool dashed);
+struct point *chart_add_point(struct pool *pool, struct chart_series *series, double x, double y);
+bool chart_is_empty(const struct chart *chart);
+
+/* A scale from data to the page, with round ticks. */
+struct scale {
+    double least, most, from, to;
+    bool log;
+    double ticks[24];
+    size_t tick_count;
+};
+
+struct scale scale_fit(double least, double most, bool log, double from, double to);
+double scale_at(const struct scale *scale, double value);
+double svg_chart_height(const struct chart *chart);
+enum { SVG_WIDTH = 440 }; /* narrow, so that its text stays legible on a phone */
+
+/* exports.c: every foreground tenant with trials, for the formats of other tools. */
+struct benchmark {
+    const char *name, *host; /* host is NULL for a single result */
+    const struct analysis *analysis;
+    size_t case_index, tenant;
+    const struct tenant_summary *summary;
+};
+
+struct benchmark *benchmarks_list(struct pool *pool, const struct report *report, size_t *count);

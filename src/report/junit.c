@@ -1,0 +1,41 @@
+#include "internal.h"
+
+static void write_attribute(FILE *out, const char *name, const char *value)
+{
+    fprintf(out, " %s=\"", name);
+    xml_write_text(out, value ? value : "");
+    fputc('"', out);
+}
+
+static void write_check(FILE *out, const struct check *check)
+{
+    fputs("    <testcase", out);
+    write_attribute(out, "classname", check->group);
+    write_attribute(out, "name", check->name);
+    fprintf(out, " time=\"%.3f\">", isnan(check->seconds) ? 0 : check->seconds);
+    if (check->outcome == OUTCOME_PASSED) {
+        fputs("<system-out>", out);
+        xml_write_text(out, check->message ? check->message : "");
+        fputs("</system-out>", out);
+    } else {
+        fputs(check->outcome == OUTCOME_FAILED ? "<failure type=\"cgbench\"" : "<skipped", out);
+        write_attribute(out, "message", check->message);
+        fputs("/>", out);
+    }
+    fputs("</testcase>\n", out);
+}
+
+void junit_write(FILE *out, const struct report *report)
+{
+    size_t counts[OUTCOME_SKIPPED + 1] = {0};
+
+    for (size_t i = 0; i < report->check_count; i++)
+        counts[report->checks[i].outcome]++;
+    fputs("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n  <testsuite", out);
+    write_attribute(out, "name", report->title);
+    fprintf(out, " tests=\"%zu\" failures=\"%zu\" errors=\"0\" skipped=\"%zu\">\n",
+            report->check_count, counts[OUTCOME_FAILED], counts[OUTCOME_SKIPPED]);
+    for (size_t i = 0; i < report->check_count; i++)
+        write_check(out, &report->checks[i]);
+    fputs("  </testsuite>\n</testsuites>\n", out);
+}

@@ -1,0 +1,200 @@
+/* A sweep for people: budgets down, modes across. */
+#include "internal.h"
+
+struct layout {
+    const struct analysis *a;
+    const struct sweep_group **groups; /* those shown that have one metric */
+    size_t count, metric;
+    struct strings varying; /* parameters that differ among them */
+    int modes[SWEEP_MODES], mode_count;
+    bool neighbored;
+};
+
+static struct layout lay_out(struct pool *pool, const struct analysis *a, size_t metric)
+{
+    struct layout l = {.a = a, .metric = metric};
+    bool used[SWEEP_MODES] = {false};
+
+    for (const struct sweep_group *group = a->groups; group < a->groups + a->group_count; group++) {
+        if (!group_is_shown(group) || group->metric != metric)
+            continue;
+        *PUSH(pool, l.groups, l.count) = group;
+        for (size_t r = 0; r < group->row_count; r++) {
+            l.neighbored = l.neighbored || (!group->alone && !group->rows[r].whole_arena);
+            for (int m = 0; m < SWEEP_MODES; m++)
+                used[m] = used[m] || group->rows[r].cells[m].case_index != NOT_FOUND;
+        }
+    }
+    for (int m = 0; m < SWEEP_MODES; m++)
+        if (used[m])
+            l.modes[l.mode_count++] = m;
+    for (size_t p = 0; p < a->record->parameters.count; p++)
+        for (size_t g = 1; g < l.count; g++)
+            if (!text_equal(pairs_get(&l.groups[g]->parameters, a->record->parameters.items[p]),
+                            pairs_get(&l.groups[0]->parameters, a->record->parameters.items[p])))
+                strings_add_once(pool, &l.varying, a->record->parameters.items[p]);
+    return l;
+}
+
+typedef void row_filler(struct table *table, const struct layout *l, const struct sweep_row *row);
+
+static struct table *begin_table(struct pool *pool, const struct layout *l, bool with_modes)
+{
+    struct table *table = table_new(pool, NULL);
+
+    for (size_t i = 0; i < l->varying.count; i++)
+        table_column(table, l->varying.items[i]);
+    table_column(table, "cpus");
+    for (int i = 0; with_modes && i < l->mode_count; i++)
+        table_column(table, sweep_modes[l->modes[i]]);
+    return table;
+}
+
+static void fill(struct report *report, struct table *table, const struct layout *l,
+                 row_filler *fill_row, bool ranked_only)
+{
+    for (size_t g = 0; g < l->count; g++) {
+        for (const struct sweep_row *row = l->groups[g]->rows;
+             row < l->groups[g]->rows + l->groups[g]->row_count; row++) {
+            if (ranked_only && row->best < 0)
+                continue;
+            for (size_t i = 0; i < l->varying.count; i++)
+                table_short(table, pairs_get(&l->groups[g]->parameters, l->varying.items[i]));
+            table_text(table, row->cpus)->number = number_or_nan(row->cpus);
+            fill_row(table, l, row);
+        }
+    }
+    report_add_table(report, table);
+}
+
+static double value_of(const struct layout *l, const struct sweep_cell *cell, bool alone)
+{
+    size_t index = cell->case_index;
+
+    if (index != NOT_FOUND && alone && l->a->cases[index].alone != NOT_FOUND)
+        index = l->a->cases[index].alone;
+    return index == NOT_FOUND
+               ? NAN
+               : analysis_median(l->a, index,
+                                 record_find_tenant(&l->a->record->cases[index], "subject"),
+                                 l->metric);
+}
+
+static bool all_failed(const struct layout *l, const struct sweep_cell *cell)
+{
+    return cell->case_index != NOT_FOUND && l->a->cases[cell->case_index].runs == 0;
+}
+
+static void fill_one_mode(struct table *table, const struct layout *l, const struct sweep_row *row)
+{
+    const struct sweep_cell *cell = &row->cells[l->modes[0]];
+    const struct tenant_summary *s = &l->a->cases[cell->case_index].tenants[cell->subject];
+
+    if (all_failed(l, cell))
+        table_text(table, "failed");
+    else
+        table_rounded(table, value_of(l, cell, false));
+    if (l->neighbored) {
+        table_rounded(table, value_of(l, cell, true));
+        table_text(table, interval_text(table->pool, &s->slowdown));
+        table_text(table, s->cause ? cause_names[s->cause] : NULL);
+    }
+    table_rounded(table, s->metrics[METRIC_CPUS_USED].median);
+    if (l->neighbored)
+        table_rounded(table, neighbor_cpus(l->a, cell->case_index));
+}
+
+static void fill_modes(struct table *table, const struct layout *l, const struct sweep_row *row)
+{
+    struct pool *pool = table->pool;
+    struct strings kept = {0};
+
+    for (int i = 0; i < l->mode_count; i++) {
+        const struct sweep_cell *cell = &row->cells[l->modes[i]];
+        const char *text = number_rounded(pool, value_of(l, cell, false));
+        if (cell->case_index != NOT_FOUND && l->a->cases[cell->case_index].alone != NOT_FOUND)
+            text =
+                text_format(pool, "%s (%s)", text, number_rounded(pool, value_of(l, cell, true)));
+        table_text(table, all_failed(l, cell)             ? "failed"
+                          : cell->case_index == NOT_FOUND ? NULL
+                                                          : text)
+            ->strong = row->decided && row->best == l->modes[i];
+        strings_add(pool, &kept,
+                    isnan(neighbor_cpus(l->a, cell->case_index))
+                        ? "-"
+                        : text_format(pool, "%.2f", neighbor_cpus(l->a, cell->case_index)));
+    }
+    if (l->neighbored)
+        table_text(table,
+                   row->whole_arena ? "no room for jerry" : strings_join(pool, &kept, " / "));
+}
+
+static void fill_ranking(struct table *table, const struct layout *l, const struct sweep_row *row)
+{
+    for (int i = 0; i < l->mode_count; i++)
+        table_text(table, l->modes[i] == row->best
+                              ? "1"
+                              : interval_text(table->pool, &row->cells[l->modes[i]].versus_best));
+    table_text(table, row->decided ? sweep_modes[row->best] : "unclear")->strong = row->decided;
+}
+
+static void add_values(struct report *report, const struct layout *l, const char *metric)
+{
+    static const char *const beside[] = {"beside jerry", "alone",     "slowdown",
+                                         "cause",        "CPUs used", "jerry's CPUs"},
+                             *const alone[] = {"alone", "CPUs used"};
+    struct table *table = begin_table(report->pool, l, l->mode_count > 1);
+    const char *what = l->count == 1 ? group_title(report->pool, l->groups[0]) : "The subject";
+
+    if (l->mode_count == 1) {
+        report_add(report, BLOCK_HEADING, "%s, under %s: median %s", what, sweep_modes[l->modes[0]],
+                   metric);
+        for (size_t i = 0; i < (l->neighbored ? COUNT(beside) : COUNT(alone)); i++)
+            table_column(table, l->neighbored ? beside[i] : alone[i]);
+        fill(report, table, l, fill_one_mode, false);
+        if (l->neighbored)
+            report_add(report, BLOCK_CAPTION,
+                       "Slowdown is against the same case alone, with a 95%% paired t interval.");
+        return;
+    }
+    report_add(report, BLOCK_HEADING, "%s: median %s%s", what, metric,
+               l->neighbored ? ", beside jerry (and alone)" : "");
+    if (l->neighbored)
+        table_column(table, "CPUs that jerry got");
+    fill(report, table, l, fill_modes, false);
+}
+
+static void add_ranking(struct report *report, const struct layout *l, const char *metric)
+{
+    struct table *table = begin_table(report->pool, l, true);
+    bool any = false;
+
+    for (size_t g = 0; g < l->count; g++)
+        for (size_t r = 0; r < l->groups[g]->row_count; r++)
+            any = any || l->groups[g]->rows[r].best >= 0;
+    if (!any)
+        return;
+    report_add(report, BLOCK_HEADING, "Each mode's %s against the best at the same budget", metric);
+    table_column(table, "winner");
+    fill(report, table, l, fill_ranking, true);
+    report_add(report, BLOCK_CAPTION,
+               "Above 1 is worse; 95%% paired t intervals. A winner leads every other mode by more "
+               "than noise, 1%% and the partial periods of a quota explain.");
+}
+
+void sweep_add_tables(struct report *report, const struct analysis *analysis)
+{
+    const struct record *record = analysis->record;
+
+    for (size_t metric = 0; metric < record->metrics.count; metric++) {
+        struct layout l = lay_out(report->pool, analysis, metric);
+        if (l.count == 0)
+            continue;
+        /* One number does not describe a service. */
+        if (text_equal(record->metrics.items[metric], "p99_ms") && !analysis->metric)
+            cases_add_table(report, analysis);
+        else
+            add_values(report, &l, metric_title(record->metrics.items[metric]));
+        add_ranking(report, &l, metric_title(record->metrics.items[metric]));
+    }
+}

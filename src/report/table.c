@@ -1,0 +1,55 @@
+#include "internal.h"
+
+enum { SHORT_CHARACTERS = 36 };
+
+struct table *table_new(struct pool *pool, const char *columns)
+{
+    struct table *table = NEW(pool, struct table, 1);
+    *table = (struct table){.pool = pool, .columns = text_split(pool, columns, ',')};
+    return table;
+}
+
+void table_column(struct table *table, const char *title)
+{
+    strings_add(table->pool, &table->columns, title);
+}
+
+struct cell *table_text(struct table *table, const char *text)
+{
+    struct cell *cell = PUSH(table->pool, table->cells, table->count);
+    *cell = (struct cell){.text = text, .number = NAN};
+    return cell;
+}
+
+void table_short(struct table *table, const char *text)
+{
+    table_text(table, text ? text_clip(table->pool, text, SHORT_CHARACTERS) : NULL);
+}
+
+void table_number(struct table *table, double number)
+{
+    table_text(table, isfinite(number) ? number_text(table->pool, number) : NULL)->number = number;
+}
+
+void table_rounded(struct table *table, double number)
+{
+    table_text(table, isfinite(number) ? number_rounded(table->pool, number) : NULL)->number =
+        number;
+}
+
+size_t table_rows(const struct table *table)
+{
+    return table->columns.count ? table->count / table->columns.count : 0;
+}
+
+bool table_column_is_numeric(const struct table *table, size_t column)
+{
+    bool any = false;
+
+    for (size_t i = column; i < table->count; i += table->columns.count) {
+        if (table->cells[i].text && isnan(table->cells[i].number))
+            return false;
+        any = any || table->cells[i].text;
+    }
+    return any;
+}
