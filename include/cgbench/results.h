@@ -95,6 +95,7 @@ struct trial_record {
     double *cpu_user, *cpu_sys; /* each CPU's busy fractions, by id within the arena */
     size_t cpu_count;           /* 0 for a trial too short to tell */
     double steal_cpus, foreign_cpus;
+    double gate_cpu_s; /* what opening the gate cost the harness */
     struct timeline timeline;
 };
 

@@ -2,7 +2,7 @@
  *
  * metric[tenant name=value ...] is the tenant's metric in the case with those parameters; the mean,
  * if several cases have them. busy_cpus[name=value ...] is the load of the whole arena, and a bare
- * name that is no metric is a fact about the host, such as cpus. */
+ * cpus, cores, cpu_mhz or tick_ms is that fact about the host. */
 #include "internal.h"
 
 #include "cgbench/expr.h"
@@ -169,7 +169,7 @@ static bool look_up(void *context, const char *name, const char *selector, doubl
     const char *key = text_format(&scratch, "%s[%s]", name, selector ?: "");
     const struct reference *known = name_lookup(key, e->references, e->count, sizeof(*known));
 
-    if (!selector && (record_fact(e->record, name) || text_equal(name, "cpu_mhz"))) {
+    if (!selector && text_has_word("cpus cores cpu_mhz tick_ms", name, " ")) {
         *value = number_or_nan(record_fact(e->record, name));
         return true;
     }

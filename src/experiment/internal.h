@@ -79,8 +79,7 @@ bool axes_bind(struct scope *scope, const struct axes *axes, size_t combination,
 bool tenants_read(const struct scope *scope, const struct node *tenants,
                   struct experiment_case *into);
 
-/* limits.c: a tenant's limits as the file gives them, in any tool's spelling. */
-
+/* A tenant's limits as the file gives them, in any tool's spelling. */
 struct wanted_limits {
     double quota_cpus, burst_fraction;
     int64_t quota_ns, period_ns, burst_ns;
@@ -91,6 +90,21 @@ struct wanted_limits {
     struct strings ignored;
 };
 
+/* A tenant while its keys are read. */
+struct draft {
+    const struct scope *scope;
+    struct tenant tenant;
+    struct wanted_limits wanted;
+    int64_t copies;
+    const struct node *node, *children; /* `node` is the value being read */
+    const struct key *key;
+    unsigned decided;
+};
+
+/* keys.c. `deciders` remembers which key decided what. */
+bool key_read(struct draft *d, const struct node_item *item, const char **deciders);
+
+/* limits.c */
 bool limits_settle(struct pool *pool, const struct wanted_limits *wanted, struct cpu_limits *limits,
                    struct error *err);
 void limits_share_portions(struct experiment_case *c);

@@ -59,6 +59,7 @@ json_t *trial_to_json(const struct record_case *c, const struct trial_record *tr
 
     for (size_t i = 0; i < c->tenant_count; i++)
         json_array_append_new(rows, row_to_json(c->tenants[i].name, &trial->rows[i]));
+    set_number(line, "gate_cpu_s", trial->gate_cpu_s);
     set_number(line, "steal_cpus", trial->steal_cpus);
     set_number(line, "foreign_cpus", trial->foreign_cpus);
     if (trial->cpu_count) {

@@ -57,6 +57,7 @@ struct trial {
     bool pause_asked, cut_short;
     const struct member *culprit; /* the first that failed or timed out */
     int64_t start_ns, end_ns, now_ns, tick_due_ns, armed_ns;
+    int64_t gate_cpu_ns;
     size_t next_checked;
     struct cpu_times *load; /* at the start, then at the end */
     struct sampler sampler;

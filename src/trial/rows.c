@@ -181,6 +181,7 @@ void rows_finish(struct trial *t, struct trial_record *record)
     if (t->culprit)
         rows_invalidate(t, text_format(t->pool, "%s did not finish", t->culprit->tenant->name));
     record->steal_cpus = record->foreign_cpus = NAN;
+    record->gate_cpu_s = t->start_ns ? (double)t->gate_cpu_ns / SECOND : NAN;
     if (t->start_ns && t->end_ns - t->start_ns >= SHORTEST_FOR_LOAD_NS)
         fill_load(t, record);
     sampler_finish(t, &record->timeline);

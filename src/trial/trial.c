@@ -67,9 +67,11 @@ static void open_gate(struct trial *t)
     if (t->sampler.step_ns)
         sampler_take(t);
     t->phase = PHASE_WINDOW;
+    int64_t own_cpu = clock_thread_cpu_ns();
     /* The clock comes first, because the woken children preempt us. */
     t->start_ns = t->now_ns = clock_now_ns();
     fd_close(&t->gates[false][1]);
+    t->gate_cpu_ns = clock_thread_cpu_ns() - own_cpu;
     for (struct member *m = t->members; m < t->members + t->count; m++) {
         if (m->awaits_mark)
             kill(m->pid, SIGUSR1);

@@ -1,0 +1,252 @@
+cgbench(1)
+
+# NAME
+
+cgbench - benchmark a workload under Linux cgroup CPU isolation
+
+# SYNOPSIS
+
+*cgbench* _command_ [_options_]
+
+# DESCRIPTION
+
+cgbench times a workload under a CPU quota, a weight and a cpuset, alone and
+beside a noisy neighbor called jerry. Data goes to stdout; progress, notes and
+errors go to stderr. Durations carry a unit: 500us, 100ms, 2s, 1min.
+
+# COMMANDS
+
+*sweep* [-- _command_...]
+	One CPU budget after another, under each mode, alone and beside jerry.
+
+*run* _file_
+	Any experiment, from a YAML file.
+
+*reproduce* [_name_]
+	A published study, its figures beside this host's. No name lists them.
+
+*size* [-- _command_...]
+	The smallest budget that meets a target, under each mode.
+
+*verify*
+	Checks that this kernel delivers what is set.
+
+*report* _dir_...
+	Tables, charts and exports from saved results.
+
+*compare* _old_ _new_
+	A regression gate.
+
+*doctor*
+	What this host can measure, what will add noise, and the fix for each.
+
+*limits* [_pid_]
+	How many CPUs a process can really use, and who limits it.
+
+*top* [_path_]
+	Live CPU use and throttling of every cgroup.
+
+*clean*
+	Removes what a killed cgbench left.
+
+*workload* _name_ [_options_]
+	Runs a built-in workload by itself.
+
+# OPTIONS
+
+*--mode* _LIST_
+	For sweep, size: cpuset (pin), share (weight), quota (limit), or all (all).
+
+*--cpus* _LIST_
+	For sweep, size: the budgets, such as 2, 0.5 or 500m (up to the whole
+	arena).
+
+*--workload* _'NAME...'_
+	For sweep, size: a built-in to time, with its options; repeatable (prime).
+
+*--name* _TEXT_
+	For sweep, size: what to call the workload in the results.
+
+*--jerry*, *--neighbor* _NAME_
+	For sweep, size: a built-in for jerry to run, or none; repeatable.
+
+*--neighbor-command* _LINE_
+	For sweep, size: a shell line for jerry to run; repeatable.
+
+*--neighbor-name* _TEXT_
+	For sweep, size: what to call the neighbor in the results.
+
+*--placement* _HOW_
+	For sweep, size: cores: whole cores; spread: a thread of each first
+	(cores).
+
+*--period* _LIST_
+	For sweep, size: the subject's quota periods (100ms).
+
+*--burst* _LIST_
+	For sweep, size: its bursts: durations, or percentages of the quota (0).
+
+*-L* _NAME A,B_
+	For sweep, size: a parameter, put in wherever {NAME} stands; repeatable.
+
+*--prepare* _LINE_
+	For sweep, size: a shell line to run, untimed, before each trial.
+
+*--env* _NAME=VALUE_
+	For sweep, size: a variable for the subject; repeatable.
+
+*--metric* _NAME_
+	For sweep, run, report, compare: what to judge by (p99\_ms, ops, cpus\_used
+	or real\_s).
+
+*--runs* _N_
+	For sweep, run, reproduce, size, verify: rounds (6).
+
+*--precision* _PERCENT_
+	For sweep, run, reproduce, size, verify: after those, as many more as the
+	noise needs, up to 100.
+
+*--warmup* _N_
+	For sweep, run, reproduce, size, verify: rounds to run first and not record
+	(0).
+
+*--seed* _N_
+	For sweep, run, reproduce, size, verify: for the order of trials and for
+	arrivals (random).
+
+*--timeout* _DURATION_
+	For sweep, run, reproduce, size, verify: the longest that a trial may take
+	(none).
+
+*--sample* _DURATION_
+	For sweep, run, reproduce, size, verify: records a timeline at this
+	interval (off).
+
+*--out* _DIR_
+	For sweep, run, reproduce, size, verify: the result folder (a new one in
+	cgbench-results/).
+
+*--resume*
+	For sweep, run, reproduce, size, verify: goes on with the results in --out.
+
+*--dry-run*
+	For sweep, run, reproduce, size, verify: shows the plan, and runs nothing.
+
+*--emit-experiment*
+	For sweep, reproduce, verify: prints the experiment file, and runs nothing.
+
+*--within* _CPULIST_
+	For sweep, run, reproduce, size, verify, doctor: the arena, such as 2-7
+	(every CPU that cgbench may use).
+
+*--parent* _CGROUP_
+	For sweep, run, reproduce, size, verify, doctor: the group to work under
+	(the one that cgbench is in).
+
+*--user* _NAME_
+	For sweep, run, reproduce, size, verify: who runs your commands and owns
+	the results (sudo's caller).
+
+*--wait*
+	For sweep, run, reproduce, size, verify: queues behind another cgbench on
+	the same CPUs.
+
+*--quiet*
+	For sweep, run, reproduce, size, verify, clean: no progress and no notes.
+
+*--format* _FORMAT_
+	For sweep, run, reproduce, size, verify, doctor, limits, top: table, csv,
+	json or markdown (table).
+
+*-h*, *--help*
+	shows this.
+
+*--preset* _NAME_
+	For run: one of the file's presets.
+
+*--set* _NAME=A,B_
+	For run, reproduce, verify: overrides a parameter or value of the file;
+	repeatable.
+
+*--quick*
+	For reproduce: a first look, in under a minute.
+
+*--full*
+	For reproduce: the published size; can take hours, and resumes.
+
+*--target* _'METRIC<N'_
+	For size: what a budget must achieve, such as 'p99\_ms<20' or 'ops>1e6'.
+
+*--resolution* _CPUS_
+	For size: the step between budgets (a twentieth of the arena).
+
+*--format* _FORMAT_
+	For report: table, csv, json, markdown, svg, html, junit, hyperfine,
+	benchstat, bencher or github-benchmark (table).
+
+*--output* _FILE_
+	For report, compare: writes there, not to stdout.
+
+*--old* _DIR_
+	For compare: a result on the old side; repeat for several hosts or boots.
+
+*--new* _DIR_
+	For compare: the same for the new side.
+
+*--better* _higher|lower_
+	For compare: which way is better (told from the metric's name).
+
+*--margin* _PERCENT_
+	For compare: the change that counts (5%).
+
+*--fail-on* _VERDICT_
+	For compare: regressed, or inconclusive as well (regressed).
+
+*--format* _FORMAT_
+	For compare: table, csv, json, markdown or junit (table).
+
+*--require* _LIST_
+	For doctor: exits 3 without these: cpuset,share,quota,burst,idle,partition.
+
+*--sysroot* _DIR_
+	For limits: reads /proc and the cgroup files from under DIR.
+
+*--threads*
+	For limits: prints only the number of threads to use.
+
+*--count* _N_
+	For top: stops after so many updates (never on a terminal; else 1).
+
+*--interval* _DURATION_
+	For top: the time between updates (1s).
+
+*--version*
+	Prints the version.
+
+# EXIT STATUS
+
+0: done, or a gate passed. 1: a gate failed. 2: bad usage or input. 3: this host
+cannot do it, nothing was decided, or another cgbench is measuring. 4: a trial
+failed. 128+N: stopped by signal N. Finished trials are always saved.
+
+# ENVIRONMENT
+
+*CGBENCH_METRICS*
+	Set for each workload: a file for its own name=number lines.
+
+*HWLOC_XMLFILE*, *HWLOC_SYNTHETIC*
+	Another machine for --dry-run to plan for.
+
+*NO_COLOR*, *TMPDIR*
+	Switch colour off; say where scratch files go.
+
+# EXAMPLES
+
+```
+sudo cgbench sweep --mode quota --cpus 0.5,1 -- ./my-benchmark
+cgbench report cgbench-results/latest --format markdown
+```
+
+# SEE ALSO
+
+*cgroups*(7), and the manual in the package's doc folder.

@@ -1,0 +1,36 @@
+# Each runner has cgbench installed, sudo without a password, and an accepted result in
+# /var/lib/cgbench/baseline. To accept a kernel, copy its "new" folder there.
+name: kernel gate
+on:
+  workflow_dispatch:
+  schedule:
+    - cron: "0 3 * * *"
+jobs:
+  measure:
+    strategy:
+      fail-fast: false
+      matrix:
+        runner: [metal-1, metal-2, metal-3]
+    runs-on: [self-hosted, "${{ matrix.runner }}"]
+    steps:
+      - run: rm -rf verify new
+      - run: sudo cgbench doctor --require cpuset,share,quota,burst
+      - run: sudo cgbench verify --wait --out verify
+      - run: sudo cgbench sweep --runs 12 --wait --out new
+      - run: cgbench compare /var/lib/cgbench/baseline new --format markdown >> "$GITHUB_STEP_SUMMARY"
+      - if: always()
+        uses: actions/upload-artifact@v4
+        with:
+          name: ${{ matrix.runner }}
+          path: |
+            verify
+            new
+  gather:
+    needs: measure
+    if: always()
+    runs-on: [self-hosted]
+    steps:
+      - uses: actions/download-artifact@v4
+        with:
+          path: fleet
+      - run: cgbench report fleet/*/new --format markdown >> "$GITHUB_STEP_SUMMARY"

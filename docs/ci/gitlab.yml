@@ -1,0 +1,29 @@
+# Each runner has the shell executor, cgbench installed, sudo without a password, and an accepted
+# result in /var/lib/cgbench/baseline. To accept a kernel, copy its result folder there.
+stages: [measure, gather]
+
+measure:
+  stage: measure
+  parallel:
+    matrix:
+      - RUNNER: [metal-1, metal-2, metal-3]
+  tags: ["$RUNNER"]
+  script:
+    - sudo cgbench doctor --require cpuset,share,quota,burst
+    - sudo cgbench verify --wait --out "verify/$RUNNER"
+    - sudo cgbench sweep --runs 12 --wait --out "fleet/$RUNNER"
+    - cgbench compare /var/lib/cgbench/baseline "fleet/$RUNNER" --format junit --output compare.xml
+  artifacts:
+    when: always
+    paths: [verify, fleet]
+    reports:
+      junit: compare.xml
+
+gather:
+  stage: gather
+  when: always
+  tags: [metal-1]
+  script:
+    - cgbench report fleet/* --format html --output fleet.html
+  artifacts:
+    paths: [fleet.html]

@@ -1,0 +1,21 @@
+pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
+
+file(GLOB unit_tests CONFIGURE_DEPENDS unit/test_*.c)
+foreach(source IN LISTS unit_tests)
+  get_filename_component(name "${source}" NAME_WE)
+  add_executable(${name} "${source}")
+  target_link_libraries(${name} PRIVATE cgbench_core PkgConfig::CMOCKA)
+  add_test(NAME ${name} COMMAND ${name})
+endforeach()
+
+# One program fuzzes every parser; CGBENCH_FUZZ_TARGET picks which.
+if(CGBENCH_FUZZ)
+  add_executable(fuzz fuzz/fuzz.c)
+  target_link_libraries(fuzz PRIVATE cgbench_core)
+  target_link_options(fuzz PRIVATE -fsanitize=fuzzer)
+endif()
+
+foreach(peer minimal plain_prime)
+  add_executable(${peer} bench/${peer}.c)
+  target_compile_definitions(${peer} PRIVATE _GNU_SOURCE)
+endforeach()

@@ -1,0 +1,123 @@
+"""Measures cgbench beside its peers. Run it with scripts/bench."""
+import json
+import os
+import pathlib
+import shlex
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+
+sys.path.insert(0, str(pathlib.Path(__file__).parent.parent))
+from support import CGBENCH, lines, median, read, rows, running, words  # noqa: E402
+
+PEERS = pathlib.Path(CGBENCH).parent / "tests"
+TRUE = "sweep --mode quota --cpus 1 --neighbor none --quiet"
+SCRIPT = """g=cpu,cpuacct,cpuset:cgbench-peer-$$
+for i in $(seq 50); do
+  cgcreate -g $g; cgset -r cpuset.cpus=0 -r cpuset.mems=0 -r cpu.cfs_quota_us=100000 ${g#*:}
+  cgexec -g $g true; cgget -nvr cpuacct.usage ${g#*:} >> usage
+  for c in cpu cpuacct cpuset; do cgdelete -g $c:${g#*:}; done
+done"""
+
+
+def run(command, keep=False):
+    """Wall seconds, CPU seconds and peak MB. GNU time is small, so it does not add our own memory."""
+    if not keep:
+        subprocess.run(["rm", "-rf", "out"])
+    begun = time.perf_counter()
+    child = subprocess.Popen(["/usr/bin/time", "-f", "%M", "-o", "peak", *command], stdout=subprocess.DEVNULL)
+    _, status, usage = os.wait4(child.pid, 0)
+    assert status == 0, command
+    return time.perf_counter() - begun, usage.ru_utime + usage.ru_stime, int(read("peak")) / 1024
+
+
+def in_turns(commands, repeats=3, which=0):
+    return [statistics.median(column) for column in zip(*([run(command)[which] for command in commands] for _ in range(repeats)))]
+
+
+def show(what, ours, peer, unit, target):
+    value = ours / peer if peer else ours
+    beside = f"{peer:.3g} {unit} | {value:.3g}" if peer else "| "
+    print(f"| {what} | {ours:.3g} {unit} | {beside} | {target:g} | {'met' if value <= target else 'missed'} |", flush=True)
+
+
+def experiment(text, options=""):
+    pathlib.Path("x.yaml").write_text(text)
+    return words(f"run x.yaml --out out --quiet {options}")
+
+
+def trials():
+    tenant = "cpuset: 0, quota: 1, command: [/bin/true]"
+    ours, least = in_turns([experiment(f"tenants: {{a: {{{tenant}}}}}", "--runs 500"), [PEERS / "minimal", "500", "1", "usage"]])
+    show("A trial of `true`, beside minimal C", ours * 2, least * 2, "ms", 2)
+    show("The same, beside cgroup-tools", ours * 2, run(["sh", "-ec", SCRIPT])[0] * 20, "ms", round(1 / 6, 3))
+    many = experiment(f"tenants: {{a: {{copies: 1000, {tenant}}}}}", "--runs 1")
+    show("1,000 tenants, beside minimal C", *in_turns([many, [PEERS / "minimal", "1", "1000", "usage"]]), "s", 3)
+
+
+def accuracy():
+    pairs = []
+    for _ in range(5):
+        run(words(f"{TRUE} --out out --runs 200 -- /bin/true"))
+        subprocess.run(shlex.split("hyperfine -N -r 200 --export-json h.json /bin/true"), capture_output=True, check=True)
+        pairs.append((median("real_s") * 1000, json.loads(read("h.json"))["results"][0]["median"] * 1000))
+    show("`real_s` of `true`, beside hyperfine -N", *map(statistics.median, zip(*pairs)), "ms", 1.1)
+    run(words("sweep --mode share --cpus 1 --neighbor none --quiet --out out --runs 3 --workload 'spin --threads 1 --cpu-time 1s'"))
+    show("Error in a 1 s spinner's CPU time", abs(median("cpu_s") - 1) * 100, None, "%", 0.5)
+
+
+def overhead():
+    for what, options, target in (("Own CPU in a long trial, bar on", "", 0.1), ("The same with `--sample 10ms`", "--sample 10ms", 1)):
+        subprocess.run(["rm", "-rf", "out"])
+        command = experiment("duration: 6s\ntenants: {a: {copies: 2, quota: 0.9, workload: spin --threads 1}}", f"--runs 1 {options}")
+        child = subprocess.Popen([word for word in command if word != "--quiet"], stdout=subprocess.DEVNULL, stderr=os.openpty()[1])
+        running("a-2")
+        time.sleep(0.5)
+        before = int(read(f"/proc/{child.pid}/schedstat").split()[0])
+        time.sleep(5)
+        show(what, (int(read(f"/proc/{child.pid}/schedstat").split()[0]) - before) / 5e7, None, "%", target)
+        child.wait()
+    run(experiment("tenants: {a: {copies: 100, command: [/bin/true]}}", "--runs 9"))
+    show("Opening the gate for 100 tenants", statistics.median(line["gate_cpu_s"] for line in lines()[2:]) * 1000, None, "ms", 1)
+    show("Peak memory in a default sweep", run(words("sweep --out out --quiet --runs 1 --mode cpuset"))[2], None, "MB", 10)
+    show("Planning for 384 CPUs", run(["env", "HWLOC_SYNTHETIC=pack:2 l3:12 core:8 pu:2", *words("sweep --dry-run --quiet")])[0], None, "s", 0.2)
+
+
+def scale():
+    line = f"{TRUE} -L n {','.join(map(str, range(50)))} --resume"
+    run(words(f"{line} --out out --runs 10 -- true"))
+    record = lines()
+    for rounds in (200, 2000):
+        os.mkdir(f"r{rounds}")
+        with open(f"r{rounds}/results.jsonl", "w") as file:
+            grown = ({**trial, "round": trial["round"] + more} for more in range(0, rounds, 10) for trial in record[2:])
+            file.writelines(json.dumps(item, separators=(",", ":")) + "\n" for part in (record[:2], grown) for item in part)
+    for name, command in (("report", "report r{0}"), ("compare", "compare r{0} r{0}"), ("--resume", line + " --out r{0} --runs {0} -- true")):
+        small, large = (min(run(words(command.format(rounds))) for _ in range(2)) for rounds in (200, 2000))
+        show(f"`{name}`, 100,000 trials against 10,000", large[0], small[0], "s", 12)
+        show("The same, memory", large[2], small[2], "MB", 12)
+        if name == "report":
+            show("The large report", large[0], None, "s", 3)
+            show("The large report, memory", large[2], None, "MB", 200)
+
+
+def primes():
+    for name, start, end, file in (("prime", "100010001", "100010200", []), ("prime-private", "1010001", "1010100", ["empty"])):
+        pinned = ["taskset", "-c", "0"]
+        commands = [pinned + words(f"workload {name} --range {start}:{end}"), pinned + [PEERS / "plain_prime", start, end, *file]]
+        show(f"CPU time of `{name}`, beside a plain loop", *in_turns(commands, 3, 1), "s", 1.03)
+
+
+def precision():
+    run(words("sweep --out out --quiet --mode cpuset --cpus 1 --precision 2% --workload 'prime --range 20000001:20000200'"))
+    show("Trials with `--precision 2%`, beside 20 rounds", len(rows(tenant="subject")), 40, "trials", 1)
+
+
+with tempfile.TemporaryDirectory() as folder:
+    os.chdir(folder)
+    print("| What | cgbench | Peer | Ratio | At most | |\n|---|--:|--:|--:|--:|---|")
+    for part in (trials, accuracy, overhead, scale, primes, precision):
+        if part.__name__ in (sys.argv[1:] or [part.__name__]):
+            part()

@@ -1,0 +1,166 @@
+/* libFuzzer targets for every parser of ours. Run them with scripts/fuzz. */
+#include "cgbench/campaign.h"
+#include "cgbench/inspect.h"
+#include "cgbench/report.h"
+
+#include <sys/stat.h>
+
+static struct error err;
+static const struct arena arena = {4, 4, (const int[]){1, 1, 1, 1}, false};
+
+static void fuzz_units(struct pool *pool, const char *text, size_t size)
+{
+    struct cpulist list, again;
+    int64_t whole = 0;
+    double real = 0;
+
+    (void)size;
+    bytes_parse(text, &whole, &err);
+    cpus_parse(text, &real, &err);
+    percent_parse(text, &real, &err);
+    if (duration_parse(text, &whole, &err) &&
+        !duration_parse(duration_text(pool, whole), &whole, &err))
+        abort();
+    if (cpulist_parse(text, &list, &err) &&
+        (!cpulist_parse(cpulist_text(pool, &list), &again, &err) ||
+         memcmp(&list, &again, sizeof(list)) != 0))
+        abort();
+}
+
+static void fuzz_workload(struct pool *pool, const char *text, size_t size)
+{
+    struct strings words;
+
+    (void)size;
+    if (words_split(pool, text, &words, &err))
+        workload_configure(pool, words.items, &(struct workload_config){.arena = 4}, &err);
+}
+
+static void fuzz_experiment(struct pool *pool, const char *text, size_t size)
+{
+    struct topology_cpu cpus[] = {{0, 0, 0, 0}, {1, 1, 0, 0}, {2, 2, 0, 0}, {3, 3, 0, 0}};
+    struct topology topology = {.cpus = cpus,
+                                .count = COUNT(cpus),
+                                .arena = cpulist_of("0-3"),
+                                .nodes = cpulist_of("0"),
+                                .cores = 4};
+    struct abilities abilities = {
+        .features = FEATURE_ALL, .cpu_version = 1, .cpuset_version = 2, .ceiling = INFINITY};
+    struct experiment experiment;
+    struct record header;
+    struct plan plan;
+
+    if (!experiment_parse(pool,
+                          &(struct experiment_source){.text = utf8_decode(pool, text, size, &size)},
+                          &arena, &experiment, &err) ||
+        !plan_make(pool, &experiment, &topology, &abilities, 0, &plan, &err))
+        return;
+    campaign_describe(pool, &experiment, &plan, "", &header);
+    campaign_check(pool, &experiment, &header, &err);
+}
+
+static void fuzz_spellings(struct pool *pool, const char *text, size_t size)
+{
+    static const char *const tools[] = {"docker", "kubernetes", "systemd", "openvz"};
+
+    for (size_t i = 0; i < COUNT(tools); i++) {
+        const char *file =
+            text_format(pool, "tenants:\n a:\n  workload: spin\n  %s: %s\n", tools[i], text);
+        size = strlen(file);
+        fuzz_experiment(pool, file, size);
+    }
+}
+
+static void fuzz_claims(struct pool *pool, const char *text, size_t size)
+{
+    static struct pool kept;
+    static struct record record;
+    struct target target;
+
+    (void)size;
+    if (!record.path && !record_load(&kept, "tests/samples/format-1", &record, &err))
+        abort();
+    target_parse(pool, text, &target, &err);
+    measure_check(&record, NULL, text, &err);
+    claim_judge(pool, &record, &(struct claim){.measure = text, .least = 0, .most = 1});
+}
+
+/* The input is mountinfo, the process's groups, its status and every cgroup file, between \1 bytes.
+ */
+static void fuzz_cgroup(struct pool *pool, const char *text, size_t size)
+{
+    static const char *const dirs[] = {"proc", "proc/self", "c", "c/a"};
+    static const char *const files[] = {
+        "proc/self/mountinfo", "proc/self/cgroup",    "proc/self/status", "c/a/cpu.max",
+        "c/cpu.cfs_quota_us",  "c/cpu.cfs_period_us", "c/a/cpuset.cpus",  "c/a/cpu.shares"};
+    const char *root = getenv("CGBENCH_FUZZ_ROOT");
+    struct strings parts = text_split(pool, text, '\1');
+    struct process_limits limits;
+
+    (void)size;
+    for (size_t i = 0; root && i < COUNT(dirs); i++)
+        mkdir(text_format(pool, "%s/%s", root, dirs[i]), 0700);
+    for (size_t i = 0; root && i < COUNT(files); i++) {
+        SCOPED_FD fd =
+            open(text_format(pool, "%s/%s", root, files[i]), O_WRONLY | O_CREAT | O_TRUNC, 0600);
+        if (i < parts.count)
+            file_write_all(fd, parts.items[i], strlen(parts.items[i]));
+    }
+    if (!root || (limits_inspect(pool, root, "self", &limits, &err) &&
+                  !(limits.threads >= 1 && limits.effective_cpus > 0)))
+        abort();
+}
+
+static void fuzz_metrics(struct pool *pool, const char *text, size_t size)
+{
+    struct row row;
+
+    row_clear(&row);
+    row_add_metrics(pool, &row, text, size, &(struct strings){0}, size % 2);
+    for (size_t i = 0; i < row.own_count; i++)
+        if (column_is_taken(row.own[i].name) || !isfinite(row.own[i].value))
+            abort();
+}
+
+static void fuzz_record(struct pool *pool, const char *text, size_t size)
+{
+    static FILE *sink;
+    FILE *in = fmemopen((void *)text, size, "r");
+    struct record record;
+    struct analysis analysis;
+    struct comparison comparison;
+    struct report report;
+
+    sink = sink ? sink : fopen("/dev/null", "w");
+    if (in && record_read(pool, in, "record", &record, &err) &&
+        analysis_make(pool, &record, NULL, &analysis, &err)) {
+        compare_sides(pool, &(struct compare_request){.old = {&record, 1}, .new = {&record, 1}},
+                      &comparison, &err);
+        report_results(pool, &analysis, 1, true, &report);
+        for (size_t i = 0; i < format_count; i++)
+            formats[i].write(sink, &report);
+        report_free(&report);
+    }
+    if (in)
+        fclose(in);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    static const struct fuzz_target {
+        const char *name;
+        void (*run)(struct pool *pool, const char *text, size_t size);
+    } targets[] = {{"units", fuzz_units},         {"workload", fuzz_workload},
+                   {"spellings", fuzz_spellings}, {"experiment", fuzz_experiment},
+                   {"claims", fuzz_claims},       {"cgroup", fuzz_cgroup},
+                   {"metrics", fuzz_metrics},     {"record", fuzz_record}};
+    const struct fuzz_target *target = LOOKUP(getenv("CGBENCH_FUZZ_TARGET"), targets);
+    SCRATCH_POOL(pool);
+
+    if (!target)
+        abort();
+    target->run(&pool, text_slice(&pool, (const char *)data, size), size);
+    return 0;
+}

@@ -1,0 +1,71 @@
+"""Linux 6.1, four CPUs of which the last is isolated, and cgroup v1 in each of its layouts."""
+import contextlib
+import json
+import os
+
+import pytest
+from hosts import TOP, group, inside, sh, sweeps_twice, write
+from support import cgbench, experiment, lines, median, read, rows, wait_for
+
+
+@contextlib.contextmanager
+def mounted(*hierarchies):
+    sh(f"mount -t tmpfs none {TOP}")
+    try:
+        for names in hierarchies:
+            kind = "cgroup2" if names == "unified" else f"cgroup -o {names}"
+            sh(f"mkdir {TOP}/{names} && mount -t {kind} none {TOP}/{names}")
+        yield
+    finally:
+        for names in set(hierarchies) - {"unified"}:  # a hierarchy outlives its mount while a dying group is in it
+            wait_for(lambda: f"\n{names.split(',')[0]}\t" in read("/proc/cgroups") and all(
+                line.split()[2] == "1" for line in read("/proc/cgroups").splitlines() if line.split()[0] in names.split(",")))
+        sh(f"umount -R {TOP}")
+        wait_for(lambda: all(line.split()[1] == "0" for line in read("/proc/cgroups").splitlines()[1:]))
+
+
+def test_without_cgroups_the_error_has_the_fix():
+    assert "mount" in cgbench("sweep", status=3).stderr
+    assert "mount" in cgbench("doctor", status=3).stdout
+
+
+@pytest.mark.parametrize("layout", ["cpu cpuacct cpuset", "cpu,cpuacct cpuset", "cpu,cpuacct,cpuset", "cpu,cpuacct cpuset unified", "cpuset unified"])
+def test_layouts(layout):
+    with mounted(*layout.split()):
+        sweeps_twice()
+
+
+def test_a_missing_mode_is_skipped_by_default_and_an_error_when_asked_for():
+    with mounted("cpu,cpuacct"):
+        assert "skipping the cases that need cpuset" in sweeps_twice(["share", "quota"])
+        assert "cpuset" in cgbench("sweep --mode cpuset", status=3).stderr
+        cgbench("doctor --require cpuset", status=3)
+
+
+def test_a_limited_parent_a_bind_mount_and_a_namespace():
+    with mounted("cpu,cpuacct,cpuset"), group(f"{TOP}/cpu,cpuacct,cpuset/box", cpuset_cpus="1-2", cpuset_mems="0", cpu_cfs_quota_us="80000") as box:
+        assert "quota of 0.8" in sweeps_twice(prefix=inside(box))
+        assert lines()[1]["host"]["arena"] == "1-2" and median("quota_us", mode="quota") == 80000
+        assert json.loads(cgbench("limits --format json", prefix=inside(box)).stdout)["effective_cpus"] == 0.8
+        sweeps_twice(["quota"], "--mode quota --cpus 0.5", prefix=inside(box, then=f"unshare -m sh -ec 'mount --bind {box} {box}/..; \"$@\"' sh"))
+        sweeps_twice(["quota"], "--mode quota --cpus 0.5", prefix=inside(box, then="unshare -C"))
+        sweeps_twice(["cpuset"], "--mode cpuset --cpus 1 --parent /box")
+        assert {row["cpuset"] for row in rows()} == {"1", "2"}
+
+
+def test_taskset_offline_and_isolated_cpus():
+    with mounted("cpu,cpuacct", "cpuset"):
+        sweeps_twice(["cpuset"], "--mode cpuset --cpus 1", prefix=["taskset", "-c", "1-3"])
+        assert lines()[1]["host"]["arena"] == "1-2"
+        write("/sys/devices/system/cpu/cpu1/online", "0")
+        try:
+            sweeps_twice(["cpuset"], "--mode cpuset --cpus 1")
+            assert {row["cpuset"] for row in rows()} == {"0", "2"}
+        finally:
+            write("/sys/devices/system/cpu/cpu1/online", "1")
+
+
+def test_what_v1_cannot_do_is_explained():
+    with mounted("cpu,cpuacct", "cpuset"):
+        assert "cgroup v2" in experiment("tenants: {a: {cpuset_count: 1, partition: root, command: 'true'}}", status=3).stderr
+        assert "sudo" in cgbench("sweep", status=3, user=4000).stderr and not os.path.exists("cgbench-results")

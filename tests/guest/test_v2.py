@@ -1,0 +1,64 @@
+"""Linux 6.12 with cgroup v2 and no systemd."""
+import os
+import shutil
+
+import pytest
+from hosts import TOP, group, inside, sh, splits_by_budget, sweeps_twice, write
+from kernel.test_cleanup import (  # noqa: F401
+    test_a_live_run_is_left_alone_named_and_waited_for, test_borrowed_processes_go_home_alive_after_kill_9,
+    test_killing_the_process_group_ends_stubborn_workloads, test_soak, test_when_the_guard_is_killed_too_the_next_start_finishes_the_job)
+from kernel.test_experiments import (  # noqa: F401
+    test_contended_weights_nested_groups_copies_and_idle, test_every_quota_setting_is_read_back_and_a_child_cannot_exceed_its_parent,
+    test_top_shows_a_throttled_group)
+from support import cgbench, experiment, lines, median, read, rows
+
+sh(f"mount -t cgroup2 none {TOP}")
+
+
+@pytest.fixture
+def box():
+    write(f"{TOP}/cgroup.subtree_control", "+cpu +cpuset")
+    with group(f"{TOP}/box") as folder:
+        yield folder
+        assert read(f"{folder}/cgroup.subtree_control").strip() == ""
+
+
+def test_at_the_top_the_controllers_are_switched_on_and_off_again():
+    sweeps_twice()
+    assert median("weight", mode="share") == 100 and read(f"{TOP}/cgroup.subtree_control").strip() == ""
+
+
+def test_budgets_hold():
+    splits_by_budget(0.5, 2)
+
+
+def test_under_a_parent_with_a_quota_and_a_narrow_cpuset(box):
+    write(f"{box}/cpu.max", "30000 100000")
+    write(f"{box}/cpuset.cpus", "1")
+    assert "quota of 0.3" in sweeps_twice(["quota"], "--mode quota --cpus 0.5", prefix=inside(box))
+    assert lines()[1]["host"]["arena"] == "1" and median("cpus_expected", neighbor="none") == 0.3
+
+
+@pytest.mark.parametrize("setup", [f"unshare -Cm sh -ec 'umount {TOP}; mount -t cgroup2 none {TOP}; \"$@\"; exit' sh",
+                                   f"unshare -m sh -ec 'mount --bind {TOP}/box {TOP}; \"$@\"; exit' sh"], ids=["namespace", "bind"])
+def test_in_a_container(box, setup):
+    sweeps_twice(prefix=inside(box, then=setup))
+
+
+def test_a_partition_keeps_others_out_and_is_undone():
+    experiment(f"""
+        tenants:
+          own: {{cpuset: 1, partition: root, command: "test $(cat {TOP}/cpuset.cpus.effective) = 0"}}
+          rest: {{command: "true"}}
+    """, "--runs 2 --sample 10ms")
+    assert [row["cpuset"] for row in rows(round=2)] == ["1", "0"] and read(f"{TOP}/cpuset.cpus.effective") == "0-1\n"
+    assert any(row["pressure_s"] for row in rows("out/timeline.csv", tenant="own")) and any(row["wait_s"] for row in rows("out/timeline.csv", cpu=0))
+    shutil.rmtree("out")
+    assert "every CPU" in experiment("tenants: {a: {cpuset: 0-1, partition: root, command: 'true'}}", status=3).stderr
+
+
+def test_a_full_disk():
+    os.mkdir("small")
+    sh("mount -t tmpfs -o size=16k none small")
+    error = cgbench("sweep --out small/out --mode quota --cpus 1 --neighbor none --runs 99 -- true", status=3).stderr
+    assert "No space left" in error and len(lines("small/out")) > 10

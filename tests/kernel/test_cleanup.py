@@ -1,0 +1,158 @@
+"""Nothing left, nothing lost. conftest.py checks for leftovers after each of these."""
+import os
+import pathlib
+import random
+import resource
+import signal
+import subprocess
+import time
+
+import pytest
+from support import (CPUS, SLOW, cgbench, experiment, groups, leftovers, lines, needs_cgroups, processes, read, rows, running, save, start,
+                     wait_for, words)
+
+pytestmark = needs_cgroups
+ALONE = "sweep --out out --mode quota --cpus 1 --neighbor none"
+STUBBORN = "trap '' TERM; (setsid sleep 99 &); sh -c 'kill -STOP $$' & touch begun; while :; do (:) & wait $!; done"
+
+
+def saved():
+    return sum(line["type"] == "trial" for line in lines())
+
+
+def guard():
+    return next(pid for pid in processes() if read(f"/proc/{pid}/comm") == "cgbench-guard\n")
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
+def test_a_signal_keeps_the_finished_trials_and_writes_the_tables(number):
+    run = start("sweep --out out --mode share --cpus 1 --runs 999 -- sleep 0.05", preexec_fn=lambda: signal.signal(number, signal.SIG_DFL))
+    wait_for(lambda: saved() >= 2)
+    run.send_signal(number)
+    assert run.wait() == 128 + number and not leftovers()
+    assert len(rows(tenant="subject", status="ok")) == saved()
+
+
+@pytest.mark.parametrize("cpus", ["0.01", "1"])
+def test_killing_the_process_group_ends_stubborn_workloads(cpus):
+    run = start(f"sweep --out out --mode quota --cpus {cpus} --neighbor none", "--", "sh", "-c", STUBBORN)
+    wait_for(lambda: os.path.exists("begun"))
+    os.killpg(run.pid, signal.SIGKILL)
+    run.wait()
+    wait_for(lambda: not leftovers(), 2, leftovers)
+
+
+@pytest.mark.parametrize("finisher", ["clean", "sweep --out next --mode quota --cpus 1 --neighbor none --runs 1 -- true"])
+def test_when_the_guard_is_killed_too_the_next_start_finishes_the_job(finisher):
+    run = start(ALONE, "--", "sh", "-c", STUBBORN)
+    wait_for(lambda: os.path.exists("begun"))
+    os.kill(guard(), signal.SIGKILL)
+    run.kill()
+    run.wait()
+    assert groups()
+    cgbench(finisher)
+    assert not groups()
+
+
+def test_a_live_run_is_left_alone_named_and_waited_for():
+    first = start(f"{ALONE} --runs 1 --within {CPUS[0]}", "--", "sh", "-c", "while [ ! -e go ]; do sleep 0.05; done")
+    running("subject")
+    cgbench("clean")
+    other = "sweep --mode quota --cpus 1 --neighbor none --runs 1"
+    assert f"pid {first.pid}" in cgbench(f"{other} -- true", status=3).stderr
+    cgbench(f"{other} --within {CPUS[1]} -- true")
+    second = start(f"{other} --wait -- test -e go")
+    time.sleep(0.3)
+    pathlib.Path("go").touch()
+    assert (first.wait(), second.wait()) == (0, 0)
+
+
+def test_what_a_command_leaves_running_is_noted_and_killed():
+    cgbench(f"{ALONE} --runs 1", "--", "sh", "-c", "setsid sleep 99 &")
+    assert "left 1 process running" in rows()[0]["note"] and not leftovers()
+
+
+def test_ctrl_z_leaves_no_hog_running_and_the_trial_is_run_again():
+    run = start(f"{ALONE} --runs 1", "--", "sh", "-c", "[ -e once ] || { touch once; sleep 99; }")
+    wait_for(lambda: os.path.exists("once"))
+    run.send_signal(signal.SIGTSTP)
+    wait_for(lambda: "stopped" in read(f"/proc/{run.pid}/status"))
+    assert not groups("cgbench.")
+    run.send_signal(signal.SIGCONT)
+    assert run.wait() == 0 and saved() == 1
+
+
+def test_resume_goes_on_after_a_torn_line_and_refuses_another_experiment():
+    line = f"{ALONE} --runs 4 --resume"
+    cgbench(f"{line} -- true")
+    whole = lines()
+    os.truncate("out/results.jsonl", os.path.getsize("out/results.jsonl") - 20)
+    assert "different experiment" in cgbench(f"{line} -- false", status=2).stderr
+    assert "arena" in cgbench(f"{line} --within {CPUS[0]} -- true", status=2).stderr
+    cgbench(f"{line} -- true")
+    assert lines()[:5] == whole[:5] and [row["round"] for row in rows()] == ["1", "2", "3", "4"]
+    whole[1]["host"]["kernel"] = "2.6.32"
+    save("out", whole)
+    assert "kernel was 2.6.32" in cgbench(f"{line} -- true", status=2).stderr
+
+
+def test_a_full_disk_or_a_closed_stdout_is_an_error_that_keeps_what_was_saved():
+    error = cgbench(f"{ALONE} --runs 99 -- true", status=3, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (6000, 6000))).stderr
+    assert "--resume" in error and 0 < saved() < 99 and read("out/results.jsonl").endswith("\n")
+    closed = subprocess.run(words(f"{ALONE} --runs 99 --resume -- true"), stderr=subprocess.PIPE, text=True, preexec_fn=lambda: os.close(1))
+    assert closed.returncode == 3 and "stdout" in closed.stderr and len(rows()) == 99
+
+
+def test_endless_output_fills_neither_disk_nor_memory():
+    experiment("duration: 1s\ntenants: {loud: {command: [yes]}}", "--runs 1")
+    assert os.path.getsize("out/logs/case1-loud.log") < 40000 and rows()[0]["status"] == "ok"
+
+
+def test_links_in_the_result_folder_are_not_followed():
+    pathlib.Path("precious").write_text("kept")
+    cgbench(f"{ALONE} --runs 1", "--", "sh", "-c", "echo hi; cd out; ln -s ../precious trials.csv; ln -s ../../precious logs/case1-subject.log")
+    assert read("precious") == "kept" and len(rows()) == 1
+
+
+@pytest.mark.parametrize("both", [False, True])
+def test_borrowed_processes_go_home_alive_after_kill_9(both):
+    loan = subprocess.Popen(words("workload duty --threads 3 --load 5% --duration 5min"), stdout=subprocess.DEVNULL)
+    try:
+        threads = wait_for(lambda: len(found := os.listdir(f"/proc/{loan.pid}/task")) >= 4 and found)
+        os.sched_setaffinity(int(threads[-1]), CPUS[1:2])
+
+        def places():
+            return [(read(f"/proc/{thread}/cgroup"), os.sched_getaffinity(int(thread))) for thread in threads]
+        home = places()
+        pathlib.Path("x.yaml").write_text(f"duration: 1min\ntenants: {{loan: {{pids: [{loan.pid}], cpuset: {CPUS[0]}, quota: 0.5}}}}")
+        run = start("run x.yaml")
+        wait_for(lambda: all("borrowed" in listing and cpus == {CPUS[0]} for listing, cpus in places()))
+        if both:
+            os.kill(guard(), signal.SIGKILL)
+        run.kill()
+        run.wait()
+        if both:
+            cgbench("clean")
+        wait_for(lambda: not groups(), 2 * SLOW)
+        assert loan.poll() is None and places() == home
+    finally:
+        loan.kill()
+        loan.wait()
+
+
+def test_soak():
+    """Kills runs at random moments. scripts/soak sets the count."""
+    chance = random.Random(int(os.environ.get("SOAK_SEED", 1)))
+    slowest = 0
+    for _ in range(int(os.environ.get("SOAK_KILLS", 25 // SLOW))):
+        subprocess.run(["rm", "-rf", "out", "finished"])
+        run = start("sweep --out out --cpus 0.5,1 --runs 9999 --jerry 'spin --threads 2' --prepare 'echo >> finished'",
+                    "--", "sh", "-c", "(setsid sleep 99 &); sleep 0.01")
+        time.sleep(chance.uniform(0, 0.25 * SLOW))
+        chance.choice([os.kill, os.killpg])(run.pid, chance.choice([signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGKILL]))
+        killed = time.monotonic()
+        run.wait()
+        wait_for(lambda: not leftovers(), 2 * SLOW, leftovers)
+        slowest = max(slowest, time.monotonic() - killed)
+        assert saved() >= len(read("finished")) - 1  # every trial but the last one begun had finished
+    print(f"the slowest clean-up took {slowest:.3f} s")

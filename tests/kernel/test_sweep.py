@@ -1,0 +1,108 @@
+"""Sweeps on the real kernel."""
+import json
+import os
+import pathlib
+import pty
+import subprocess
+
+import pytest
+from support import TWO, cgbench, lines, median, needs_cgroups, rows, table, words
+
+pytestmark = needs_cgroups
+SWEEP = f"sweep --out out --within {TWO}"
+ALONE = f"{SWEEP} --mode quota --cpus 1 --neighbor none --runs 1"
+
+
+def available(row):
+    """CPUs of the two that neither the hypervisor nor other processes took during the row's trial."""
+    trial = next(line for line in lines() if line.get("case") == row["case"] and line["round"] == int(row["round"]))
+    return 2 - trial["steal_cpus"] - trial["foreign_cpus"]
+
+
+def test_a_busy_subject_gets_its_budget_in_every_mode():
+    cgbench(f"{SWEEP} --cpus 0.5,1 --runs 1 --workload 'spin --duration 2s'")
+    for row in rows(tenant="subject", neighbor="spin"):
+        budget, used, lost = float(row["cpus"]), float(row["cpus_used"]), 2 - available(row)
+        allowed = {"cpuset": 0.03, "share": 0.05, "quota": (0.2 * (1 - budget / 2) + 2 * 0.01 / budget) / 2}[row["mode"]]
+        assert budget * (1 - allowed) - lost <= used <= budget * (1 + allowed)
+        assert float(row["user_s"]) + float(row["sys_s"]) == pytest.approx(float(row["cpu_s"]))
+        assert float(row["cpus_expected"]) == budget
+        assert median("cpus_used", case=row["case"], tenant="jerry") > 0.9 * (2 - budget) - lost
+    assert median("cpus_steady", mode="quota", cpus=0.5, neighbor="none") == pytest.approx(0.5, rel=0.03)
+    assert median("cpus_used", mode="share", cpus=0.5, neighbor="none") > 1.5
+    assert list(rows("out/real.csv")[0]) == ["workload", "neighbor", "cpus", "cpuset", "share", "quota"]
+
+
+def test_the_default_prime_has_work_for_48_threads_and_stays_out_of_the_kernel():
+    cgbench(f"sweep --within {TWO} --mode share --cpus 2 --runs 1")
+    [row] = rows("cgbench-results/latest/trials.csv")
+    assert int(row["primes"]) >= 48 and float(row["sys_s"]) < 0.1 * float(row["cpu_s"])
+    assert [row["shares"] or row["weight"] + "0", row["quota_us"]] == ["2000", ""]
+
+
+def test_cpu_time_counts_children_that_nobody_waited_for():
+    cgbench(ALONE, "--", "sh", "-c", '("$0" workload spin --threads 1 --cpu-time 300ms; touch done) & while [ ! -e done ]; do sleep 0.1; done', words("")[0])
+    assert 0.3 <= median("cpu_s") < 0.45
+
+
+def test_commands_get_parameters_environment_prepare_and_report_metrics():
+    script = 'cat prepared; printf "got=%s\\r\\nreal_s=7\\nnonsense\\n" "$N" > "$CGBENCH_METRICS"; echo "{n}{other}" >&2'
+    cgbench(f"{ALONE} -L n 3,4 --env N={{n}} --prepare 'sleep 0.3; echo ready > prepared'", "--", "sh", "-c", script)
+    assert sorted((row["n"], row["got"], row["user_real_s"]) for row in rows()) == [("3", "3", "7"), ("4", "4", "7")]
+    assert median("real_s") < 0.3 and "nonsense" in rows()[0]["note"]
+    assert "ready\n3{other}" in pathlib.Path("out/logs/case1-subject.log").read_text()
+
+
+def test_failures_and_timeouts_are_rows_without_times_and_the_sweep_goes_on():
+    cgbench(f"{ALONE} --timeout 500ms -L c 'exit 3,sleep 9,true,no-such-program'", "--", "sh", "-c", "{c}", status=4)
+    assert {row["c"]: (row["status"], row["exit_code"], bool(row["real_s"])) for row in rows()} == {
+        "exit 3": ("failed", "3", False), "sleep 9": ("timeout", "", False), "true": ("ok", "0", True), "no-such-program": ("failed", "127", False)}
+    assert [row["c"] for row in rows("out/real.csv") if row["quota"]] == ["true"]
+
+
+def test_a_neighbor_that_dies_makes_the_trial_invalid():
+    cgbench(f"{SWEEP} --mode share --cpus 1 --runs 1 --neighbor-command 'timeout 0.4 yes >/dev/null' -- sleep 1", status=4)
+    [row] = [row for row in rows(tenant="subject") if row["neighbor"] != "none"]
+    assert (row["status"], row["note"], row["real_s"]) == ("invalid", "jerry died", "")
+
+
+def test_rounds_are_shuffled_by_the_seed_and_warm_ups_are_not_saved():
+    orders = []
+    for folder, seed in (("a", 1), ("b", 1), ("c", 2)):
+        cgbench(f"sweep --out {folder} --seed {seed} --warmup 1 --runs 3 --neighbor none -- true")
+        orders.append([line["case"] for line in lines(folder)[2:]])
+    size = len(orders[0]) // 3
+    assert orders[0] == orders[1] != orders[2] and orders[0][:size] != orders[0][size:2 * size] and len(set(orders[0])) == size
+
+
+def test_other_results_are_never_overwritten():
+    cgbench(f"{ALONE} -- true")
+    before = lines()
+    assert "--resume" in cgbench(f"{ALONE} -- true", status=2).stderr and lines() == before
+
+
+def test_bytes_that_are_not_utf8_reach_the_command_and_are_repaired_in_results():
+    shown = cgbench(f"{ALONE} --format csv", "--", "touch", "caf\udce9").stdout
+    assert os.path.exists(b"caf\xe9") and table(shown)[0]["workload"] == "touch caf\ufffd"
+    assert shown == pathlib.Path("out/summary.csv").read_text()
+
+
+@pytest.mark.parametrize("no_colour", ["", "1"])
+def test_a_terminal_gets_a_bar(no_colour):
+    master, slave = pty.openpty()
+    subprocess.run(words(f"{ALONE} -- true"), stdout=slave, stderr=slave, env={**os.environ, "TERM": "xterm", "NO_COLOR": no_colour}, check=True)
+    shown = os.read(master, 65536)
+    assert b"\r[" in shown and (b"[0m" in shown) != bool(no_colour)
+
+
+def test_precision_spends_rounds_where_the_noise_is():
+    script = 'n=$(cat n{step} || echo 0); echo $((n + 1)) > n{step}; echo "v=$((100 + n % 2 * {step}))" > "$CGBENCH_METRICS"'
+    cgbench(f"{ALONE} --runs 6 --precision 2% --metric v -L step 0,10", "--", "sh", "-c", script)
+    assert len(rows(step=0)) == 6 and 30 < len(rows(step=10)) < 60
+
+
+def test_doctor_tries_real_groups_and_results_carry_the_same_facts():
+    found = json.loads(cgbench("doctor --require cpuset,share,quota --format json").stdout)
+    cgbench("sweep --out out --mode quota --cpus 1 --neighbor none --runs 1 -- true")
+    assert {"cpuset", "share", "quota"} <= set(found["works"]) and all(noise["fix"] for noise in found["noise"])
+    assert {**lines()[1]["host"], "cpu_mhz": 0} == {**found["host"], "cpu_mhz": 0}

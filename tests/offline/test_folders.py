@@ -1,0 +1,29 @@
+"""What each folder may include. docs/architecture.md gives the reasons."""
+import re
+
+import pytest
+from support import ROOT
+
+EVERYWHERE = {"base", "cpulist", "cpu_limits", "expr", "options", "writeup"}
+MAY_USE = {
+    "src/base": "", "src/stats": "stats", "src/host": "host hwloc", "src/cgroup": "cgroup libcgroup",
+    "src/experiment": "experiment workload yaml", "src/plan": "plan experiment stats host",
+    "src/trial": "trial plan cgroup host results", "src/results": "results stats jansson", "src/analysis": "analysis results stats",
+    "src/campaign": "campaign experiment plan trial results analysis", "src/inspect": "inspect host cgroup",
+    "src/report": "report analysis results jansson libsmartcols", "workloads": "workload stats",
+}
+INCLUDE = r'#include (?:"cgbench/|<(?=hwloc|libcgroup|yaml|jansson|libsmartcols))(\w+)\.h'
+
+
+@pytest.mark.parametrize("folder", MAY_USE)
+def test_a_folder_includes_only_what_it_may(folder):
+    files = [*(ROOT / folder).glob("*.[ch]"), ROOT / f"include/cgbench/{folder.split('/')[-1].replace('workloads', 'workload')}.h"]
+    text = "".join(file.read_text() for file in files)
+    assert set(re.findall(INCLUDE, text)) <= EVERYWHERE | set(MAY_USE[folder].split())
+    assert '#include "../' not in text
+    if folder not in ("src/base", "src/report", "workloads"):
+        assert not re.search(r"\b(printf|puts|perror)\(|\bstd(out|err)\b[,)]", text), "only cli prints"
+
+
+def test_every_folder_has_a_rule():
+    assert {f"src/{folder.name}" for folder in (ROOT / "src").iterdir()} == set(MAY_USE) - {"workloads"} | {"src/cli"}

@@ -1,0 +1,165 @@
+"""Reports and the gate, from saved results."""
+import json
+import os
+import pathlib
+import re
+import subprocess
+import xml.etree.ElementTree as xml
+
+import jsonschema
+import pytest
+from support import ROOT, SAMPLE, cgbench, lines, pick, rows, save, table
+
+HOSTILE = '=1+1,"a"|<script>alert(1)</script>&'
+NUMBER = {"type": "number"}
+
+
+def variant(folder, factor=1.0, change=lambda line: line):
+    """The sample, with steady times scaled by `factor`."""
+    record = lines(SAMPLE)
+    for line in record[2:]:
+        line["tenants"][0]["real_s"] = factor * (1 + line["round"] / 1000)
+    save(folder, filter(None, map(change, record)))
+
+
+def report(form, folder=SAMPLE):
+    return cgbench(f"report --format {form}", folder).stdout
+
+
+def test_the_sample_of_format_1_opens_whole():
+    stored, found = rows(SAMPLE / "summary.csv"), table(report("csv"))
+    assert stored and [{key: row[key] for key in stored[0]} for row in found] == stored
+
+
+def test_findings_name_a_winner_only_when_the_intervals_do():
+    def slow_quota(line):
+        if line["type"] == "trial" and not line["case"].startswith("mode=cpuset"):
+            line["tenants"][0]["real_s"] *= 2
+        return line
+    variant("even")
+    variant("uneven", change=slow_quota)
+    assert "did best" not in report("table", "even") and "no mode was clearly ahead" in report("table", "even")
+    assert "cpuset (pinning) did best at 1 CPU" in report("table", "uneven")
+
+
+@pytest.mark.parametrize("cpu, throttled, cause", [(2, 0, "contention"), (1, 10, "throttled"), (1, 0, "waiting")])
+def test_the_cause_of_a_slowdown(cpu, throttled, cause):
+    def slow(line):
+        if line["type"] == "trial":
+            row, beside = line["tenants"][0], len(line["tenants"]) > 1
+            row.update(real_s=row["real_s"] * (1 + beside), cpu_s=row["real_s"] * (cpu if beside else 1), periods=10, throttled_periods=throttled)
+        return line
+    variant("r", change=slow)
+    assert {row["cause"] for row in pick(table(report("csv", "r")), tenant="subject", neighbor="prime")} == {cause}
+
+
+def test_hostile_names_stay_text():
+    save("r", json.loads(json.dumps(lines(SAMPLE)).replace('"workload": "prime', '"workload": ' + json.dumps(HOSTILE)[:-1])))
+    assert table(report("csv", "r"))[0]["workload"].startswith("'" + HOSTILE)
+    assert json.loads(report("json", "r"))["summary"][0]["workload"].startswith(HOSTILE)
+    assert "<script" not in report("html", "r") + report("markdown", "r") and "\\|" in report("markdown", "r")
+    assert HOSTILE in "".join(xml.fromstring(report("svg", "r")).itertext())
+
+
+@pytest.mark.parametrize("width, scheme", [(390, 0), (1200, 1)])
+def test_the_page_fits_its_window_and_loads_nothing(width, scheme):
+    page = report("html")
+    assert not re.search(r"https?:|src=|<script|@import", page)
+    pathlib.Path("page.html").write_text(page)
+    pathlib.Path("frame.html").write_text(
+        f"<iframe src=page.html width={width} onload=\"d = this.contentDocument; document.title = "
+        "[d.documentElement.scrollWidth, d.querySelectorAll('svg').length, getComputedStyle(d.body).backgroundColor].join(' ')\"></iframe>")
+    dom = subprocess.run(
+        ["chromium", "--headless", "--no-sandbox", "--disable-gpu", "--no-first-run", "--disable-background-networking",
+         "--disable-component-update", "--allow-file-access-from-files", f"--user-data-dir={os.getcwd()}/profile",
+         f"--blink-settings=preferredColorScheme={scheme}", "--dump-dom", f"file://{os.getcwd()}/frame.html"],
+        capture_output=True, text=True, timeout=120).stdout
+    used, charts, paper = re.search(r"<title>(\d+) (\d+) rgb\((\d+)", dom).groups()
+    assert int(used) <= width and int(charts) >= 6 and (int(paper) > 128) == bool(scheme)
+
+
+def test_exports_have_the_shapes_and_units_that_their_consumers_document():
+    real = float(rows(SAMPLE / "summary.csv")[0]["real_s"])
+    hyperfine, bencher, github = (json.loads(report(form)) for form in ("hyperfine", "bencher", "github-benchmark"))
+    theirs = json.loads(subprocess.run("hyperfine -N -r2 --style none --export-json h.json true 2>/dev/null && cat h.json",
+                                       shell=True, capture_output=True).stdout)["results"][0]
+    assert all(type(hyperfine["results"][0][key]) in (type(value), int) for key, value in theirs.items() if "memory" not in key)
+    measure = {"properties": dict.fromkeys(["value", "lower_value", "upper_value"], NUMBER), "required": ["value"], "additionalProperties": False}
+    jsonschema.validate(bencher, {"type": "object", "additionalProperties": {"type": "object", "additionalProperties": measure}})
+    jsonschema.validate(github, {"type": "array", "items": {"required": ["name", "unit", "value"], "properties": {"value": NUMBER}}})
+    values = [hyperfine["results"][0]["median"], next(iter(bencher.values()))["latency"]["value"] / 1e9, github[0]["value"]]
+    assert values == pytest.approx([real] * 3)
+    suite = xml.fromstring(report("junit"))[0]
+    assert int(suite.get("tests")) == len(suite.findall("testcase")) == len(lines(SAMPLE)[0]["cases"])
+
+
+def test_the_real_benchstat_sees_a_slowdown():
+    for name, factor in (("old", 1), ("new", 1.5)):
+        variant(name, factor)
+        pathlib.Path(f"{name}.txt").write_text(report("benchstat", name))
+    said = subprocess.run(["benchstat", "old.txt", "new.txt"], capture_output=True, text=True, check=True).stdout
+    assert "Subject/mode=quota/cpus=1/" in said and "+50.00%" in said
+
+
+def test_a_fleet_marks_the_odd_one_out():
+    for name, factor in (("a", 1), ("b", 1.01), ("c", 1.4)):
+        variant(name, factor)
+    assert {row["odd_one_out"] for row in table(cgbench("report a b c --format csv").stdout)} == {"c"}
+    assert {row["odd_one_out"] for row in table(cgbench("report a b a/ --format csv").stdout)} == {""}
+
+
+def test_damage_gives_the_line_and_a_newer_format_says_to_upgrade():
+    record = lines(SAMPLE)
+    save("new", [{**record[0], "format": 2}])
+    assert "upgrade" in cgbench("report new", status=2).stderr
+    save("bad", record[:3] + [{**record[3], "case": "other"}] + record[4:])
+    assert "results.jsonl:4: the case" in cgbench("report bad", status=2).stderr
+    save("later", record + [{"type": "from the future"}])
+    with open("later/results.jsonl", "a") as file:
+        file.write('{"type": "trial", "ca')
+    assert report("csv", "later") == report("csv")
+
+
+@pytest.mark.parametrize("factor, options, verdict, status", [
+    (1.01, "", "same", 0), (1.2, "", "regressed", 1), (0.8, "", "improved", 0), (1.2, "--margin 30%", "same", 0),
+    (1.05, "", "inconclusive", 0), (1.05, "--fail-on inconclusive", "inconclusive", 1), (0.8, "--better higher", "regressed", 1),
+])
+def test_the_gate(factor, options, verdict, status):
+    variant("old")
+    variant("new", factor)
+    found = table(cgbench(f"compare old new --format csv {options}", status=status).stdout)
+    assert {(row["tenant"], row["verdict"]) for row in found} == {("subject", verdict)}
+    assert float(found[0]["ratio"]) == pytest.approx(factor)
+    assert (xml.fromstring(cgbench(f"compare old new --format junit {options}", status=status).stdout)[0].get("failures") != "0") == bool(status)
+
+
+def test_a_missing_or_failed_case_fails_the_gate_and_differences_are_told():
+    def spoil(line):
+        if line["type"] == "start":
+            line["host"]["kernel"] = "9.9"
+        if line["type"] == "trial":
+            line["tenants"][0]["metrics"]["primes"] += 1
+            if line["case"].startswith("mode=share") and line["round"] == 1:
+                line["tenants"][0]["status"] = "failed"
+        return None if line.get("case", "").startswith("mode=cpuset") else line
+    variant("old")
+    variant("new", change=spoil)
+    found = json.loads(cgbench("compare old new --format json", status=1).stdout)
+    assert all((row["verdict"] == "same") == row["case"].startswith("mode=quota") for row in found["comparison"])
+    assert "9.9" in found["host_differences"][0] and "work differed" in found["warnings"][0]
+
+
+def test_several_results_a_side_are_the_unit_of_repetition():
+    for name, factor in (("a", 1), ("b", 1.3), ("c", 1.3), ("d", 1.6)):
+        variant(name, factor)
+    assert {row["verdict"] for row in table(cgbench("compare --old a --old b --new c --new d --format csv").stdout)} == {"inconclusive"}
+
+
+def test_the_checks_fail_on_the_record_of_a_kernel_that_ignores_weights():
+    record = lines(ROOT / "tests/samples/format-1-verify")
+    for line in record:
+        for row in line["tenants"] if line.get("case") == "variant=weights" else []:
+            row["cpu_s"] = 1 + line["round"] / 100
+    save("r", record)
+    failing = [claim["claim"] for claim in json.loads(report("json", "r"))["claims"] if claim["verdict"] == "fails"]
+    assert failing == ["weights, 2 to 1", "weights, 3 to 1"]

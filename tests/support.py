@@ -1,0 +1,106 @@
+"""Runs cgbench, and reads what it leaves."""
+import contextlib
+import csv
+import glob
+import io
+import json
+import os
+import pathlib
+import shlex
+import statistics
+import subprocess
+import time
+
+import pytest
+
+ROOT = pathlib.Path(__file__).resolve().parent.parent
+CGBENCH = os.environ.get("CGBENCH", str(ROOT / "build-test/cgbench"))
+SAMPLE = ROOT / "tests/samples/format-1"
+SLOW = 5 if os.environ.get("CGBENCH_GUEST") else 1
+MARK = "CGBENCH_TEST_MARK"  # in the environment of everything that a test starts
+CPUS = sorted(os.sched_getaffinity(0))
+TWO = ",".join(map(str, CPUS[:2]))
+
+needs_cgroups = pytest.mark.skipif(os.geteuid() != 0 or len(CPUS) < 2, reason="needs root and two CPUs")
+
+
+def words(line, *more):
+    return [CGBENCH, *shlex.split(line), *map(os.fspath, more)]
+
+
+def cgbench(line, *more, status=0, prefix=(), env=None, **options):
+    done = subprocess.run([*prefix, *words(line, *more)], capture_output=True, text=True, errors="surrogateescape",
+                          env={**os.environ, **(env or {})}, timeout=300, **options)
+    assert done.returncode in (status if isinstance(status, tuple) else (status,)), done.stdout + done.stderr
+    return done
+
+
+def start(line, *more, prefix=(), **options):
+    return subprocess.Popen([*prefix, *words(line, *more)], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL,
+                            start_new_session=True, **options)
+
+
+def table(text):
+    return list(csv.DictReader(io.StringIO(text, newline="")))
+
+
+def rows(path="out/trials.csv", **wanted):
+    return pick(table(pathlib.Path(path).read_text()), **wanted)
+
+
+def pick(found, **wanted):
+    return [row for row in found if all(row[key] == str(value) for key, value in wanted.items())]
+
+
+def median(metric, **wanted):
+    return statistics.median(float(row[metric]) for row in rows(**wanted))
+
+
+def experiment(text, options="", **more):
+    pathlib.Path("x.yaml").write_text(text)
+    return cgbench(f"run x.yaml --out out {options}", **more)
+
+
+def lines(folder="out"):
+    """The whole lines of a record."""
+    path = pathlib.Path(folder, "results.jsonl")
+    return [json.loads(line) for line in path.read_text().split("\n")[:-1]] if path.exists() else []
+
+
+def save(folder, record):
+    os.makedirs(folder, exist_ok=True)
+    pathlib.Path(folder, "results.jsonl").write_text("".join(json.dumps(line) + "\n" for line in record))
+
+
+def read(path):
+    with contextlib.suppress(OSError):
+        return pathlib.Path(path).read_text(errors="replace")
+    return ""
+
+
+def groups(name="cgbench"):
+    return [folder for folder, _, _ in os.walk("/sys/fs/cgroup") if os.path.basename(folder).startswith(name)]
+
+
+def processes():
+    """Ids of the live processes that the current test started."""
+    mark = f"{MARK}={os.getpid()}\0"
+    return [int(path.split("/")[2]) for path in glob.glob("/proc/[0-9]*/environ") if mark in read(path)]
+
+
+def leftovers():
+    return groups() + processes() + glob.glob("/tmp/cgbench-scratch-*")
+
+
+def wait_for(condition, seconds=20 * SLOW, explain=lambda: "it did not happen"):
+    deadline = time.monotonic() + seconds
+    while not (found := condition()):
+        assert time.monotonic() < deadline, explain()
+        time.sleep(0.01)
+    return found
+
+
+def running(tenant, file="cgroup.procs"):
+    """Waits until a tenant's group holds a process, and gives the directory that has `file`."""
+    return wait_for(lambda: [group for group in groups(f"cgbench.{tenant}")
+                             if read(f"{group}/cgroup.procs") and os.path.exists(f"{group}/{file}")])[0]
