@@ -110,7 +110,6 @@ struct hierarchy {
     unsigned controllers;       /* all of them, a bit each */
     struct cgroup_place place;  /* `dir` is the nest's parent */
     int lock_fd;
-    const char *switched_on; /* v2: what the nest has to enable in its parent, as "cpu cpuset" */
 };
 
 struct nest {

@@ -21,13 +21,13 @@ bool library_delete(const struct hierarchy *hierarchy, const char *dir);
 
 /* lodge.c: v2's rule that a group with controllers for its children holds no process. */
 bool lodge_enable(const struct nest *nest, const struct hierarchy *hierarchy, struct error *err);
-void lodge_release(const struct hierarchy *hierarchy);
+/* What was switched on in a nest's parent for its sake, as "cpu cpuset". */
+const char *lodge_owed(struct pool *pool, const char *nest_dir);
+/* Unless another nest is still there, puts the parent back as it was. */
+void lodge_release(const struct hierarchy *hierarchy, const char *owed);
 
 /* remove.c */
 bool nest_name_is_valid(const char *name);
-bool tree_remove(const struct hierarchy *hierarchy, const char *dir, bool keep_top,
-                 struct error *err);
-void tree_kill(const struct hierarchy *hierarchy, const char *dir);
 
 /* borrow.c */
 void borrow_return(const struct hierarchy *hierarchy, const char *dir);

@@ -7,8 +7,10 @@
 
 #include <fcntl.h>
 #include <sys/stat.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
+#define OWED_ATTRIBUTE "user.cgbench.enabled"
 enum { ATTEMPTS = 50 }; /* processes can fork while we move them */
 
 static bool switch_controllers(struct pool *pool, const char *dir, const char *names, char sign)
@@ -36,6 +38,34 @@ static bool move_all(struct pool *pool, const char *from, const char *to)
     return false;
 }
 
+const char *lodge_owed(struct pool *pool, const char *nest_dir)
+{
+    char names[32] = "";
+    return getxattr(nest_dir, OWED_ATTRIBUTE, names, sizeof(names) - 1) > 0 ? text_copy(pool, names)
+                                                                            : "";
+}
+
+/* Controllers that are on only for cgbench's sake are written on every nest beside them, so that
+ * whoever removes the last one switches them off. */
+static void note_owed(struct pool *pool, const char *dir, const char *nest_name, const char *needed)
+{
+    const char *enabled = file_text(pool, "%s/cgroup.subtree_control", dir);
+    struct strings siblings = file_list(pool, dir, true), names = text_split(pool, needed, ' '),
+                   owed = {0};
+
+    for (size_t n = 0; n < names.count; n++) {
+        bool ours = !text_has_word(enabled, names.items[n], " ");
+        for (size_t i = 0; i < siblings.count; i++)
+            ours = ours || text_has_word(
+                               lodge_owed(pool, text_format(pool, "%s/%s", dir, siblings.items[i])),
+                               names.items[n], " ");
+        if (ours)
+            strings_add(pool, &owed, names.items[n]);
+    }
+    const char *text = strings_join(pool, &owed, " ");
+    setxattr(text_format(pool, "%s/%s", dir, nest_name), OWED_ATTRIBUTE, text, strlen(text), 0);
+}
+
 bool lodge_enable(const struct nest *nest, const struct hierarchy *hierarchy, struct error *err)
 {
     SCRATCH_POOL(pool);
@@ -57,6 +87,7 @@ bool lodge_enable(const struct nest *nest, const struct hierarchy *hierarchy, st
         if (known) /* a move resets it on older kernels */
             cpulist_set_affinity(0, &affinity);
     }
+    note_owed(&pool, dir, nest->name, names);
     if (switch_controllers(&pool, dir, names, '+') &&
         switch_controllers(&pool, text_format(&pool, "%s/%s", dir, nest->name), names, '+'))
         return true;
@@ -65,7 +96,7 @@ bool lodge_enable(const struct nest *nest, const struct hierarchy *hierarchy, st
                            "a group that has them");
 }
 
-void lodge_release(const struct hierarchy *hierarchy)
+void lodge_release(const struct hierarchy *hierarchy, const char *owed)
 {
     SCRATCH_POOL(pool);
     const char *dir = hierarchy->place.dir, *lodge = text_format(&pool, "%s/" LODGE_NAME, dir);
@@ -75,7 +106,7 @@ void lodge_release(const struct hierarchy *hierarchy)
         if (nest_name_is_valid(children.items[i]))
             return;
     if (strings_find(&children, LODGE_NAME) == NOT_FOUND) {
-        switch_controllers(&pool, dir, hierarchy->switched_on ? hierarchy->switched_on : "", '-');
+        switch_controllers(&pool, dir, owed, '-');
         return;
     }
     /* The group held processes, so it had no controller enabled before. */

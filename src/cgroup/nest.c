@@ -59,18 +59,6 @@ static bool is_usable(struct pool *pool, const struct cgroup_place *place,
         controller == CONTROLLER_CPUSET ? ", or use --mode share,quota" : "");
 }
 
-static void find_switches(struct pool *pool, struct hierarchy *hierarchy)
-{
-    const char *enabled = file_text(pool, "%s/cgroup.subtree_control", hierarchy->place.dir);
-    struct strings missing = {0};
-
-    for (enum controller c = 0; c < CONTROLLER_COUNT; c++)
-        if (c != CONTROLLER_CPUACCT && hierarchy->controllers >> c & 1 &&
-            !text_has_word(enabled, controller_names[c], " "))
-            strings_add(pool, &missing, controller_names[c]);
-    hierarchy->switched_on = strings_join(pool, &missing, " ");
-}
-
 bool nest_prepare(struct pool *pool, const struct cgroup_layout *layout, bool own_parent,
                   struct nest *nest, struct error *err)
 {
@@ -96,9 +84,6 @@ bool nest_prepare(struct pool *pool, const struct cgroup_layout *layout, bool ow
             reasons[f & (FEATURE_CPUSET | FEATURE_PARTITION) ? CONTROLLER_CPUSET : CONTROLLER_CPU];
 
     nest->count = hierarchies_list(&usable, nest->hierarchies);
-    for (size_t i = 0; i < nest->count; i++)
-        if (nest->hierarchies[i].place.version == 2)
-            find_switches(pool, &nest->hierarchies[i]);
     if (getrandom(&id, sizeof(id), 0) < 0)
         return error_system(err, "cannot choose a name for the groups");
     nest->name = text_format(pool, NEST_PREFIX "%0*llx", NEST_DIGITS,

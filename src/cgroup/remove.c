@@ -55,11 +55,6 @@ static pid_t clear_out(const struct hierarchy *hierarchy, const char *dir)
     return last;
 }
 
-void tree_kill(const struct hierarchy *hierarchy, const char *dir)
-{
-    clear_out(hierarchy, dir);
-}
-
 static bool remove_dirs(const struct hierarchy *hierarchy, const char *dir, bool keep_top)
 {
     SCRATCH_POOL(pool);
@@ -85,8 +80,8 @@ static void await_death(pid_t pid)
     poll(&(struct pollfd){.fd = fd, .events = POLLIN}, 1, fd < 0 ? 1 : 10);
 }
 
-bool tree_remove(const struct hierarchy *hierarchy, const char *dir, bool keep_top,
-                 struct error *err)
+static bool tree_remove(const struct hierarchy *hierarchy, const char *dir, bool keep_top,
+                        struct error *err)
 {
     int64_t deadline = clock_now_ns() + PATIENCE_NS;
 
@@ -111,10 +106,14 @@ static bool remove_nest_at(const struct hierarchy *hierarchy, const char *dir, b
 {
     SCRATCH_POOL(pool);
     const char *exclusive = text_format(&pool, "%s" EXCLUSIVE_SUFFIX, dir);
+    const char *owed = keep_top ? "" : lodge_owed(&pool, dir);
 
-    tree_kill(hierarchy, dir);
-    return (hierarchy->place.version == 1 || tree_remove(hierarchy, exclusive, false, err)) &&
-           tree_remove(hierarchy, dir, keep_top, err);
+    clear_out(hierarchy, dir);
+    bool ok = (hierarchy->place.version == 1 || tree_remove(hierarchy, exclusive, false, err)) &&
+              tree_remove(hierarchy, dir, keep_top, err);
+    if (ok && !keep_top && hierarchy->place.version == 2)
+        lodge_release(hierarchy, owed);
+    return ok;
 }
 
 static bool remove_everywhere(const struct nest *nest, bool keep_top, struct error *err)
@@ -138,11 +137,8 @@ bool nest_remove(struct nest *nest, struct error *err)
 {
     bool ok = remove_everywhere(nest, false, err);
 
-    for (struct hierarchy *h = nest->hierarchies; h < nest->hierarchies + nest->count; h++) {
-        if (h->place.version == 2)
-            lodge_release(h);
+    for (struct hierarchy *h = nest->hierarchies; h < nest->hierarchies + nest->count; h++)
         fd_close(&h->lock_fd);
-    }
     return ok;
 }
 
@@ -169,7 +165,7 @@ static bool remove_stale_below(struct pool *pool, struct hierarchy at, struct st
             ok = false;
     }
     if (at.place.version == 2 && strings_find(&children, LODGE_NAME) != NOT_FOUND)
-        lodge_release(&at);
+        lodge_release(&at, "");
     return ok;
 }
 

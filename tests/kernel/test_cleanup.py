@@ -33,10 +33,13 @@ def test_a_signal_keeps_the_finished_trials_and_writes_the_tables(number):
     assert len(rows(tenant="subject", status="ok")) == saved()
 
 
-@pytest.mark.parametrize("cpus", ["0.01", "1"])
-def test_killing_the_process_group_ends_stubborn_workloads(cpus):
-    run = start(f"sweep --out out --mode quota --cpus {cpus} --neighbor none", "--", "sh", "-c", STUBBORN)
+@pytest.mark.parametrize("quota_us", ["1000", "100000"])
+def test_killing_the_process_group_ends_stubborn_workloads(quota_us):
+    run = start(ALONE, "--", "sh", "-c", STUBBORN)
     wait_for(lambda: os.path.exists("begun"))
+    group = running("subject", "cpu.stat")  # set only now: under the smallest quota an emulated guest takes a minute to begin
+    pathlib.Path(group, "cpu.max" if os.path.exists(f"{group}/cpu.max") else "cpu.cfs_quota_us").write_text(quota_us)
+    time.sleep(0.2)
     os.killpg(run.pid, signal.SIGKILL)
     run.wait()
     wait_for(lambda: not leftovers(), 2, leftovers)

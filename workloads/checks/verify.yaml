@@ -55,11 +55,12 @@ cases:
     tenants:
       pinned: {cpuset_count: 1, workload: spin}
   # 80 ms of work at a time is more than one period's quota, and less than quota plus burst.
+  # The cycle is no multiple of the period, so that the work meets it at every phase.
   - name: burst
     duration: 2s
     tenants:
-      with: {quota_time: 50ms, burst: 50ms, workload: duty --threads 1 --load 20% --slice 80ms}
-      without: {quota_time: 50ms, workload: duty --threads 1 --load 20% --slice 80ms}
+      with: {quota_time: 50ms, burst: 50ms, workload: duty --threads 1 --load 23% --slice 80ms}
+      without: {quota_time: 50ms, workload: duty --threads 1 --load 23% --slice 80ms}
   - name: idle
     duration: 1s
     tenants:
@@ -115,7 +116,7 @@ claims:
   - name: burst
     text: Burst spares a short spike most of the throttling that it meets without.
     measure: throttled_periods[with variant=burst] - throttled_periods[without variant=burst] / 4
-    at_most: 0
+    at_most: -0.25
   - name: idle
     text: An idle group gets next to nothing beside a busy one (percent of the CPU time).
     measure: 100 * cpu_s[idler variant=idle] / (cpu_s[idler variant=idle] + cpu_s[normal variant=idle])
