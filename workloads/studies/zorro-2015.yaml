@@ -127,39 +127,47 @@ cases:
     parameters: {mode: quota, workload: prime-shared, neighbor: none}
     tenants: *quota-alone
   - name: cores
-    parameters: {mode: cpuset, workload: prime, neighbor: none, row: 12}
+    parameters: {mode: cpuset, workload: prime, neighbor: none}
+    when: row == 12
     needs: {<<: *whole, SMT siblings: arena > cores}
     values: {<<: *plain, placement: cores}
     tenants: *cpuset-alone
   - name: spread
-    parameters: {mode: cpuset, workload: prime, neighbor: none, row: 12}
+    parameters: {mode: cpuset, workload: prime, neighbor: none}
+    when: row == 12
     needs: {<<: *whole, SMT siblings: arena > cores}
     values: {<<: *plain, placement: spread}
     tenants: *cpuset-alone
   - name: rewind
-    parameters: {mode: cpuset, workload: prime-shared, neighbor: prime-private, row: 12}
+    parameters: {mode: cpuset, workload: prime-shared, neighbor: prime-private}
+    when: row == 12
     needs: *whole
     values: {extra: --rewind}
     tenants: *cpuset
   - name: one-file
-    parameters: {mode: cpuset, workload: prime-shared, neighbor: prime-shared, row: 12}
+    parameters: {mode: cpuset, workload: prime-shared, neighbor: prime-shared}
+    when: row == 12
     needs: *whole
     values: {extra: "--file {file}"}
     tenants: *cpuset
   - name: rewind
-    parameters: {mode: share, workload: prime-shared, neighbor: prime-private, row: 12}
+    parameters: {mode: share, workload: prime-shared, neighbor: prime-private}
+    when: row == 12
     values: {extra: --rewind}
     tenants: *share
   - name: one-file
-    parameters: {mode: share, workload: prime-shared, neighbor: prime-shared, row: 12}
+    parameters: {mode: share, workload: prime-shared, neighbor: prime-shared}
+    when: row == 12
     values: {extra: "--file {file}"}
     tenants: *share
   - name: rewind
-    parameters: {mode: quota, workload: prime-shared, neighbor: prime-private, row: 12}
+    parameters: {mode: quota, workload: prime-shared, neighbor: prime-private}
+    when: row == 12
     values: {extra: --rewind}
     tenants: *quota
   - name: one-file
-    parameters: {mode: quota, workload: prime-shared, neighbor: prime-shared, row: 12}
+    parameters: {mode: quota, workload: prime-shared, neighbor: prime-shared}
+    when: row == 12
     values: {extra: "--file {file}"}
     tenants: *quota
 x-rows: &rows
