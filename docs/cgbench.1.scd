@@ -100,7 +100,8 @@ errors go to stderr. Durations carry a unit: 500us, 100ms, 2s, 1min.
 	or real\_s).
 
 *--runs* _N_
-	For sweep, run, reproduce, size, verify: rounds (6).
+	For sweep, run, reproduce, size, verify: rounds (6, or what the
+	experiment says).
 
 *--precision* _PERCENT_
 	For sweep, run, reproduce, size, verify: after those, as many more as the
@@ -185,7 +186,7 @@ errors go to stderr. Durations carry a unit: 500us, 100ms, 2s, 1min.
 	benchstat, bencher or github-benchmark (table).
 
 *--output* _FILE_
-	For report, compare: writes there, not to stdout.
+	For report, compare: writes there; its ending can stand for --format.
 
 *--old* _DIR_
 	For compare: a result on the old side; repeat for several hosts or boots.

@@ -2,6 +2,7 @@
 # Shared by the scripts here: where things are, root, packages and builds.
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+# shellcheck disable=SC2034 # for the scripts that source this
 build_packages=(build-essential cmake pkg-config libcgroup-dev libhwloc-dev libjansson-dev libyaml-dev libsmartcols-dev)
 
 say() {

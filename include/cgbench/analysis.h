@@ -27,6 +27,7 @@ struct tenant_summary {
     struct spread *metrics;   /* by record.metrics */
     size_t metric;            /* the one it is judged by */
     struct interval slowdown; /* against the same case alone; above 1 is worse */
+    bool slowed;              /* the slowdown is beyond noise and the partial periods of a quota */
     enum cause cause;
     double quota_error; /* how much too fast partial periods can make it look, as a fraction */
     bool has_gap;       /* cpus_used is off cpus_expected by more than noise explains */

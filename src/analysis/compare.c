@@ -1,10 +1,8 @@
-/* The regression gate, and the same question asked of a fleet. */
+/* The regression gate. */
 #include "internal.h"
 
 const char *const change_names[CHANGE_COUNT] = {"same", "regressed", "improved", "inconclusive",
                                                 "missing"};
-
-#define FLEET_MARGIN 0.05
 
 static const char *rounds_to_settle(struct pool *pool, const struct interval *ratio, double margin,
                                     double have, bool between_hosts)
@@ -58,8 +56,8 @@ void compare_series(struct pool *pool, struct series old, struct series new, dou
                                    fmin((double)before.count, (double)after.count), between_hosts);
 }
 
-static struct series find_series(struct pool *pool, const struct record *record,
-                                 const struct compared *cell, const char *metric)
+struct series side_find_series(struct pool *pool, const struct record *record,
+                               const struct compared *cell, const char *metric)
 {
     size_t index = name_index_find(&record->case_index, cell->case_name);
 
@@ -72,15 +70,15 @@ static struct series find_series(struct pool *pool, const struct record *record,
 
 /* Trials of one record; or one value per record, since trials on one host say nothing of the next.
  */
-static struct series sample_of(struct pool *pool, struct side side, const struct compared *cell,
-                               const char *metric, bool between_hosts)
+struct series side_sample_of(struct pool *pool, struct side side, const struct compared *cell,
+                             const char *metric, bool between_hosts)
 {
     double *medians = NEW(pool, double, side.count);
 
     if (!between_hosts)
-        return find_series(pool, side.records, cell, metric);
+        return side_find_series(pool, side.records, cell, metric);
     for (size_t i = 0; i < side.count; i++)
-        medians[i] = series_spread(find_series(pool, &side.records[i], cell, metric)).median;
+        medians[i] = series_spread(side_find_series(pool, &side.records[i], cell, metric)).median;
     return (struct series){medians, side.count};
 }
 
@@ -101,15 +99,15 @@ static const char *why_missing(struct pool *pool, const struct record *record,
                                    row->note ?: status_names[row->status]);
         }
     }
-    return series_spread(find_series(pool, record, cell, cell->metric)).count
+    return series_spread(side_find_series(pool, record, cell, cell->metric)).count
                ? NULL
                : text_format(pool, "%s has no %s for it", record->path, cell->metric);
 }
 
 /* The foreground tenants of every case that has a trial; all tenants, where none is in the
  * foreground. */
-static struct compared *list_cells(struct pool *pool, struct side side, const char *metric,
-                                   size_t *count)
+struct compared *side_list_cells(struct pool *pool, struct side side, const char *metric,
+                                 size_t *count)
 {
     struct compared *cells = NULL;
     struct name_index seen = {0};
@@ -159,8 +157,10 @@ static const char *work_difference(struct pool *pool, const struct compare_reque
     if (!text_equal(old->runs, new->runs))
         return text_format(pool, "\"%s\" became \"%s\"", old->runs ?: "", new->runs ?: "");
     for (size_t i = 0; !old->by_clock && i < COUNT(counts); i++) {
-        double a = series_spread(find_series(pool, request->old.records, cell, counts[i])).median;
-        double b = series_spread(find_series(pool, request->new.records, cell, counts[i])).median;
+        double a =
+            series_spread(side_find_series(pool, request->old.records, cell, counts[i])).median;
+        double b =
+            series_spread(side_find_series(pool, request->new.records, cell, counts[i])).median;
         if (fabs(a - b) > 0.001 * a && !text_equal(cell->metric, counts[i]))
             return text_format(pool, "%s went from %s to %s", counts[i], number_text(pool, a),
                                number_text(pool, b));
@@ -202,8 +202,8 @@ static void judge_cell(struct pool *pool, const struct compare_request *request,
     bool between_hosts = request->old.count > 1 || request->new.count > 1;
 
     compare_series(
-        pool, sample_of(&scratch, request->old, cell, cell->metric, between_hosts),
-        sample_of(&scratch, request->new, cell, cell->metric, between_hosts), request->margin,
+        pool, side_sample_of(&scratch, request->old, cell, cell->metric, between_hosts),
+        side_sample_of(&scratch, request->new, cell, cell->metric, between_hosts), request->margin,
         request->direction ? request->direction > 0 : metric_is_higher_better(cell->metric), cells,
         between_hosts, cell);
     for (size_t i = 0; i < request->new.count && cell->change != CHANGE_MISSING; i++) {
@@ -216,11 +216,34 @@ static void judge_cell(struct pool *pool, const struct compare_request *request,
     }
 }
 
+static void warn_of_coverage(struct pool *pool, const struct compare_request *request,
+                             struct comparison *comparison)
+{
+    size_t count = 0, undecided = 0;
+    const struct compared *fresh = side_list_cells(pool, request->new, request->metric, &count);
+
+    for (size_t i = 0; i < count; i++) {
+        if (!find_tenant(request->old.records, &fresh[i])) {
+            strings_add(pool, &comparison->warnings,
+                        text_format(pool,
+                                    "cases that only the new side has, such as %s, are not gated",
+                                    fresh[i].case_name));
+            break;
+        }
+    }
+    for (size_t i = 0; i < comparison->count; i++)
+        undecided += comparison->cells[i].change == CHANGE_INCONCLUSIVE;
+    if (undecided == comparison->count)
+        strings_add(pool, &comparison->warnings,
+                    "nothing was decided, so a regression may have gone unseen: use more --runs, "
+                    "or --fail-on inconclusive");
+}
+
 bool compare_sides(struct pool *pool, const struct compare_request *request,
                    struct comparison *comparison, struct error *err)
 {
     size_t metric = 0, listed = 0, differing = 0;
-    struct compared *cells = list_cells(pool, request->old, request->metric, &listed);
+    struct compared *cells = side_list_cells(pool, request->old, request->metric, &listed);
 
     *comparison = (struct comparison){
         .cells = cells,
@@ -231,7 +254,7 @@ bool compare_sides(struct pool *pool, const struct compare_request *request,
          i++) { /* a metric that was asked for need not apply to every case */
         SCRATCH_POOL(scratch);
         if (!request->metric ||
-            series_spread(sample_of(&scratch, request->old, &cells[i], cells[i].metric, true))
+            series_spread(side_sample_of(&scratch, request->old, &cells[i], cells[i].metric, true))
                 .count)
             cells[comparison->count++] = cells[i];
     }
@@ -253,53 +276,7 @@ bool compare_sides(struct pool *pool, const struct compare_request *request,
     if (differing > 1)
         strings_add(pool, &comparison->warnings,
                     text_format(pool, "the work differed in %zu more", differing - 1));
-    list_cells(pool, request->new, request->metric, &differing);
-    if (differing > listed)
-        strings_add(pool, &comparison->warnings,
-                    "the new side has cases that the old one lacks; they are not gated");
+    warn_of_coverage(pool, request, comparison);
     list_host_differences(pool, request, comparison);
     return true;
-}
-
-/* The host that differs clearly from every other, by more than they differ among themselves. */
-static size_t find_odd(struct side hosts, const struct compared *cell, const double *medians,
-                       size_t cells)
-{
-    SCRATCH_POOL(pool);
-    struct spread all = series_spread((struct series){medians, hosts.count});
-    double extreme = all.max / all.median > all.median / all.min ? all.max : all.min,
-           least = INFINITY, most = 0;
-    size_t odd = 0;
-
-    if (all.count < 3)
-        return NOT_FOUND;
-    while (medians[odd] != extreme)
-        odd++;
-    for (size_t i = 0; i < hosts.count; i++) {
-        struct compared pair = {0};
-        if (i == odd || isnan(medians[i]))
-            continue;
-        compare_series(&pool, find_series(&pool, &hosts.records[i], cell, cell->metric),
-                       find_series(&pool, &hosts.records[odd], cell, cell->metric), FLEET_MARGIN,
-                       false, cells, false, &pair);
-        if (pair.change != CHANGE_REGRESSED && pair.change != CHANGE_IMPROVED)
-            return NOT_FOUND;
-        least = fmin(least, medians[i]);
-        most = fmax(most, medians[i]);
-    }
-    return fmax(extreme / most, least / extreme) > most / least ? odd : NOT_FOUND;
-}
-
-struct fleet_row *fleet_compare(struct pool *pool, struct side hosts, const char *metric,
-                                size_t *count)
-{
-    const struct compared *cells = list_cells(pool, hosts, metric, count);
-    struct fleet_row *rows = NEW(pool, struct fleet_row, *count);
-
-    for (size_t i = 0; i < *count; i++) {
-        const double *medians = sample_of(pool, hosts, &cells[i], cells[i].metric, true).values;
-        rows[i] = (struct fleet_row){cells[i].case_name, cells[i].tenant, cells[i].metric, medians,
-                                     find_odd(hosts, &cells[i], medians, *count)};
-    }
-    return rows;
 }

@@ -91,7 +91,7 @@ static enum cause find_cause(struct pool *pool, const struct analysis *a, size_t
     struct interval contention = worse_ratio(cost_series(pool, a, index, tenant),
                                              cost_series(pool, a, alone, twin), false, ALPHA);
 
-    if (!(s->slowdown.low > 1 && s->slowdown.value > LEAST_EFFECT))
+    if (!s->slowed || s->slowdown.value <= LEAST_EFFECT)
         return CAUSE_NONE;
     if (contention.low > 1 && contention.value * contention.value > s->slowdown.value)
         return CAUSE_CONTENTION;
@@ -122,6 +122,12 @@ static void compare_with_alone(struct analysis *a, size_t index)
         s->slowdown = worse_ratio(metric_series(&pool, record, index, t, s->metric),
                                   metric_series(&pool, record, alone, twin, s->metric),
                                   metric_is_higher_better(record->metrics.items[s->metric]), ALPHA);
+        /* Alone, a tenant can spend a period's quota at once, so its partial periods flatter it
+         * more. */
+        double flattery = s->metric == METRIC_REAL_S || c->tenants[t].steady
+                              ? a->cases[alone].tenants[twin].quota_error
+                              : 0;
+        s->slowed = s->slowdown.low > 1 && s->slowdown.value > 1 + flattery;
         s->cause = find_cause(&pool, a, index, t, twin);
     }
 }

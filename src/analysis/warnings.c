@@ -1,7 +1,7 @@
 /* What a reader should know before trusting the figures. */
 #include "internal.h"
 
-enum { MOST_OF_A_KIND = 5, FEWEST_FOR_P99 = 1000 };
+enum { MOST_OF_A_KIND = 5, FEWEST_FOR_P99 = 1000, IN_FLIGHT = 10 };
 
 struct collector {
     struct pool *pool;
@@ -78,16 +78,17 @@ static void warn_of_method(struct collector *k)
                 continue;
             if (text_starts(record->metrics.items[s->metric], "p99"))
                 fewest = fmin(fewest, analysis_median(k->a, i, t, requests));
-            overload = fmax(overload, analysis_median(k->a, i, t, unfinished) /
-                                          analysis_median(k->a, i, t, requests));
+            if (analysis_median(k->a, i, t, unfinished) > IN_FLIGHT)
+                overload = fmax(overload, analysis_median(k->a, i, t, unfinished) /
+                                              analysis_median(k->a, i, t, requests));
             if (s->metric == METRIC_REAL_S && s->metrics[METRIC_THROTTLED_PERIODS].max > 0)
                 error = fmax(error, s->quota_error);
         }
     }
     if (fewest < FEWEST_FOR_P99)
         WARN(k,
-             "p99 rests on only %.0f requests a trial; for 1,000 or more, raise --duration or "
-             "--rate",
+             "p99 rests on only %.0f requests a trial; for 1,000 or more, raise the workload's own "
+             "--duration or --rate",
              fewest);
     if (overload > 0.05)
         WARN(k,
@@ -113,8 +114,8 @@ static void warn_of_host(struct collector *k)
     }
     if (loaded)
         WARN(k,
-             "other processes used the arena during %zu of %zu trials; find them with `cgbench "
-             "top`, or avoid their CPUs with --within",
+             "other processes used the arena during %zu of %zu trials; find them with cgbench top, "
+             "or avoid their CPUs with --within",
              loaded, record->trial_count);
     if (robbed)
         WARN(k,

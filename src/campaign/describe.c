@@ -141,6 +141,9 @@ bool campaign_check(struct pool *pool, const struct experiment *experiment,
     if (ok && experiment->metric && known && strings_find(known, experiment->metric) == NOT_FOUND)
         ok = error_unknown(err, "metric", experiment->metric, known->items, known->count,
                            sizeof(const char *));
+    if (!ok && experiment->metric && text_ends(experiment->metric, "_ms") &&
+        text_starts(err->hint, "choose"))
+        error_hint(err, "latency comes from --workload service, or from a command that reports it");
     return (ok && check_measures(header, known, err)) ||
            (experiment->source.origin && error_prefix(err, "%s", experiment->source.origin));
 }

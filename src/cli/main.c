@@ -29,6 +29,15 @@ static bool gather_words(struct call *call, char **argv)
            unsetenv(ENV_SCOPE_WORDS) == 0;
 }
 
+static const char *format_for_file(const char *path)
+{
+    static const struct pair endings[] = {{".html", "html"}, {".svg", "svg"},   {".md", "markdown"},
+                                          {".csv", "csv"},   {".json", "json"}, {".xml", "junit"}};
+    const struct pair *known = path ? LOOKUP(strrchr(path, '.'), endings) : NULL;
+
+    return known ? known->value : "table";
+}
+
 static bool parse(struct call *call)
 {
     const struct command *command = call->command;
@@ -51,7 +60,8 @@ static bool parse(struct call *call)
                           command->name);
     }
     output_set_quiet(options_get(options, "--quiet") != NULL);
-    call->format = format_find(options_get(options, "--format") ?: "table",
+    call->format = format_find(options_get(options, "--format")
+                                   ?: format_for_file(options_get(options, "--output")),
                                command_formats(command), &call->err);
     return call->format != NULL;
 }

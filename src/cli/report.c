@@ -17,10 +17,11 @@ int report_main(struct call *call)
             !analysis_make(call->pool, &records[i], options_get(&call->options, "--metric"),
                            &analyses[i], &call->err))
             return call_fail(call);
-        if (records[i].torn && !call->format->full && !text_equal(call->format->name, "table"))
-            output_note(text_format(call->pool,
-                                    "warning: the last line of %s is cut short, and was left out",
-                                    dirs->items[i]));
+        /* The exports have no place for them. */
+        for (size_t w = 0; !text_has_word("table json markdown html", call->format->name, " ") &&
+                           w < analyses[i].warnings.count;
+             w++)
+            output_note(text_format(call->pool, "warning: %s", analyses[i].warnings.items[w]));
     }
     report_results(call->pool, analyses, dirs->count, call->format->full, &report);
     return call_print(call, &report) ? EXIT_DONE : call_fail(call);

@@ -87,7 +87,7 @@ const struct option_row option_rows[] = {
      COMPARE},
     {"--margin", "PERCENT", "the change that counts (5%)", NULL, COMPARE},
     {"--fail-on", "VERDICT", "regressed, or inconclusive as well (regressed)", NULL, COMPARE},
-    {"--runs", "N", "rounds (6)", NULL, MEASURING},
+    {"--runs", "N", "rounds (6, or what the experiment says)", NULL, MEASURING},
     {"--precision", "PERCENT", "after those, as many more as the noise needs, up to 100", NULL,
      MEASURING},
     {"--warmup", "N", "rounds to run first and not record (0)", NULL, MEASURING},
@@ -120,7 +120,7 @@ const struct option_row option_rows[] = {
      "table, csv, json, markdown, svg, html, junit, hyperfine,\n                             "
      "benchstat, bencher or github-benchmark (table)",
      NULL, REPORT},
-    {"--output", "FILE", "writes there, not to stdout", NULL, REPORT | COMPARE},
+    {"--output", "FILE", "writes there; its ending can stand for --format", NULL, REPORT | COMPARE},
     {"--help", NULL, "shows this", "-h", ~0U},
 };
 const size_t option_row_count = COUNT(option_rows);

@@ -101,6 +101,10 @@ bool spelling_docker(struct pool *pool, const struct strings *words, struct want
         !whole("--cpu-period", v[PERIOD], 0, INT32_MAX, &period, err) ||
         !whole("--cpu-quota", v[QUOTA], -1, 1LL << 40, &quota, err))
         return false;
+    for (size_t i = flags.count; i < words->count; i++)
+        if (text_starts(words->items[i], "--cpu"))
+            strings_add(pool, &wanted->ignored,
+                        text_format(pool, "%s (it follows the image)", words->items[i]));
     if (cpus > 0 && (period > 0 || quota > 0))
         return error_input(err, "Docker takes --cpus, or --cpu-period and --cpu-quota, not both");
     wanted->period_ns = period * US;

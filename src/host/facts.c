@@ -46,7 +46,7 @@ static void survey_machine(struct survey *s)
     add_fact(s, "arena", cpulist_text(s->pool, &s->topology->arena));
     add_fact(s, "cpus", text_format(s->pool, "%zu", s->topology->count));
     add_fact(s, "cores", text_format(s->pool, "%d", s->topology->cores));
-    add_fact(s, "memory_nodes", cpulist_text(s->pool, &s->topology->nodes));
+    add_fact(s, "memory_node_ids", cpulist_text(s->pool, &s->topology->nodes));
     add_fact(s, "tick_ms", number_text(s->pool, round(host_tick_s() * 1e5) / 100));
     if (text_has_word(cpuinfo, "hypervisor", " \n")) {
         add_fact(s, "virtual", "yes");

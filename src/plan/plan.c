@@ -76,6 +76,11 @@ static void fit_quotas(const struct planner *p, struct planned_case *c)
         for (size_t up = c->tenants[i].tenant->parent; up != NOT_FOUND;
              up = c->tenants[up].tenant->parent)
             above = fmin(above, cpu_limits_quota(&c->tenants[up].limits));
+        if (limits->quota_us && cpu_limits_quota(limits) > c->tenants[i].cpu_count)
+            NOTE(p,
+                 "tenant \"%s\" has a quota of %g CPUs but only %d to run on, so the quota will "
+                 "never bind",
+                 c->tenants[i].tenant->name, cpu_limits_quota(limits), c->tenants[i].cpu_count);
         if (!limits->quota_us || cpu_limits_quota(limits) <= above)
             continue;
         NOTE(p, "tenant \"%s\" has a quota above its parent's %g CPUs, so the parent's applies",

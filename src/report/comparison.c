@@ -75,21 +75,24 @@ static void add_cells(struct report *report, const struct comparison *comparison
         table_text(table, ratio);
         table_text(table, change_names[cell->change])->strong = fails;
         if (cell->note)
-            strings_add(pool, &notes, text_format(pool, "%s: %s", name, cell->note));
+            strings_add(pool, &notes,
+                        text_format(pool, "%s: %s",
+                                    cell->change == CHANGE_MISSING ? cell->case_name : name,
+                                    cell->note));
         *PUSH(pool, report->checks, report->check_count) = (struct check){
             cell->tenant, cell->case_name,
-            text_format(pool, "%s: %s, new / old = %s; %s", change_names[cell->change],
-                        cell->metric, ratio ?: "unknown", cell->note ?: ""),
+            text_format(pool, "%s: %s, new / old = %s%s%s", change_names[cell->change],
+                        cell->metric, ratio ?: "unknown", cell->note ? "; " : "", cell->note ?: ""),
             fails                                 ? OUTCOME_FAILED
             : cell->change == CHANGE_INCONCLUSIVE ? OUTCOME_SKIPPED
                                                   : OUTCOME_PASSED,
             NAN};
     }
     report_add_table(report, table);
-    report_add(
-        report, BLOCK_CAPTION,
-        "%.4g%% Welch intervals on logarithms across %s, for 95%% confidence in all %zu together.",
-        100 * comparison->confidence, comparison->unit, comparison->count);
+    report_add(report, BLOCK_CAPTION,
+               "%.4g%% Welch intervals on logarithms across %s, for 95%% confidence in the gate as "
+               "a whole.",
+               100 * comparison->confidence, comparison->unit);
     for (size_t i = 0; i < notes.count; i++)
         report_add(report, BLOCK_ITEM, "%s", notes.items[i]);
 }

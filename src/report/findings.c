@@ -3,6 +3,8 @@
 
 enum { MOST_GROUPS = 4, MOST_SLOWDOWNS = 5 };
 
+#define VAGUE 1.25 /* an interval that reaches this far does not show that there is no cost */
+
 static const char *const cause_words[] = {
     [CAUSE_NONE] = "",
     [CAUSE_CONTENTION] = "; the cause is contention: the same work took more CPU time",
@@ -87,7 +89,7 @@ static void say_cost(struct pool *pool, const struct analysis *a, const struct s
         if (!s)
             continue;
         bound = fmax(bound, s->slowdown.high);
-        if (s->slowdown.low > 1 && (!worst || s->slowdown.value > worst->slowdown.value)) {
+        if (s->slowed && (!worst || s->slowdown.value > worst->slowdown.value)) {
             worst = s;
             at = row;
         }
@@ -105,6 +107,10 @@ static void say_cost(struct pool *pool, const struct analysis *a, const struct s
     else if (helped)
         SAY("Under %s, the subject did better beside jerry than alone: a ratio of %s.",
             sweep_modes[mode], interval_text(pool, &helped->slowdown));
+    else if (bound > VAGUE)
+        SAY("Under %s, noise or short trials hide what jerry cost; use more --runs, or longer "
+            "trials.",
+            sweep_modes[mode]);
     else if (!isnan(bound))
         SAY("Under %s, jerry had no measurable cost; the intervals allow for at most %.0f%%.",
             sweep_modes[mode], ceil(100 * (bound - 1)));

@@ -171,7 +171,8 @@ bool record_load(struct pool *pool, const char *path, struct record *record, str
     if (!in) {
         *record = (struct record){0};
         error_input(err, "cannot read %s: %s", file, strerror(errno));
-        return error_hint(err, "name a result folder, such as cgbench-results/latest");
+        return error_hint(
+            err, "name a result folder: the --out of a run, or else one under cgbench-results/");
     }
     bool ok = record_read(pool, in, file, record, err);
     fclose(in);

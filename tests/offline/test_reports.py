@@ -53,6 +53,16 @@ def test_the_cause_of_a_slowdown(cpu, throttled, cause):
     assert {row["cause"] for row in pick(table(report("csv", "r")), tenant="subject", neighbor="prime")} == {cause}
 
 
+def test_partial_periods_and_noise_are_not_blamed_on_jerry():
+    said = report("table")  # the sample's trials are only three periods long
+    assert "Under quota, jerry made" not in said and "Under share, jerry made" in said
+
+
+def test_the_ending_of_the_output_file_picks_the_format():
+    cgbench("report --output page.html", SAMPLE)
+    assert pathlib.Path("page.html").read_text() == report("html")
+
+
 def test_hostile_names_stay_text():
     save("r", json.loads(json.dumps(lines(SAMPLE)).replace('"workload": "prime', '"workload": ' + json.dumps(HOSTILE)[:-1])))
     assert table(report("csv", "r"))[0]["workload"].startswith("'" + HOSTILE)

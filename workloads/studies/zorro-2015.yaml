@@ -3,6 +3,9 @@ title: CPU isolation with cpuset, shares and quota (zorro, 2015)
 about: >-
   One user times a prime search while another, jerry, loops one in a second group. The article
   gives the first 2 to 24 of 24 CPUs in three ways. Here each row keeps its fraction of the machine.
+  Unless run with --full, the work is far smaller than the article's: compare the shape of the
+  columns, not their seconds. Rows have the article's labels: its shares for the two users, and in
+  brackets its CPUs.
 credit: >-
   zorro, "Cgroup - Linux的CPU资源隔离", 2015, zorrozou.github.io (part 4: v2ex.com/t/246923).
   The published figures and settings are the author's; the programs are written from the description.
@@ -388,8 +391,8 @@ claims:
       sys_s[variant=published mode=quota workload=prime-shared neighbor=none row=2]
       / sys_s[variant=published mode=quota workload=prime-shared neighbor=none row=24]
     published: 0.901
-    expected: 0.901
-    within: 10%
+    at_least: 0.811 # from 10% under the published ratio to 10% over "flat"
+    at_most: 1.1
   - name: quota is slower alone
     text: With one file, a quota is slower alone than beside jerry.
     measure: >-
