@@ -11,9 +11,11 @@ endforeach()
 # One program fuzzes every parser; CGBENCH_FUZZ_TARGET picks which.
 if(CGBENCH_FUZZ)
   add_executable(fuzz fuzz/fuzz.c)
-  target_link_libraries(fuzz PRIVATE cgbench_core)
   target_link_options(fuzz PRIVATE -fsanitize=fuzzer)
+else()
+  add_library(fuzz OBJECT fuzz/fuzz.c)
 endif()
+target_link_libraries(fuzz PRIVATE cgbench_core)
 
 foreach(peer minimal plain_prime)
   add_executable(${peer} bench/${peer}.c)

@@ -64,12 +64,12 @@ static bool load_key(struct loader *l, size_t depth, const struct node *map,
 
     if (!load_node(l, depth, &key))
         return false;
-    if (!key->text) {
+    if (!key || !key->text) {
         error_input(l->err, "a key must be a plain word");
         return error_hint(l->err, "put quotes around a value that starts with {");
     }
     size_t earlier = name_index_find(seen, key->text);
-    if (earlier != NOT_FOUND) {
+    if (earlier < map->count) {
         error_input(l->err, "the key \"%.80s\" is repeated; it first stands on line %d", key->text,
                     map->items[earlier].line);
         return error_hint(l->err, "keep one of the two");
@@ -83,7 +83,7 @@ static bool load_key(struct loader *l, size_t depth, const struct node *map,
 static void resolve_merge_key(struct pool *pool, struct node *map, struct name_index *seen)
 {
     size_t at = name_index_find(seen, "<<");
-    if (at == NOT_FOUND)
+    if (at >= map->count)
         return;
     const struct node *sources = map->items[at].value;
     struct node merged = {0};

@@ -144,7 +144,7 @@ bool scope_text(const struct scope *scope, const struct node *node, bool is_comm
         raw = text_format(scope->pool, "{%s}", node->items[0].key);
     else if (!scope_expect(scope, node, NODE_TEXT, "this"))
         return false;
-    return substitute(scope, raw, is_command, text) || scope_fail_at(scope, node->line);
+    return substitute(scope, raw ? raw : "", is_command, text) || scope_fail_at(scope, node->line);
 }
 
 bool scope_key(const struct scope *scope, const struct node *map, const char *key,

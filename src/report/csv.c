@@ -27,7 +27,7 @@ void csv_write_table(FILE *out, const struct table *table, bool with_header)
         write_text(out, table->columns.items[i]);
         fputc(i + 1 < width ? ',' : '\n', out);
     }
-    for (size_t i = 0; i < table->count; i++) {
+    for (size_t i = 0; width > 0 && i < table->count; i++) {
         const struct cell *cell = &table->cells[i];
         if (cell->text && isnan(cell->number))
             write_text(out, cell->text);

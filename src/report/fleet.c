@@ -63,7 +63,7 @@ static struct table *table_of(struct pool *pool, const struct fleet_row *rows, s
             (for_people ? table_rounded : table_number)(table, row->medians[h]);
             table->cells[table->count - 1].strong = row->odd == h;
         }
-        table_text(table, row->odd == NOT_FOUND ? NULL : labels->items[row->odd]);
+        table_text(table, row->odd < labels->count ? labels->items[row->odd] : NULL);
     }
     return table;
 }

@@ -38,7 +38,7 @@ static void write_table(FILE *out, const struct table *table)
         fputs("</th>", out);
     }
     fputs("</tr></thead><tbody>\n", out);
-    for (size_t i = 0; i < table->count; i++) {
+    for (size_t i = 0; width > 0 && i < table->count; i++) {
         const struct cell *cell = &table->cells[i];
         const char *text = cell->text ? cell->text : "-";
         fprintf(out, "%s<td%s>%s", i % width ? "" : "<tr>",

@@ -33,7 +33,7 @@ static void write_table(FILE *out, const struct table *table)
     for (size_t i = 0; i < width; i++)
         fprintf(out, "|%s%s", table_column_is_numeric(table, i) ? "--:" : "---",
                 i + 1 < width ? "" : "|\n");
-    for (size_t i = 0; i < table->count; i++) {
+    for (size_t i = 0; width > 0 && i < table->count; i++) {
         const struct cell *cell = &table->cells[i];
         fputs(cell->strong ? "| **" : "| ", out);
         if (cell->text)

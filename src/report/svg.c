@@ -128,7 +128,7 @@ static double stacked_below(const struct chart *chart, const struct chart_series
 
     for (const struct chart_series *series = chart->series;
          chart->kind >= CHART_STACKED_BARS && series < upto; series++)
-        for (size_t i = 0; i < series->count; i++)
+        for (size_t i = 0; series && series->points && i < series->count; i++)
             sum += series->points[i].x == x ? series->points[i].y : 0;
     return sum;
 }

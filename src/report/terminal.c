@@ -54,7 +54,7 @@ static void write_table(FILE *out, const struct table *table, bool colour)
     for (size_t i = 0; i < width; i++)
         scols_table_new_column(grid, utf8_printable(&pool, table->columns.items[i]), 0,
                                table_column_is_numeric(table, i) ? SCOLS_FL_RIGHT : 0);
-    for (size_t i = 0; i < table->count; i++) {
+    for (size_t i = 0; width > 0 && i < table->count; i++) {
         line = i % width ? line : scols_table_new_line(grid, NULL);
         scols_line_set_data(line, i % width,
                             table->cells[i].text ? utf8_printable(&pool, table->cells[i].text)

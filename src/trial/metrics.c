@@ -42,9 +42,15 @@ void row_add_metrics(struct pool *pool, struct row *row, const char *bytes, size
         else
             set_own(pool, row, name, value);
     }
-    for (size_t i = 0; i < row->own_count; i++)
-        if (clashes(pool, row, row->own[i].name, parameters))
-            row->own[i].name = text_format(pool, "user_%s", row->own[i].name);
+    for (size_t i = 0; i < row->own_count; i++) {
+        const char *name = row->own[i].name;
+        /* The new name can be taken too: s_max beside s would become user_s_max. */
+        while (clashes(pool, row, name, parameters) ||
+               (name != row->own[i].name &&
+                name_lookup(name, row->own, row->own_count, sizeof(*row->own))))
+            name = text_format(pool, "user_%s", name);
+        row->own[i].name = name;
+    }
     if (first_bad)
         row_note(pool, row,
                  "ignored \"%.60s\" in $" ENV_METRICS ", which takes up to %d lines of name=number",

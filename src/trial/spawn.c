@@ -105,6 +105,8 @@ static _Noreturn void child_main(const struct trial *t, const struct member *m,
     if (prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || getppid() != harness)
         _exit(126);
     set_environment(t, m, launch);
+    if (!launch->argv)
+        _exit(127);
     const char *name = launch->argv[0];
     const char *program = launch->builtin ? "/proc/self/exe" : strchr(name, '/') ? name : file_find_program(t->pool, name) ?: name;
     setrlimit(RLIMIT_NOFILE, &t->bench->files);
