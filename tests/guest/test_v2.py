@@ -15,9 +15,17 @@ from support import cgbench, experiment, lines, median, read, rows
 sh(f"mount -t cgroup2 none {TOP}")
 
 
+@pytest.fixture(autouse=True)
+def steady_kernel(request):
+    """The first cpuset and the first quota make the kernel patch its own code, which QEMU may not survive. So keep one of each."""
+    if "at_the_top" in request.node.name:
+        sh(f"rmdir {TOP}/keeper 2>/dev/null; echo -cpu -cpuset > {TOP}/cgroup.subtree_control")
+    elif not os.path.exists(f"{TOP}/keeper"):
+        sh(f"cd {TOP} && echo +cpu +cpuset > cgroup.subtree_control && mkdir keeper && echo 100000 > keeper/cpu.max")
+
+
 @pytest.fixture
 def box():
-    write(f"{TOP}/cgroup.subtree_control", "+cpu +cpuset")
     with group(f"{TOP}/box") as folder:
         yield folder
         assert read(f"{folder}/cgroup.subtree_control").strip() == ""
