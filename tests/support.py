@@ -7,6 +7,7 @@ import json
 import os
 import pathlib
 import shlex
+import signal
 import statistics
 import subprocess
 import time
@@ -35,9 +36,10 @@ def cgbench(line, *more, status=0, prefix=(), env=None, **options):
     return done
 
 
-def start(line, *more, prefix=(), **options):
-    return subprocess.Popen([*prefix, *words(line, *more)], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL,
-                            start_new_session=True, **options)
+def start(line, *more):
+    """With the default signal handling, which a shell's & or nohup above us may have changed."""
+    return subprocess.Popen(words(line, *more), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL,
+                            start_new_session=True, preexec_fn=lambda: [signal.signal(number, signal.SIG_DFL) for number in (signal.SIGINT, signal.SIGHUP)])
 
 
 def table(text):

@@ -26,7 +26,7 @@ def guard():
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
 def test_a_signal_keeps_the_finished_trials_and_writes_the_tables(number):
-    run = start("sweep --out out --mode share --cpus 1 --runs 999 -- sleep 0.05", preexec_fn=lambda: signal.signal(number, signal.SIG_DFL))
+    run = start("sweep --out out --mode share --cpus 1 --runs 999 -- sleep 0.05")
     wait_for(lambda: saved() >= 2)
     run.send_signal(number)
     assert run.wait() == 128 + number and not leftovers()
@@ -154,7 +154,7 @@ def test_soak():
         time.sleep(chance.uniform(0, 0.25 * SLOW))
         chance.choice([os.kill, os.killpg])(run.pid, chance.choice([signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGKILL]))
         killed = time.monotonic()
-        run.wait()
+        run.wait(30)
         wait_for(lambda: not leftovers(), 2 * SLOW, leftovers)
         slowest = max(slowest, time.monotonic() - killed)
         assert saved() >= len(read("finished")) - 1  # every trial but the last one begun had finished
