@@ -44,6 +44,7 @@ struct setting {
     enum controller controller;
     const char *file, *value;
     const char *granted_file; /* must show the same value too; or NULL */
+    bool is_default;          /* a new group has it: read back, but not written */
 };
 
 struct settings {

@@ -6,7 +6,7 @@
 static void add(struct settings *out, enum controller controller, const char *file,
                 const char *value, const char *granted_file)
 {
-    out->items[out->count++] = (struct setting){controller, file, value, granted_file};
+    out->items[out->count++] = (struct setting){controller, file, value, granted_file, false};
 }
 
 static void add_number(struct pool *pool, struct settings *out, const char *file, int64_t value)
@@ -20,6 +20,8 @@ static void settings_v1(struct pool *pool, const struct cpu_limits *limits, stru
 {
     add_number(pool, out, "cpu.shares", limits->shares);
     add_number(pool, out, "cpu.cfs_period_us", limits->period_us);
+    if (limits->period_us == PERIOD_DEFAULT_US)
+        out->items[out->count - 1].is_default = true;
     add_number(pool, out, "cpu.cfs_quota_us", limits->quota_us);
     add_number(pool, out, "cpu.cfs_burst_us", limits->burst_us);
 }

@@ -33,7 +33,8 @@ static bool create_in(const struct cpu_group *group, const struct hierarchy *hie
     struct settings own = {0};
 
     for (size_t i = 0; i < group->settings.count; i++)
-        if (hierarchy->controllers >> group->settings.items[i].controller & 1)
+        if (hierarchy->controllers >> group->settings.items[i].controller & 1 &&
+            !group->settings.items[i].is_default)
             own.items[own.count++] = group->settings.items[i];
     if (is_parent && hierarchy->place.version == 2)
         own.items[own.count++] = (struct setting){

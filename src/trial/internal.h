@@ -64,6 +64,7 @@ struct trial {
     struct pollfd *polled;
 };
 
+#define SHORTEST_FOR_LOAD_NS (200 * MS) /* /proc/stat counts in hundredths of a second */
 enum { ALL_COUNTERS = (1 << COUNTER_COUNT) - 1 };
 
 static inline bool trial_goes_on(const struct trial *t)

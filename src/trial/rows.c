@@ -6,7 +6,6 @@
 #include <unistd.h>
 
 enum { METRICS_BYTES = 1 << 20 };
-#define SHORTEST_FOR_LOAD_NS (200 * MS) /* /proc/stat counts in hundredths of a second */
 
 void row_note(struct pool *pool, struct row *row, const char *format, ...)
 {

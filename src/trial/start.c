@@ -141,6 +141,12 @@ static bool spawn_all(struct trial *t, struct error *err)
             return false;
         t->running_foreground += m->pid && !m->tenant->background;
     }
+    /* Only now, so that no fork has to copy these descriptors. */
+    for (struct member *m = t->members; m < t->members + t->count; m++) {
+        group_open_meter(&m->group, &m->meter);
+        if (m->meter.fds[0] < 0)
+            return error_system(err, "cannot read the CPU use of tenant \"%s\"", m->tenant->name);
+    }
     await_acks(t);
     /* Nothing of the user's has run yet, so a failure is ours. */
     for (struct member *m = t->members; m < t->members + t->count; m++)

@@ -42,9 +42,6 @@ static bool create_groups(struct trial *t, struct error *err)
         if (!group_create(t->pool, nest, parent, m->tenant->name, kind, &m->planned->limits,
                           &m->group, err))
             return error_prefix(err, "cannot set up tenant \"%s\"", m->tenant->name);
-        group_open_meter(&m->group, &m->meter);
-        if (m->meter.fds[0] < 0)
-            return error_system(err, "cannot read the CPU use of tenant \"%s\"", m->tenant->name);
     }
     return true;
 }
@@ -93,7 +90,8 @@ static void watch_window(struct trial *t)
     t->end_ns = t->now_ns;
     for (struct member *m = t->members; m < t->members + t->count; m++)
         watch_end_member(m, t->end_ns);
-    load_meter_read(&t->bench->load, t->load + t->bench->load.count);
+    if (t->end_ns - t->start_ns >= SHORTEST_FOR_LOAD_NS)
+        load_meter_read(&t->bench->load, t->load + t->bench->load.count);
     if (t->sampler.step_ns && t->sampler.due_ns - t->now_ns < t->sampler.step_ns * 9 / 10)
         sampler_take(t);
 

@@ -104,10 +104,11 @@ def scale():
 
 
 def primes():
-    for name, start, end, file in (("prime", "100010001", "100010200", []), ("prime-private", "1010001", "1010100", ["empty"])):
+    reading = ("prime-private", "1010001", "1010100")
+    for name, start, end, file in (("prime", "100010001", "100010200", []), (*reading, ["empty"]), (*reading, ["empty", "threaded"])):
         pinned = ["taskset", "-c", "0"]
         commands = [pinned + words(f"workload {name} --range {start}:{end}"), pinned + [PEERS / "plain_prime", start, end, *file]]
-        show(f"CPU time of `{name}`, beside a plain loop", *in_turns(commands, 3, 1), "s", 1.03)
+        show(f"CPU time of `{name}`, beside a plain loop{' with an idle thread' * (len(file) > 1)}", *in_turns(commands, 3, 1), "s", 1.03)
 
 
 def precision():
