@@ -1,12 +1,14 @@
 """Runs cgbench, and reads what it leaves."""
 import contextlib
 import csv
+import functools
 import glob
 import io
 import json
 import os
 import pathlib
 import shlex
+import shutil
 import signal
 import statistics
 import subprocess
@@ -106,3 +108,17 @@ def running(tenant, file="cgroup.procs"):
     """Waits until a tenant's group holds a process, and gives the directory that has `file`."""
     return wait_for(lambda: [group for group in groups(f"cgbench.{tenant}")
                              if read(f"{group}/cgroup.procs") and os.path.exists(f"{group}/{file}")])[0]
+
+
+def on_a_quiet_host(test):
+    """For a test that holds only on an idle host: an attempt whose record shows stolen or foreign CPU time is made again, twice at most."""
+    @functools.wraps(test)
+    def attempts(*arguments, **named):
+        for left in (2, 1, 0):
+            try:
+                return test(*arguments, **named)
+            except AssertionError:
+                if not left or not any(line.get("steal_cpus", 0) + line.get("foreign_cpus", 0) > 0.003 for line in lines()):
+                    raise
+                shutil.rmtree("out")
+    return attempts

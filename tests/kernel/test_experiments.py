@@ -3,11 +3,13 @@ import os
 import pathlib
 
 import pytest
-from support import CGBENCH, CPUS, ROOT, SLOW, TWO, cgbench, experiment, median, needs_cgroups, pick, read, rows, running, start, table
+from support import (CGBENCH, CPUS, ROOT, SLOW, TWO, cgbench, experiment, median, needs_cgroups, on_a_quiet_host, pick, read, rows, running,
+                     start, table)
 
 pytestmark = needs_cgroups
 
 
+@on_a_quiet_host
 def test_contended_weights_nested_groups_copies_and_idle():
     experiment("""
         duration: 2s
@@ -25,6 +27,7 @@ def test_contended_weights_nested_groups_copies_and_idle():
     assert median("cpus_expected", tenant="b") == pytest.approx(0.666, abs=0.002)
 
 
+@on_a_quiet_host
 def test_every_quota_setting_is_read_back_and_a_child_cannot_exceed_its_parent():
     experiment("""
         duration: 1s
@@ -74,11 +77,13 @@ def test_verify_fails_when_a_weight_is_changed_from_outside():
     assert run.wait() == 4 and "a setting of heavy changed" in rows(tenant="heavy")[0]["note"]
 
 
+@on_a_quiet_host
 def test_verify_finds_no_fault_in_this_kernel():
-    verdicts = [row["verdict"] for row in table(cgbench(f"verify --within {TWO} --format csv").stdout)]
+    verdicts = [row["verdict"] for row in table(cgbench(f"verify --out out --within {TWO} --format csv").stdout)]
     assert "fails" not in verdicts and verdicts.count("holds") >= 7
 
 
+@on_a_quiet_host
 def test_duty_uses_the_cpu_time_that_stress_ng_does():
     experiment("""
         duration: 3s
@@ -107,6 +112,7 @@ def test_top_shows_a_throttled_group():
 
 
 @pytest.mark.parametrize("name, options", [("burstable", "window=300ms"), ("containers", "window=1s"), ("redis", "requests=5000")])
+@on_a_quiet_host
 def test_the_examples_run(name, options):
     cgbench(f"run --out out --runs 2 --set {options}", ROOT / f"docs/examples/{name}.yaml")
     assert name != "redis" or median("rps", tenant="client") > 0

@@ -4,7 +4,7 @@ import subprocess
 import time
 
 import pytest
-from support import TWO, cgbench, median, needs_cgroups, rows, table, words
+from support import TWO, cgbench, median, needs_cgroups, on_a_quiet_host, rows, table, words
 
 pytestmark = needs_cgroups
 
@@ -30,6 +30,7 @@ def test_both_services_have_one_schedule_and_end_on_time_when_overloaded():
     assert ours["max_ms"] < 1000 and go["gomaxprocs"] == 1 and go["peak_rss_kb"] > 0
 
 
+@on_a_quiet_host
 def test_a_quota_lengthens_the_tail_and_burst_removes_most_of_it():
     shown = cgbench("sweep --out out --mode quota --cpus 0.5,2 --burst 0,100% --neighbor none --runs 1 --seed 1 "
                     f"--within {TWO} --workload 'service --threads 8 --rate 70 --work 5ms --duration 6s'").stdout
@@ -42,6 +43,7 @@ def test_a_quota_lengthens_the_tail_and_burst_removes_most_of_it():
 SIZE = f"size --out out --within {TWO} --mode quota --jerry 'spin --threads 1' --workload 'spin --duration 400ms' --period 10ms --runs 3"
 
 
+@on_a_quiet_host
 def test_size_finds_the_budget_and_spells_it_for_each_tool():
     shown = cgbench(f"{SIZE} --resolution 0.25 --target 'cpus_used>0.37'").stdout
     assert all(part in shown for part in ("Use quota with 0.5 CPUs", "--cpu-quota 5000", "cpu: 500m", "CPUQuota=50%"))

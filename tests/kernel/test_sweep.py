@@ -6,7 +6,7 @@ import pty
 import subprocess
 
 import pytest
-from support import TWO, cgbench, lines, median, needs_cgroups, rows, table, words
+from support import TWO, cgbench, lines, median, needs_cgroups, on_a_quiet_host, rows, table, words
 
 pytestmark = needs_cgroups
 SWEEP = f"sweep --out out --within {TWO}"
@@ -19,6 +19,7 @@ def available(row):
     return 2 - trial["steal_cpus"] - trial["foreign_cpus"]
 
 
+@on_a_quiet_host
 def test_a_busy_subject_gets_its_budget_in_every_mode():
     cgbench(f"{SWEEP} --cpus 0.5,1 --runs 1 --workload 'spin --duration 2s'")
     for row in rows(tenant="subject", neighbor="spin"):
@@ -40,6 +41,7 @@ def test_the_default_prime_has_work_for_48_threads_and_stays_out_of_the_kernel()
     assert [row["shares"] or row["weight"] + "0", row["quota_us"]] == ["2000", ""]
 
 
+@on_a_quiet_host
 def test_cpu_time_counts_children_that_nobody_waited_for():
     cgbench(ALONE, "--", "sh", "-c", '("$0" workload spin --threads 1 --cpu-time 300ms; touch done) & while [ ! -e done ]; do sleep 0.1; done', words("")[0])
     assert 0.3 <= median("cpu_s") < 0.45
