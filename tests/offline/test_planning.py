@@ -101,6 +101,11 @@ def test_a_file_reads_the_same_however_it_was_saved(encode):
     assert [(row["case"], row["quota_us"]) for row in plan("run x.yaml")] == [("a=é", "50000")]
 
 
+def test_borrowed_guests_are_held_back_while_the_build_is_alone():
+    quotas = {row["variant"]: row["quota_us"] for row in pick(plan("reproduce kernel-hacks --set pids=4242"), tenant="guests")}
+    assert quotas == {"two-cpus": "1000", "one-cpu": "1000", "neighbors-free": "", "neighbors-fenced": ""}
+
+
 def test_set_splits_a_parameter_and_never_a_command():
     pathlib.Path("x.yaml").write_text("parameters: {q: [1], job: [x]}\ntenants: {a: {quota: '{q}', command: '{job}'}}")
     assert [(row["q"], row["job"]) for row in plan("run x.yaml --set q=1,2 --set 'job=cut -d, -f1,2'")] == [

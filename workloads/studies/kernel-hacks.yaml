@@ -29,8 +29,11 @@ tenants:
       build: {command: "{command}", workload: "{stand_in}", prepare: "{prepare}"}
 x-guests: &guests {pids: "{pids}", workload: "{guests}", background: true}
 cases:
-  - {name: two-cpus, needs: &two {2 CPUs: arena >= 2}}
-  - {name: one-cpu, tenants: {host: {cpuset_count: 1}}}
+  - {name: two-cpus, when: 1 - given.pids, needs: &two {2 CPUs: arena >= 2}}
+  - {name: one-cpu, when: 1 - given.pids, tenants: {host: {cpuset_count: 1}}}
+  # Borrowed guests run all the time, so they are held to 1% of a CPU while the build is alone.
+  - {name: two-cpus, when: given.pids, needs: *two, tenants: {guests: &parked {pids: "{pids}", quota_time: 1ms}}}
+  - {name: one-cpu, when: given.pids, tenants: {host: {cpuset_count: 1}, guests: *parked}}
   - {name: neighbors-free, needs: *two, tenants: {host: {tenants: {guests: *guests}}}}
   - {name: neighbors-fenced, needs: *two, tenants: {host: {tenants: {guests: {<<: *guests, cpuset_count: 1}}}}}
 figures:
