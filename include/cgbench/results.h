@@ -154,6 +154,10 @@ bool record_read(struct pool *pool, FILE *in, const char *path, struct record *r
 const char *record_fact(const struct record *record, const char *name); /* of the first start */
 size_t record_find_tenant(const struct record_case *c, const char *name);
 
+/* jansson refuses invalid UTF-8 and NAN: the first is repaired, and the second becomes null. */
+struct json_t *json_from_text(const char *text);
+struct json_t *json_from_number(double value);
+
 struct owner {
     uid_t uid; /* -1: whoever we are */
     gid_t gid;

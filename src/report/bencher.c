@@ -7,9 +7,9 @@ static void set_measure(json_t *measures, const char *name, const struct spread 
     if (spread->count)
         json_object_set_new(measures, name,
                             json_pack("{s:o,s:o,s:o}", "value",
-                                      json_number(spread->median * factor), "lower_value",
-                                      json_number(spread->min * factor), "upper_value",
-                                      json_number(spread->max * factor)));
+                                      json_from_number(spread->median * factor), "lower_value",
+                                      json_from_number(spread->min * factor), "upper_value",
+                                      json_from_number(spread->max * factor)));
 }
 
 void bencher_write(FILE *out, const struct report *report)

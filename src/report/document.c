@@ -51,8 +51,8 @@ void report_set_table(struct report *report, const char *key, const struct table
         if (i % table->columns.count == 0)
             json_array_append_new(rows, row = json_object());
         json_object_set_new(row, table->columns.items[i % table->columns.count],
-                            isfinite(cell->number) ? json_number(cell->number)
-                                                   : json_text(cell->text));
+                            isfinite(cell->number) ? json_from_number(cell->number)
+                                                   : json_from_text(cell->text));
     }
     json_object_set_new(report->json, key, rows);
 }
@@ -61,7 +61,7 @@ void report_set_strings(struct report *report, const char *key, const struct str
 {
     json_t *list = json_array();
     for (size_t i = 0; i < strings->count; i++)
-        json_array_append_new(list, json_text(strings->items[i]));
+        json_array_append_new(list, json_from_text(strings->items[i]));
     json_object_set_new(report->json, key, list);
 }
 
@@ -69,18 +69,18 @@ void report_set_pairs(struct report *report, const char *key, const struct pairs
 {
     json_t *object = json_object();
     for (size_t i = 0; i < pairs->count; i++)
-        json_object_set_new(object, pairs->items[i].name, json_text(pairs->items[i].value));
+        json_object_set_new(object, pairs->items[i].name, json_from_text(pairs->items[i].value));
     json_object_set_new(report->json, key, object);
 }
 
 void report_set_text(struct report *report, const char *key, const char *text)
 {
-    json_object_set_new(report->json, key, json_text(text));
+    json_object_set_new(report->json, key, json_from_text(text));
 }
 
 void report_set_number(struct report *report, const char *key, double number)
 {
-    json_object_set_new(report->json, key, json_number(number));
+    json_object_set_new(report->json, key, json_from_number(number));
 }
 
 void report_set_flag(struct report *report, const char *key, bool flag)

@@ -17,13 +17,13 @@ void github_write(FILE *out, const struct report *report)
                range = (inverted ? 1 / s->min - 1 / s->max : s->max - s->min) / 2;
         if (isfinite(value))
             json_array_append_new(
-                all,
-                json_pack(
-                    "{s:s,s:o,s:o,s:s,s:o}", "name", b->name, "unit",
-                    json_text(inverted ? text_format(pool, "1/%s", metric) : metric_unit(metric)),
-                    "value", json_number(value), "range",
-                    text_format(pool, "± %s", number_rounded(pool, range)), "extra",
-                    json_text(text_format(pool, "median %s of %zu rounds", metric, s->count))));
+                all, json_pack("{s:s,s:o,s:o,s:s,s:o}", "name", b->name, "unit",
+                               json_from_text(inverted ? text_format(pool, "1/%s", metric)
+                                                       : metric_unit(metric)),
+                               "value", json_from_number(value), "range",
+                               text_format(pool, "± %s", number_rounded(pool, range)), "extra",
+                               json_from_text(text_format(pool, "median %s of %zu rounds", metric,
+                                                          s->count))));
     }
     json_write_value(out, all);
 }

@@ -18,13 +18,13 @@ static json_t *result_of(const struct benchmark *b)
     }
     for (size_t i = 0; i < parameters->count; i++)
         json_object_set_new(named, parameters->items[i].name,
-                            json_text(parameters->items[i].value));
-    return json_pack("{s:s,s:o,s:o,s:o,s:o,s:o,s:o,s:o,s:o,s:o,s:o}", "command", b->name, "mean",
-                     json_number(real->mean), "stddev", json_number(real->deviation), "median",
-                     json_number(real->median), "user", json_number(m[METRIC_USER_S].mean),
-                     "system", json_number(m[METRIC_SYS_S].mean), "min", json_number(real->min),
-                     "max", json_number(real->max), "times", times, "exit_codes", codes,
-                     "parameters", named);
+                            json_from_text(parameters->items[i].value));
+    return json_pack(
+        "{s:s,s:o,s:o,s:o,s:o,s:o,s:o,s:o,s:o,s:o,s:o}", "command", b->name, "mean",
+        json_from_number(real->mean), "stddev", json_from_number(real->deviation), "median",
+        json_from_number(real->median), "user", json_from_number(m[METRIC_USER_S].mean), "system",
+        json_from_number(m[METRIC_SYS_S].mean), "min", json_from_number(real->min), "max",
+        json_from_number(real->max), "times", times, "exit_codes", codes, "parameters", named);
 }
 
 void hyperfine_write(FILE *out, const struct report *report)

@@ -12,8 +12,6 @@ format_writer terminal_write, csv_write, json_write, markdown_write, svg_write, 
 
 /* xml.c, json.c */
 void xml_write_text(FILE *out, const char *text);
-json_t *json_text(const char *text);
-json_t *json_number(double value);
 void json_write_value(FILE *out, json_t *value); /* and frees it */
 
 /* table.c */

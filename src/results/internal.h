@@ -33,8 +33,6 @@ void schema_write(json_t *object, const struct field *fields, const void *data);
 bool schema_read(struct pool *pool, const json_t *object, const struct field *fields, void *data,
                  struct error *err);
 
-json_t *json_from_text(const char *text);
-json_t *json_from_number(double value);
 json_t *json_from_numbers(const double *values, size_t count);
 /* NULL unless it is an array of `count` numbers or nulls. */
 double *json_to_numbers(struct pool *pool, const json_t *array, size_t count);
