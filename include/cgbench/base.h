@@ -12,6 +12,10 @@
 #include <string.h>
 
 #define COUNT(array) (sizeof(array) / sizeof((array)[0]))
+/* Points `item` at each element in turn. An empty array may be NULL, to which C lets nothing be
+ * added. */
+#define FOR_EACH(item, items, count)                                                               \
+    for (__typeof__(&*(items)) item = (items); item && item < (items) + (count); item++)
 #define PRINTF(at) __attribute__((format(printf, at, (at) + 1)))
 
 /* Errors. The functions that fill one return false, so that a caller can return their result. */

@@ -113,7 +113,7 @@ struct compared *side_list_cells(struct pool *pool, struct side side, const char
     struct name_index seen = {0};
 
     *count = 0;
-    for (const struct record *record = side.records; record < side.records + side.count; record++) {
+    FOR_EACH (record, side.records, side.count) {
         for (size_t i = 0; i < record->case_count; i++) {
             const struct record_case *c = &record->cases[i];
             bool any_foreground = false;

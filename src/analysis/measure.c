@@ -55,7 +55,7 @@ static bool parse_selector(struct pool *pool, const struct record *record, const
 static bool matches(const struct record *record, const struct record_case *c,
                     const struct pairs *wanted)
 {
-    for (const struct pair *p = wanted->items; p && p < wanted->items + wanted->count; p++) {
+    FOR_EACH (p, wanted->items, wanted->count) {
         const char *value = pairs_get(&c->parameters, p->name);
         /* A budget of the whole arena leaves no room for a neighbor, and stands in for every one.
          */

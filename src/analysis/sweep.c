@@ -13,7 +13,7 @@ static int mode_of(const struct record_case *c)
 
 static bool is_sweep(const struct record *record)
 {
-    for (const struct record_case *c = record->cases; c < record->cases + record->case_count; c++)
+    FOR_EACH (c, record->cases, record->case_count)
         if (mode_of(c) < 0 || isnan(number_or_nan(pairs_get(&c->parameters, "cpus"))) ||
             !pairs_get(&c->parameters, "neighbor") ||
             (!c->skipped && record_find_tenant(c, "subject") == NOT_FOUND))
@@ -31,8 +31,7 @@ static bool fills_arena(const struct record *record, const struct record_case *c
  * of it. */
 static bool fits(const struct pairs *parameters, const struct sweep_group *group, bool any_neighbor)
 {
-    for (const struct pair *p = parameters->items; p && p < parameters->items + parameters->count;
-         p++)
+    FOR_EACH (p, parameters->items, parameters->count)
         if (!text_equal(p->name, "mode") && !text_equal(p->name, "cpus") &&
             !(any_neighbor && text_equal(p->name, "neighbor")) &&
             !text_equal(p->value, pairs_get(&group->parameters, p->name)))
@@ -46,15 +45,14 @@ static void find_groups(struct pool *pool, struct analysis *a)
 
     /* Those with the most parameters first, so that the others find a group to fit. */
     for (size_t size = record->parameters.count; size > 0; size--) {
-        for (const struct record_case *c = record->cases; c < record->cases + record->case_count;
-             c++) {
+        FOR_EACH (c, record->cases, record->case_count) {
             bool known = c->parameters.count != size;
             for (size_t g = a->group_count; !known && g-- > 0;)
                 known = fits(&c->parameters, &a->groups[g], false);
             if (known)
                 continue;
             struct sweep_group *group = PUSH(pool, a->groups, a->group_count);
-            for (const struct pair *p = c->parameters.items; p < c->parameters.items + size; p++)
+            FOR_EACH (p, c->parameters.items, size)
                 if (!text_equal(p->name, "mode") && !text_equal(p->name, "cpus"))
                     pairs_set(pool, &group->parameters, p->name, p->value);
             group->alone = text_equal(pairs_get(&c->parameters, "neighbor"), "none");

@@ -113,7 +113,7 @@ void options_print(FILE *out, const struct option_row *table, size_t rows, unsig
 {
     SCRATCH_POOL(pool);
 
-    for (const struct option_row *row = table; row < table + rows; row++) {
+    FOR_EACH (row, table, rows) {
         if (!(row->users & user))
             continue;
         const char *usage =

@@ -92,8 +92,7 @@ const struct strings *campaign_known_metrics(struct pool *pool, const struct exp
 
     for (size_t i = 0; i < METRIC_FIXED; i++)
         strings_add(pool, known, metric_names[i]);
-    for (const struct experiment_case *c = experiment->cases;
-         c < experiment->cases + experiment->case_count; c++) {
+    FOR_EACH (c, experiment->cases, experiment->case_count) {
         for (size_t t = 0; t < c->tenant_count; t++) {
             /* A sweep's target and metric are about the subject, whatever its neighbor reports. */
             if (c->tenants[t].kind == TENANT_COMMAND && !text_equal(c->tenants[t].name, "jerry"))

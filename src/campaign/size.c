@@ -105,7 +105,7 @@ bool campaign_search(struct campaign *k, const struct target *target, struct siz
                 (struct ladder){.campaign = k, .target = target, .key = key, .err = err};
         *PUSH(k->pool, ladders[at].cases, ladders[at].count) = i;
     }
-    for (struct ladder *l = ladders; l && l < ladders + ladder_count; l++) {
+    FOR_EACH (l, ladders, ladder_count) {
         struct sizing sizing;
         if (!run_rounds(l, l->cases[l->count - 1], 1 - k->experiment->warmup, 0) ||
             !search_smallest(l->count, target, measure, l, &sizing))

@@ -102,8 +102,7 @@ bool group_check(const struct cpu_group *group, struct error *err)
 {
     SCRATCH_POOL(pool);
 
-    for (const struct setting *s = group->settings.items;
-         s < group->settings.items + group->settings.count; s++) {
+    FOR_EACH (s, group->settings.items, group->settings.count) {
         const char *dir = group_dir(&pool, group, nest_hierarchy(group->nest, s->controller));
         if (!dir)
             return error_host(err, "cannot set %s: this host lacks the %s controller", s->file,
@@ -119,8 +118,7 @@ bool group_join(const struct cpu_group *group, struct error *err)
 {
     SCRATCH_POOL(pool);
 
-    for (const struct hierarchy *h = group->nest->hierarchies;
-         h < group->nest->hierarchies + group->nest->count; h++) {
+    FOR_EACH (h, group->nest->hierarchies, group->nest->count) {
         const char *dir = group_dir(&pool, group, h);
         if (group_uses(group, h) && !library_join(h, dir)) {
             error_system(err, "cannot join %s", dir);
@@ -151,8 +149,7 @@ bool group_holds(const struct cpu_group *group, pid_t pid)
     const char *listing = file_text(&pool, "/proc/%d/cgroup", pid),
                *ending = text_format(&pool, "/%s", group->path);
 
-    for (const struct hierarchy *h = group->nest->hierarchies;
-         h < group->nest->hierarchies + group->nest->count; h++) {
+    FOR_EACH (h, group->nest->hierarchies, group->nest->count) {
         const char *path = cgroup_listed_path(&pool, listing, h->controller, h->place.version);
         const char *at = path ? strstr(path, ending) : NULL;
         if (group_uses(group, h) && !(at && path_below(at, ending)))
@@ -194,8 +191,7 @@ bool group_remove(const struct cpu_group *group)
 {
     SCRATCH_POOL(pool);
 
-    for (const struct hierarchy *h = group->nest->hierarchies;
-         h < group->nest->hierarchies + group->nest->count; h++)
+    FOR_EACH (h, group->nest->hierarchies, group->nest->count)
         if (group_uses(group, h) && !library_delete(h, group_dir(&pool, group, h)))
             return false;
     return true;

@@ -193,8 +193,7 @@ bool cgroup_enter_parent(struct pool *pool, const char *parent, struct cgroup_la
         if (*pieces.items[i] && !text_equal(pieces.items[i], "."))
             strings_add(pool, &steps, text_format(pool, "/%s", pieces.items[i]));
     }
-    for (struct cgroup_place *place = layout->places; place < layout->places + CONTROLLER_COUNT;
-         place++) {
+    FOR_EACH (place, layout->places, CONTROLLER_COUNT) {
         const char *dir =
             place->version ? text_format(pool, "%s%s", place->mount, strings_join(pool, &steps, ""))
                            : NULL;

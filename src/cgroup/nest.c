@@ -186,7 +186,7 @@ static void probe_features(struct nest *nest)
 
 bool nest_create(struct nest *nest, struct error *err)
 {
-    for (struct hierarchy *h = nest->hierarchies; h < nest->hierarchies + nest->count; h++) {
+    FOR_EACH (h, nest->hierarchies, nest->count) {
         const char *dir = text_format(nest->pool, "%s/%s", h->place.dir, nest->name);
         if (!create_locked(h, dir, err) || !open_up(nest, h, dir, err))
             return false;

@@ -121,7 +121,7 @@ static bool remove_everywhere(const struct nest *nest, bool keep_top, struct err
     SCRATCH_POOL(pool);
     bool ok = true;
 
-    for (const struct hierarchy *h = nest->hierarchies; h < nest->hierarchies + nest->count; h++)
+    FOR_EACH (h, nest->hierarchies, nest->count)
         ok = remove_nest_at(h, text_format(&pool, "%s/%s", h->place.dir, nest->name), keep_top,
                             err) &&
              ok;
@@ -137,7 +137,7 @@ bool nest_remove(struct nest *nest, struct error *err)
 {
     bool ok = remove_everywhere(nest, false, err);
 
-    for (struct hierarchy *h = nest->hierarchies; h < nest->hierarchies + nest->count; h++)
+    FOR_EACH (h, nest->hierarchies, nest->count)
         fd_close(&h->lock_fd);
     return ok;
 }

@@ -103,7 +103,7 @@ void help_complete(const struct strings *words)
             list_workloads();
         return;
     }
-    for (const struct option_row *row = option_rows; row < option_rows + option_row_count; row++) {
+    FOR_EACH (row, option_rows, option_row_count) {
         if (row->users & command->bit && row->argument &&
             (text_equal(row->name, last) || text_equal(row->alias, last))) {
             list_values(command, last);

@@ -162,8 +162,8 @@ static bool check_borrowed(struct job *j, bool *wants_partition)
 {
     const struct experiment *x = &j->m->experiment;
 
-    for (const struct experiment_case *c = x->cases; c < x->cases + x->case_count; c++) {
-        for (const struct tenant *t = c->tenants; t && t < c->tenants + c->tenant_count; t++) {
+    FOR_EACH (c, x->cases, x->case_count) {
+        FOR_EACH (t, c->tenants, c->tenant_count) {
             *wants_partition = *wants_partition || t->limits.partition;
             for (size_t i = 0; i < t->pid_count; i++)
                 if (!borrow_check(&j->layout, t->pids[i], j->err))

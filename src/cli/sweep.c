@@ -31,8 +31,7 @@ bool sweep_from_options(struct measurement *m, double resolution)
 
     if (options->has_command && options->command.count == 0)
         return error_input(&call->err, "no command follows --");
-    for (const struct option_use *use = options->uses; use && use < options->uses + options->count;
-         use++) {
+    FOR_EACH (use, options->uses, options->count) {
         if (use->second && pairs_get(&sweep.lists, use->value))
             return error_input(&call->err, "-L %s is given twice; put all its values in one list",
                                use->value);

@@ -47,8 +47,7 @@ static void fill_report(struct report *report, const struct top_snapshot *snapsh
     report_add(report, BLOCK_HEADING, "%.0f CPUs (# user, + sys), %zu cgroup%s", cpus,
                snapshot->count, plural((double)snapshot->count));
     size_t used = add_cpu_bars(report, snapshot, screen) + 4;
-    for (const struct top_group *g = snapshot->groups; g && g < snapshot->groups + snapshot->count;
-         g++) {
+    FOR_EACH (g, snapshot->groups, snapshot->count) {
         double values[] = {round(g->cpus_used * 1000) / 1000,
                            round(g->cpus_used / cpus * 1000) / 10, g->limit,
                            round(g->throttled_share * 1000) / 1000};

@@ -90,8 +90,7 @@ static bool read_burst(struct draft *d, const char *text, struct error *err)
 static bool flatten(const struct scope *scope, const struct node *node, const char *prefix,
                     bool is_command, struct strings *words)
 {
-    for (const struct node_item *item = node->items; item && item < node->items + node->count;
-         item++) {
+    FOR_EACH (item, node->items, node->count) {
         const char *text = "", *key = text_equal(item->key, "resources") ? "" : item->key;
         const struct node *value = item->value;
         if (key && value->kind == NODE_MAP && value->count &&

@@ -277,7 +277,7 @@ bool axes_bind(struct scope *scope, const struct axes *axes, size_t combination,
     size_t stride = (size_t)axes_combinations(axes);
 
     scope->names = pairs_copy(scope->pool, &scope->names);
-    for (const struct axis *axis = axes->items; axis && axis < axes->items + axes->count; axis++) {
+    FOR_EACH (axis, axes->items, axes->count) {
         stride /= axis->count;
         const struct node *node = axis->values[combination / stride % axis->count];
         const char *text = node->kind == NODE_NULL ? "none" : node->text;

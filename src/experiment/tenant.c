@@ -112,8 +112,7 @@ static bool add_copies(struct draft *d, struct family family, struct experiment_
 static bool read_family(const struct scope *scope, const struct node *tenants, struct family family,
                         struct experiment_case *c)
 {
-    for (const struct node_item *item = tenants->items;
-         item && item < tenants->items + tenants->count; item++) {
+    FOR_EACH (item, tenants->items, tenants->count) {
         struct draft d = {
             .scope = scope,
             .copies = -1,

@@ -18,7 +18,7 @@ void bencher_write(FILE *out, const struct report *report)
     const struct benchmark *list = benchmarks_list(report->pool, report, &count);
     json_t *all = json_object();
 
-    for (const struct benchmark *b = list; b && b < list + count; b++) {
+    FOR_EACH (b, list, count) {
         json_t *measures = json_object();
         set_measure(measures, "latency", &b->summary->metrics[METRIC_REAL_S], 1e9);
         if (b->summary->metric != METRIC_REAL_S)

@@ -49,7 +49,7 @@ static struct chart *budget_chart(struct pool *pool, const struct analysis *a,
         add_ideal(pool, a, group, chart);
     for (int m = 0; m < SWEEP_MODES; m++) {
         struct chart_series *series = chart_add_series(pool, chart, sweep_modes[m], m, false);
-        for (const struct sweep_row *row = group->rows; row < group->rows + group->row_count; row++)
+        FOR_EACH (row, group->rows, group->row_count)
             if (row->cells[m].case_index != NOT_FOUND)
                 add_spread(pool, series, number_or_nan(row->cpus),
                            &a->cases[row->cells[m].case_index]
@@ -243,8 +243,7 @@ void charts_add_all(struct report *report, const struct analysis *analysis)
 
     report_add(report, BLOCK_CHARTS_HEADING, "Charts");
     for (int alone = 0; alone < 2; alone++)
-        for (const struct sweep_group *group = analysis->groups;
-             group && group < analysis->groups + analysis->group_count; group++)
+        FOR_EACH (group, analysis->groups, analysis->group_count)
             if (group->alone == alone && group->row_count > 0 && group->metric != NOT_FOUND &&
                 drawn++ < MOST_SWEEP_CHARTS)
                 report_add_chart(report, budget_chart(report->pool, analysis, group));

@@ -54,8 +54,7 @@ void claims_add(struct report *report, const struct record *record, bool full)
                                                     : "claim,holds if,measured,verdict");
     if (full)
         table_column(table, "what it says");
-    for (const struct claim *claim = writeup->claims;
-         claim < writeup->claims + writeup->claim_count; claim++) {
+    FOR_EACH (claim, writeup->claims, writeup->claim_count) {
         struct claim_result result = claim_judge(pool, record, claim);
         const char *measured = measured_text(pool, &result.measured);
         table_text(table, claim->name);

@@ -19,8 +19,7 @@ static struct table *data_of(struct pool *pool, const struct comparison *compari
     struct table *table =
         table_new(pool, "case,tenant,metric,ratio,ratio_low,ratio_high,verdict,old,new,note");
 
-    for (const struct compared *cell = comparison->cells;
-         cell < comparison->cells + comparison->count; cell++) {
+    FOR_EACH (cell, comparison->cells, comparison->count) {
         table_text(table, cell->case_name);
         table_text(table, cell->tenant);
         table_text(table, cell->metric);
@@ -63,8 +62,7 @@ static void add_cells(struct report *report, const struct comparison *comparison
             common.items[p] = text_has_word(comparison->cells[i].case_name, common.items[p], "/")
                                   ? common.items[p]
                                   : "";
-    for (const struct compared *cell = comparison->cells;
-         cell < comparison->cells + comparison->count; cell++) {
+    FOR_EACH (cell, comparison->cells, comparison->count) {
         bool fails = fails_gate(cell->change, fail_on_inconclusive);
         const char *name = short_name(pool, comparison, &common, cell),
                    *ratio = interval_text(pool, &cell->ratio);

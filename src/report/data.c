@@ -124,10 +124,8 @@ struct table *pivot_table(struct pool *pool, const struct analysis *analysis, si
         if (used[m])
             table_column(table, sweep_modes[m]);
     }
-    for (const struct sweep_group *group = analysis->groups;
-         group < analysis->groups + analysis->group_count; group++) {
-        for (const struct sweep_row *row = group->rows; row && row < group->rows + group->row_count;
-             row++) {
+    FOR_EACH (group, analysis->groups, analysis->group_count) {
+        FOR_EACH (row, group->rows, group->row_count) {
             for (size_t i = 0; i < leading; i++)
                 add_parameter(table, pairs_get(&group->parameters, table->columns.items[i]));
             add_parameter(table, row->cpus);
@@ -148,13 +146,11 @@ void timeline_write(FILE *out, const struct record *record)
     for (size_t v = 0; v < TRACK_VALUES; v++)
         table_column(header, track_value_names[v]);
     csv_write_table(out, header, true);
-    for (const struct trial_record *trial = record->trials;
-         trial < record->trials + record->trial_count; trial++) {
+    FOR_EACH (trial, record->trials, record->trial_count) {
         for (size_t i = 0; i < trial->timeline.count; i++) {
             SCRATCH_POOL(scratch);
             struct table rows = {.pool = &scratch, .columns = header->columns};
-            for (const struct track *track = trial->timeline.tracks;
-                 track < trial->timeline.tracks + trial->timeline.track_count; track++) {
+            FOR_EACH (track, trial->timeline.tracks, trial->timeline.track_count) {
                 table_text(&rows, record->cases[trial->case_index].name);
                 table_number(&rows, (double)trial->round);
                 table_number(&rows, trial->timeline.times[i]);

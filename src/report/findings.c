@@ -31,7 +31,7 @@ static void say_ranking(struct pool *pool, const struct analysis *a,
     const struct sweep_row *widest = NULL;
     int widest_mode = 0;
 
-    for (const struct sweep_row *row = group->rows; row < group->rows + group->row_count; row++) {
+    FOR_EACH (row, group->rows, group->row_count) {
         bool any_beaten = false;
         if (row->best < 0 || (row->whole_arena && !group->alone))
             continue;
@@ -81,7 +81,7 @@ static void say_cost(struct pool *pool, const struct analysis *a, const struct s
     const struct sweep_row *at = NULL;
     double bound = NAN;
 
-    for (const struct sweep_row *row = group->rows; row < group->rows + group->row_count; row++) {
+    FOR_EACH (row, group->rows, group->row_count) {
         const struct sweep_cell *cell = &row->cells[mode];
         const struct tenant_summary *s = cell->case_index == NOT_FOUND
                                              ? NULL
@@ -122,7 +122,7 @@ static void say_of_sweep(struct pool *pool, const struct analysis *a, struct str
 
     for (size_t g = 0; g < a->group_count; g++)
         total += group_is_shown(&a->groups[g]);
-    for (const struct sweep_group *group = a->groups; group < a->groups + a->group_count; group++) {
+    FOR_EACH (group, a->groups, a->group_count) {
         if (!group_is_shown(group) || shown++ >= MOST_GROUPS)
             continue;
         size_t before = out->count;

@@ -55,7 +55,7 @@ static struct table *table_of(struct pool *pool, const struct fleet_row *rows, s
     for (size_t h = 0; h < labels->count; h++)
         table_column(table, labels->items[h]);
     table_column(table, for_people ? "odd one out" : "odd_one_out");
-    for (const struct fleet_row *row = rows; row < rows + count; row++) {
+    FOR_EACH (row, rows, count) {
         table_text(table, row->case_name);
         table_text(table, row->tenant);
         table_text(table, row->metric);

@@ -9,7 +9,7 @@ void github_write(FILE *out, const struct report *report)
     const struct benchmark *list = benchmarks_list(pool, report, &count);
     json_t *all = json_array();
 
-    for (const struct benchmark *b = list; b && b < list + count; b++) {
+    FOR_EACH (b, list, count) {
         const char *metric = b->analysis->record->metrics.items[b->summary->metric];
         const struct spread *s = &b->summary->metrics[b->summary->metric];
         bool inverted = metric_is_higher_better(metric);

@@ -54,8 +54,7 @@ void markdown_write(FILE *out, const struct report *report)
     SCRATCH_POOL(pool);
     size_t charts = 0;
 
-    for (const struct block *block = report->blocks;
-         block && block < report->blocks + report->count; block++) {
+    FOR_EACH (block, report->blocks, report->count) {
         if ((block->kind == BLOCK_CHART || block->kind == BLOCK_CHARTS_HEADING) &&
             !report->links_charts)
             continue;

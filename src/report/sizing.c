@@ -85,7 +85,7 @@ static struct table *table_of(struct pool *pool, const struct analysis *a,
             table_column(table, varying.items[i]);
         }
     }
-    for (const struct sizing *s = found; s < found + count; s++) {
+    FOR_EACH (s, found, count) {
         const struct pairs *parameters = &a->record->cases[s->case_index].parameters;
         table_text(table, pairs_get(parameters, "mode"));
         table_number(table, budget_of(a, s));
@@ -115,7 +115,7 @@ static const struct sizing *pick_winner(const struct analysis *a, const struct s
 {
     const struct sizing *best = NULL;
 
-    for (const struct sizing *s = found; s < found + count; s++)
+    FOR_EACH (s, found, count)
         if (s->confirmed &&
             (!best || budget_of(a, s) < budget_of(a, best) ||
              (budget_of(a, s) == budget_of(a, best) &&
@@ -137,7 +137,7 @@ void report_sizing(struct pool *pool, const struct analysis *analysis, const str
     report_add(report, BLOCK_CAPTION,
                "A budget meets the target when its whole t interval does, on rounds that the "
                "search did not use.");
-    for (const struct sizing *s = found; s < found + count; s++) {
+    FOR_EACH (s, found, count) {
         out_of_reach += s->verdict == SIZING_OUT_OF_REACH;
         if (s->note)
             report_add(report, BLOCK_ITEM, "%s: %s",

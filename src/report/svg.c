@@ -81,8 +81,7 @@ static double write_head(FILE *out, const struct chart *chart)
                     TITLE_CHARACTERS);
     if (out && space)
         write_label(out, MARGIN, 20 + LINE, "class=\"title\"", space + 1, TITLE_CHARACTERS);
-    for (const struct chart_series *series = chart->series;
-         series < chart->series + chart->series_count; series++) {
+    FOR_EACH (series, chart->series, chart->series_count) {
         double width =
             series->count ? 36 + 6.6 * fmin((double)strlen(series->name), NAME_CHARACTERS) : 0;
         y += x + width > SVG_WIDTH ? LINE : 0;
@@ -137,9 +136,8 @@ static struct scale fit(const struct chart *chart, bool along_x, double from, do
 {
     double least = INFINITY, most = chart->kind == CHART_COLUMNS ? 100 : -INFINITY;
 
-    for (const struct chart_series *series = chart->series;
-         series < chart->series + chart->series_count; series++) {
-        for (const struct point *p = series->points; p && p < series->points + series->count; p++) {
+    FOR_EACH (series, chart->series, chart->series_count) {
+        FOR_EACH (p, series->points, series->count) {
             least = fmin(least, along_x ? p->x : fmin(p->y, p->low));
             most = fmax(most,
                         along_x ? p->x : fmax(p->y + stacked_below(chart, series, p->x), p->high));
@@ -174,7 +172,7 @@ static void write_line(FILE *out, const struct chart_series *series, const struc
         fprintf(out, "%c%.1f %.1f", i ? 'L' : 'M', scale_at(xs, series->points[i].x),
                 scale_at(ys, series->points[i].y));
     fputs("\"/>", out);
-    for (const struct point *p = series->points; p < series->points + series->count; p++) {
+    FOR_EACH (p, series->points, series->count) {
         double x = scale_at(xs, p->x), before = scale_at(xs, p > series->points ? p[-1].x : 0);
         if (p->marked)
             fprintf(out,
@@ -210,8 +208,7 @@ static void write_upright(FILE *out, const struct chart *chart, double top)
     write_label(out, -(top + bottom) / 2, 14,
                 "class=\"soft\" text-anchor=\"middle\" transform=\"rotate(-90)\"",
                 text_format(&pool, "%s%s", chart->y_title ?: "", ys.log ? ", log scale" : ""), 38);
-    for (const struct chart_series *series = chart->series;
-         series < chart->series + chart->series_count; series++) {
+    FOR_EACH (series, chart->series, chart->series_count) {
         open_series(out, series);
         if (chart->kind == CHART_LINES && series->count)
             write_line(out, series, &xs, &ys);
@@ -234,10 +231,9 @@ static void write_bars(FILE *out, const struct chart *chart, double top)
     write_ticks(out, &xs, true, top, top + plot_height(chart));
     for (size_t i = 0; i < chart->labels.count; i++)
         write_label(out, xs.from + 2, top + (double)i * row + 13, "", chart->labels.items[i], 62);
-    for (const struct chart_series *series = chart->series;
-         series < chart->series + chart->series_count; series++) {
+    FOR_EACH (series, chart->series, chart->series_count) {
         open_series(out, series);
-        for (const struct point *p = series->points; p && p < series->points + series->count; p++) {
+        FOR_EACH (p, series->points, series->count) {
             double below = stacked_below(chart, series, p->x), from = scale_at(&xs, below);
             write_box(out, series, from,
                       top + p->x * row + LINE +

@@ -15,7 +15,7 @@ static struct layout lay_out(struct pool *pool, const struct analysis *a, size_t
     struct layout l = {.a = a, .metric = metric};
     bool used[SWEEP_MODES] = {false};
 
-    for (const struct sweep_group *group = a->groups; group < a->groups + a->group_count; group++) {
+    FOR_EACH (group, a->groups, a->group_count) {
         if (!group_is_shown(group) || group->metric != metric)
             continue;
         *PUSH(pool, l.groups, l.count) = group;
@@ -54,8 +54,7 @@ static void fill(struct report *report, struct table *table, const struct layout
                  row_filler *fill_row, bool ranked_only)
 {
     for (size_t g = 0; g < l->count; g++) {
-        for (const struct sweep_row *row = l->groups[g]->rows;
-             row < l->groups[g]->rows + l->groups[g]->row_count; row++) {
+        FOR_EACH (row, l->groups[g]->rows, l->groups[g]->row_count) {
             if (ranked_only && row->best < 0)
                 continue;
             for (size_t i = 0; i < l->varying.count; i++)

@@ -71,8 +71,7 @@ const char *group_title(struct pool *pool, const struct sweep_group *group)
                 ? text_format(pool, "%s alone", title)
                 : text_format(pool, "%s beside %s", title,
                               text_clip(pool, pairs_get(&group->parameters, "neighbor") ?: "", 60));
-    for (const struct pair *p = group->parameters.items;
-         p && p < group->parameters.items + group->parameters.count; p++)
+    FOR_EACH (p, group->parameters.items, group->parameters.count)
         if (!text_equal(p->name, "workload") && !text_equal(p->name, "neighbor"))
             title = text_format(pool, "%s, %s %s", title, p->name, text_clip(pool, p->value, 30));
     return title;
@@ -85,8 +84,7 @@ struct strings varying_parameters(struct pool *pool, const struct record *record
     for (size_t p = 0; p < record->parameters.count; p++) {
         const char *name = record->parameters.items[p];
         const struct record_case *first = NULL;
-        for (const struct record_case *c = record->cases; c < record->cases + record->case_count;
-             c++) {
+        FOR_EACH (c, record->cases, record->case_count) {
             first = first || !c->trial_count ? first : c;
             if (c->trial_count &&
                 !text_equal(pairs_get(&c->parameters, name), pairs_get(&first->parameters, name))) {

@@ -169,8 +169,7 @@ static bool read_texts(struct pool *pool, json_t *value, const struct field *fie
     }
     if (field->kind == FIELD_STRINGS)
         return json_is_array(value);
-    json_object_foreach(value, key, item)
-    {
+    json_object_foreach (value, key, item) {
         if (!json_is_string(item))
             return false;
         *PUSH(pool, pairs->items, pairs->count) =

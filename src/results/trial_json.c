@@ -36,8 +36,7 @@ static json_t *timeline_to_json(const struct timeline *timeline)
 {
     json_t *tracks = json_array();
 
-    for (const struct track *track = timeline->tracks;
-         track < timeline->tracks + timeline->track_count; track++) {
+    FOR_EACH (track, timeline->tracks, timeline->track_count) {
         json_t *object = json_object();
         set_text(object, "tenant", track->tenant);
         set_number(object, "cpu", track->tenant ? NAN : (double)track->cpu);
@@ -78,8 +77,7 @@ static bool read_own(struct pool *pool, json_t *own, struct record *record, stru
     json_t *value = NULL;
 
     row->own = NEW(pool, struct own_metric, json_object_size(own));
-    json_object_foreach(own, key, value)
-    {
+    json_object_foreach (own, key, value) {
         size_t index = name_index_find(&record->metric_index, key);
         if (index == NOT_FOUND && record->metrics.count >= MOST_METRICS)
             continue; /* a workload that invents new names in every trial */
@@ -109,8 +107,7 @@ static bool read_row(struct pool *pool, json_t *object, struct record *record, c
         return error_input(err, "the row of tenant \"%.100s\" is missing, or has no known status",
                            tenant);
     row->status = (enum status)(status - status_names);
-    json_object_foreach(object, key, value)
-    {
+    json_object_foreach (object, key, value) {
         size_t index = name_index_find(&record->metric_index, key);
         if (index < METRIC_FIXED && !json_is_number(value) && !json_is_null(value))
             return error_input(err, "\"%s\" is not a number", key);

@@ -28,7 +28,7 @@ void rows_fail(struct trial *t, struct member *m, enum status status, const char
 
 void rows_invalidate(struct trial *t, const char *why)
 {
-    for (struct member *m = t->members; m < t->members + t->count; m++) {
+    FOR_EACH (m, t->members, t->count) {
         if (m->row->status == STATUS_OK) {
             m->row->status = STATUS_INVALID;
             row_note(t->pool, m->row, "%s", why);
@@ -142,7 +142,7 @@ static void fill_load(struct trial *t, struct trial_record *record)
         busy += window - c.idle - c.steal;
         steal += c.steal;
     }
-    for (const struct member *m = t->members; m < t->members + t->count; m++)
+    FOR_EACH (m, t->members, t->count)
         busy -= m->tenant->parent == NOT_FOUND ? m->row->values[METRIC_CPU_S] : 0;
     record->steal_cpus = round(steal / window * 1000) / 1000;
     record->foreign_cpus = isnan(busy) ? NAN : round(fmax(0, busy) / window * 1000) / 1000;
@@ -162,7 +162,7 @@ static void check_accounts(struct trial *t, const struct member *m)
 
 void rows_finish(struct trial *t, struct trial_record *record)
 {
-    for (struct member *m = t->members; m < t->members + t->count; m++) {
+    FOR_EACH (m, t->members, t->count) {
         /* A run that failed or was cut short has no time: it would pass for a fast one. */
         bool measured =
             t->start_ns && !t->culprit && m->ended && (!t->cut_short || m->tenant->background);

@@ -133,7 +133,7 @@ static bool spawn_all(struct trial *t, struct error *err)
     if (pipe2(t->acks, O_CLOEXEC) != 0 || pipe2(t->gates[0], O_CLOEXEC) != 0 ||
         pipe2(t->gates[1], O_CLOEXEC) != 0)
         return error_system(err, "cannot make the gate");
-    for (struct member *m = t->members; m < t->members + t->count; m++) {
+    FOR_EACH (m, t->members, t->count) {
         if (m->tenant->words.count && !spawn_member(t, m, true, err))
             return false;
         if (m->tenant->pid_count &&
@@ -142,14 +142,14 @@ static bool spawn_all(struct trial *t, struct error *err)
         t->running_foreground += m->pid && !m->tenant->background;
     }
     /* Only now, so that no fork has to copy these descriptors. */
-    for (struct member *m = t->members; m < t->members + t->count; m++) {
+    FOR_EACH (m, t->members, t->count) {
         group_open_meter(&m->group, &m->meter);
         if (m->meter.fds[0] < 0)
             return error_system(err, "cannot read the CPU use of tenant \"%s\"", m->tenant->name);
     }
     await_acks(t);
     /* Nothing of the user's has run yet, so a failure is ours. */
-    for (struct member *m = t->members; m < t->members + t->count; m++)
+    FOR_EACH (m, t->members, t->count)
         if (m->row->values[METRIC_EXIT_CODE] == 126)
             return error_host(err, "cannot start tenant \"%s\": %s", m->tenant->name,
                               log_last_line(t, m) ?: "it ended early");

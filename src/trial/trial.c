@@ -31,7 +31,7 @@ static bool create_groups(struct trial *t, struct error *err)
 
     if (exclusive && !group_create_exclusive(t->pool, nest, exclusive, &t->exclusive, err))
         return error_prefix(err, "cannot make a partition of CPUs %s", exclusive);
-    for (struct member *m = t->members; m < t->members + t->count; m++) {
+    FOR_EACH (m, t->members, t->count) {
         const struct cpu_group *parent = m->tenant->parent != NOT_FOUND
                                              ? &t->members[m->tenant->parent].group
                                          : m->planned->limits.partition ? &t->exclusive
@@ -52,7 +52,7 @@ static void open_gate(struct trial *t)
     load_meter_read(&t->bench->load, t->load);
     /* Those at the gate first: their counters stand still, so it does not matter how long ago. */
     for (int running = 0; running < 2; running++) {
-        for (struct member *m = t->members; m < t->members + t->count; m++) {
+        FOR_EACH (m, t->members, t->count) {
             if ((m->tenant->background || m->tenant->kind == TENANT_PARENT) != running)
                 continue;
             if (running && m->pid && m->tenant->kind == TENANT_WORKLOAD)
@@ -69,7 +69,7 @@ static void open_gate(struct trial *t)
     t->start_ns = t->now_ns = clock_now_ns();
     fd_close(&t->gates[false][1]);
     t->gate_cpu_ns = clock_thread_cpu_ns() - own_cpu;
-    for (struct member *m = t->members; m < t->members + t->count; m++) {
+    FOR_EACH (m, t->members, t->count) {
         if (m->awaits_mark)
             kill(m->pid, SIGUSR1);
         m->steady_due_ns =
@@ -88,7 +88,7 @@ static void watch_window(struct trial *t)
         watch_step(t, window_end < limit ? window_end : limit);
     t->cut_short = duration ? t->now_ns < window_end : t->running_foreground > 0;
     t->end_ns = t->now_ns;
-    for (struct member *m = t->members; m < t->members + t->count; m++)
+    FOR_EACH (m, t->members, t->count)
         watch_end_member(m, t->end_ns);
     if (t->end_ns - t->start_ns >= SHORTEST_FOR_LOAD_NS)
         load_meter_read(&t->bench->load, t->load + t->bench->load.count);
@@ -120,13 +120,13 @@ static void ask_to_stop(struct trial *t)
 {
     int64_t asked = clock_now_ns(), deadline = 0;
 
-    for (struct member *m = t->members; m < t->members + t->count; m++)
+    FOR_EACH (m, t->members, t->count)
         if (m->pid)
             kill(-m->pid, SIGTERM);
-    for (struct member *m = t->members; m < t->members + t->count; m++)
+    FOR_EACH (m, t->members, t->count)
         if (m->planned->limits.quota_us && (m->pid || m->tenant->kind == TENANT_PARENT))
             group_lift_quota(&m->group);
-    for (struct member *m = t->members; m < t->members + t->count; m++) {
+    FOR_EACH (m, t->members, t->count) {
         deadline =
             asked + (m->tenant->kind == TENANT_WORKLOAD ? BUILTIN_GRACE_NS : COMMAND_GRACE_NS);
         while (m->pid && t->now_ns < deadline && !t->bench->stop_signal)
@@ -150,17 +150,17 @@ static bool tear_down(struct trial *t, struct error *err)
     /* By id as well, in case one has left its group or not yet joined it. */
     if (t->helper)
         kill(t->helper, SIGKILL);
-    for (struct member *m = t->members; m < t->members + t->count; m++) {
+    FOR_EACH (m, t->members, t->count) {
         if (m->pid)
             kill(m->pid, SIGKILL);
         meter_close(&m->meter);
     }
     bool removed = remove_groups(t, err);
 
-    for (struct member *m = t->members; m < t->members + t->count; m++)
+    FOR_EACH (m, t->members, t->count)
         while (removed && (m->pid || t->helper))
             watch_step(t, INT64_MAX);
-    for (struct member *m = t->members; m < t->members + t->count; m++) {
+    FOR_EACH (m, t->members, t->count) {
         log_drain(t, m);
         fd_close(&m->log_fd);
         fd_close(&m->log_write_fd);

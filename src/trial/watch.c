@@ -91,7 +91,7 @@ static bool reap_one(struct trial *t)
     }
     if (pid == t->bench->guard)
         t->bench->guard = 0;
-    for (struct member *m = t->members; m < t->members + t->count; m++) {
+    FOR_EACH (m, t->members, t->count) {
         if (m->pid != pid && m->session != session)
             continue;
         add_usage(&m->usage, &usage);
