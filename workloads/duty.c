@@ -37,7 +37,7 @@ static void cycle(struct worker *worker)
             busy = clock_thread_cpu_ns() - begun;
         }
         int64_t pause_ns = (int64_t)fmin((double)busy * idle_per_busy, 1e18) - overslept;
-        int64_t wake = clock_now_ns() + (pause_ns > 0 ? pause_ns : 0);
+        int64_t wake = clock_now_ns() + MAX(pause_ns, 0);
         clock_sleep_until(wake);
         overslept = clock_now_ns() - wake;
     }

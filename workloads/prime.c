@@ -1,7 +1,6 @@
 /* The prime search of zorro's 2015 article. It is wasteful on purpose: see docs/workloads.md. */
 #include "crew.h"
 
-#include <fcntl.h>
 #include <inttypes.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
@@ -49,7 +48,7 @@ static bool configure(const struct options *options, struct workload_config *con
 {
     bool plain = config->workload->variant == PLAIN;
     const char *range = options_get(options, "--range");
-    int64_t cpus = config->arena < 2 ? 2 : config->arena;
+    int64_t cpus = MAX(config->arena, 2);
 
     config->prime.start = plain ? PLAIN_START : READING_START;
     config->prime.end = config->prime.start + cpus * (plain ? PLAIN_SPAN : READING_SPAN);
@@ -141,9 +140,7 @@ static int scratch_file(bool filled)
 {
     static const char content[] = "A small file for cgbench's reading workloads.\n";
     SCRATCH_POOL(pool);
-    const char *dir = getenv("TMPDIR");
-
-    dir = dir && *dir ? dir : "/tmp";
+    const char *dir = path_temporary();
     int fd = open(dir, O_TMPFILE | O_RDWR | O_NONBLOCK, 0600);
     if (fd < 0) { /* not every file system has O_TMPFILE */
         char *path = text_format(&pool, "%s/cgbench-prime-XXXXXX", dir);

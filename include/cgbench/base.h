@@ -10,6 +10,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #define COUNT(array) (sizeof(array) / sizeof((array)[0]))
 /* Points `item` at each element in turn. An empty array may be NULL, to which C lets nothing be
@@ -26,6 +27,7 @@ struct error {
     enum error_kind kind;
     char message[1024];
     char hint[512];
+    bool no_guess; /* an unknown name resembles no known one, so a caller may have a better hint */
 };
 
 PRINTF(2) bool error_input(struct error *err, const char *format, ...);
@@ -133,6 +135,7 @@ bool percent_parse(const char *text, double *fraction, struct error *err); /* 5%
 bool bytes_parse(const char *text, int64_t *bytes, struct error *err);
 bool boolean_parse(const char *text, bool *value, struct error *err);
 double number_or_nan(const char *text);
+double number_round(double value, int decimals);
 char *number_text(struct pool *pool, double value);        /* for programs; NAN is empty */
 char *number_rounded(struct pool *pool, double value);     /* for people; NAN is a dash */
 char *duration_text(struct pool *pool, int64_t ns);        /* parses back */
@@ -141,6 +144,13 @@ char *duration_rounded(struct pool *pool, double seconds); /* "3 min 20 s" */
 int64_t clock_now_ns(void);
 int64_t clock_thread_cpu_ns(void);
 void clock_sleep_until(int64_t ns);
+
+/* Paths. */
+
+const char *path_below(const char *path, const char *ancestor); /* "" or "/rest"; NULL: not below */
+const char *path_parent(struct pool *pool, const char *path);
+const char *path_find_program(struct pool *pool, const char *name); /* on PATH; or NULL */
+const char *path_temporary(void); /* $TMPDIR if it is absolute, else /tmp */
 
 /* Files. */
 
@@ -153,8 +163,6 @@ bool file_write_all(int fd, const void *data, size_t size);
 bool file_put(int dir, const char *path, const char *text);
 /* The names in a directory, sorted; with `only_dirs`, those of its subdirectories. */
 struct strings file_list(struct pool *pool, const char *path, bool only_dirs);
-/* The full path of a program on PATH, or NULL. */
-const char *file_find_program(struct pool *pool, const char *name);
 /* What follows `key` at the start of a line, as in cpu.stat or /proc/PID/status; or NULL. */
 const char *file_field(const char *text, const char *key);
 double file_field_number(const char *text, const char *key);

@@ -32,8 +32,8 @@ const char *cgroup_listed_path(struct pool *pool, const char *listing, enum cont
 /* Replaces each own group by `parent`, where that exists. */
 bool cgroup_enter_parent(struct pool *pool, const char *parent, struct cgroup_layout *layout,
                          struct error *err);
-/* The least quota from `place->dir` up, in CPUs (INFINITY: none), and the directory that sets it.
- */
+/* The least quota from `place->dir` up, in CPUs (INFINITY: none). `limited_by` may be NULL; it gets
+ * the directory that sets it. */
 double cgroup_ceiling(struct pool *pool, const struct cgroup_place *place, const char **limited_by);
 /* The CPUs that the group at `place->dir` is granted, or NULL. */
 const char *cgroup_granted_cpus(struct pool *pool, const struct cgroup_place *place);
@@ -47,8 +47,10 @@ struct setting {
     bool is_default;          /* a new group has it: read back, but not written */
 };
 
+enum { MOST_SETTINGS = 9 }; /* three of cpuset, five of cpu, and cgroup.subtree_control */
+
 struct settings {
-    struct setting items[8];
+    struct setting items[MOST_SETTINGS];
     size_t count;
 };
 
@@ -157,20 +159,34 @@ struct cpu_group {
     const struct nest *nest;
     const char *path; /* from the nest's parent */
     bool pinned;      /* also made in a hierarchy that has only cpuset */
+    bool is_parent;
     struct settings settings;
 };
 
 enum group_kind { GROUP_LEAF, GROUP_PARENT, GROUP_BORROWING, GROUP_HELPER };
 
 /* `parent` is NULL for a group directly under the nest. */
-bool group_create(struct pool *pool, const struct nest *nest, const struct cpu_group *parent,
-                  const char *name, enum group_kind kind, const struct cpu_limits *limits,
-                  struct cpu_group *group, struct error *err);
+struct cpu_group group_describe(struct pool *pool, const struct nest *nest,
+                                const struct cpu_group *parent, const char *name,
+                                enum group_kind kind, const struct cpu_limits *limits);
 /* The partition root, beside the nest, that holds the tenants with CPUs of their own. */
-bool group_create_exclusive(struct pool *pool, const struct nest *nest, const char *cpus,
-                            struct cpu_group *group, struct error *err);
-/* Reads every setting back. */
-bool group_check(const struct cpu_group *group, struct error *err);
+struct cpu_group group_describe_exclusive(struct pool *pool, const struct nest *nest,
+                                          const char *cpus);
+/* A new group is not to be trusted before group_check. */
+bool group_create(const struct cpu_group *group, struct error *err);
+
+/* The files of a group's settings, open for the next check. Starts zeroed. */
+struct kept_files {
+    struct {
+        int fd, granted_fd;
+    } items[MOST_SETTINGS];
+    size_t count;
+};
+
+/* Reads every setting back. `kept` may be NULL. */
+bool group_check(const struct cpu_group *group, struct kept_files *kept, struct error *err);
+void kept_files_close(struct kept_files *kept);
+
 /* Moves the calling process in. It must have one thread. */
 bool group_join(const struct cpu_group *group, struct error *err);
 /* Whether a live process is still in the group, or below it. */

@@ -35,6 +35,8 @@ enum metric {
 };
 extern const char *const metric_names[METRIC_FIXED];
 
+/* summary.csv has NAME_min and NAME_max for every metric. Gives that NAME, or NULL. */
+const char *column_bounded(struct pool *pool, const char *name);
 /* Whether trials.csv, summary.csv or the tables of a sweep have a column of this name. */
 bool column_is_taken(const char *name);
 

@@ -38,8 +38,8 @@ struct bench {
     const char *scratch;
     int scratch_fd, signal_fd, timer_fd, guard_fd;
     pid_t guard;
-    int *claims;
-    size_t claim_count;
+    int *reservations;
+    size_t reservation_count;
     struct rlimit files; /* the limit that children get back */
     int stop_signal;     /* 0 until one has come */
 };

@@ -20,7 +20,7 @@ double cpu_limits_quota(const struct cpu_limits *limits)
 int64_t weight_from_shares(int64_t shares)
 {
     int64_t weight = (WEIGHT_DEFAULT * shares + SHARES_DEFAULT / 2) / SHARES_DEFAULT;
-    return weight < WEIGHT_MIN ? WEIGHT_MIN : weight > WEIGHT_MAX ? WEIGHT_MAX : weight;
+    return MIN(MAX(weight, WEIGHT_MIN), WEIGHT_MAX);
 }
 
 int64_t shares_from_weight(int64_t weight)

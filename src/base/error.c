@@ -72,10 +72,7 @@ static size_t edit_distance(const char *a, const char *b)
             }
             bool same = tolower((unsigned char)a[i - 1]) == tolower((unsigned char)b[j - 1]);
             size_t best = cost[i - 1][j - 1] + (same ? 0 : 1);
-            if (cost[i - 1][j] + 1 < best)
-                best = cost[i - 1][j] + 1;
-            if (cost[i][j - 1] + 1 < best)
-                best = cost[i][j - 1] + 1;
+            best = MIN(best, MIN(cost[i - 1][j], cost[i][j - 1]) + 1);
             if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1] &&
                 cost[i - 2][j - 2] + 1 < best)
                 best = cost[i - 2][j - 2] + 1;
@@ -107,5 +104,6 @@ bool error_unknown(struct error *err, const char *what, const char *name, const 
     error_input(err, "unknown %s \"%.200s\"", what, name);
     if (nearest)
         return error_hint(err, "did you mean \"%s\"?", nearest);
+    err->no_guess = true;
     return count > 0 && error_hint(err, "choose from %s", strings_join(&pool, &names, ", "));
 }

@@ -1,11 +1,9 @@
 #include "cgbench/base.h"
 
 #include <dirent.h>
-#include <fcntl.h>
 #include <limits.h>
 #include <stdarg.h>
 #include <sys/stat.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 char *file_read(struct pool *pool, int dir, const char *path, size_t limit, size_t *size)
@@ -96,20 +94,6 @@ struct strings file_list(struct pool *pool, const char *path, bool only_dirs)
     return names;
 }
 
-const char *file_find_program(struct pool *pool, const char *name)
-{
-    const char *search = getenv("PATH");
-    struct strings dirs = text_split(pool, search ? search : "/usr/bin:/bin", ':');
-
-    for (size_t i = 0; i < dirs.count; i++) {
-        const char *path = text_format(pool, "%s/%s", *dirs.items[i] ? dirs.items[i] : ".", name);
-        struct stat info;
-        if (stat(path, &info) == 0 && S_ISREG(info.st_mode) && access(path, X_OK) == 0)
-            return path;
-    }
-    return NULL;
-}
-
 const char *file_field(const char *text, const char *key)
 {
     size_t length = strlen(key);
@@ -126,42 +110,4 @@ double file_field_number(const char *text, const char *key)
 {
     const char *value = file_field(text, key);
     return value ? strtod(value, NULL) : NAN;
-}
-
-void fd_close(int *fd)
-{
-    int saved = errno;
-
-    if (*fd >= 0)
-        close(*fd);
-    *fd = -1;
-    errno = saved;
-}
-
-static void close_between(unsigned first, unsigned last)
-{
-    if (first > last || syscall(SYS_close_range, first, last, 0) == 0)
-        return;
-    /* Kernels before 5.9 lack close_range. */
-    SCRATCH_POOL(pool);
-    struct strings open_fds = file_list(&pool, "/proc/self/fd", false);
-    for (size_t i = 0; i < open_fds.count; i++) {
-        unsigned long fd = strtoul(open_fds.items[i], NULL, 10);
-        if (fd >= first && fd <= last)
-            close((int)fd);
-    }
-}
-
-void fd_close_others(const int *keep, size_t count)
-{
-    for (int first = 3;;) {
-        int next = INT_MAX;
-        for (size_t i = 0; i < count; i++)
-            if (keep[i] >= first && keep[i] < next)
-                next = keep[i];
-        close_between((unsigned)first, (unsigned)next - 1);
-        if (next == INT_MAX)
-            return;
-        first = next + 1;
-    }
 }

@@ -8,24 +8,28 @@ struct pool_block {
 
 /* Under AddressSanitizer each allocation is its own block, so that overruns are seen. */
 #ifdef CGBENCH_SANITIZE
-enum { BLOCK_BYTES = 0, ALIGNMENT = 1 };
+enum { BLOCK_BYTES = 1, ALIGNMENT = 1 };
 #else
 enum { BLOCK_BYTES = 8192, ALIGNMENT = _Alignof(max_align_t) };
 #endif
 
 static struct pool_block *add_block(struct pool *pool, size_t bytes)
 {
-    size_t size = bytes > BLOCK_BYTES ? bytes : BLOCK_BYTES;
-    struct pool_block *block = bytes < SIZE_MAX / 2 ? calloc(1, sizeof(*block) + size) : NULL;
+    bool is_shared = bytes < BLOCK_BYTES;
+    size_t size = is_shared ? BLOCK_BYTES : bytes;
+    struct pool_block *block = NULL;
 
+    /* Most pools hold a few short strings, so a shared block is zeroed only as it is handed out.
+     * calloc leaves the pages of a large one untouched. */
+    if (bytes < SIZE_MAX / 2)
+        block = is_shared ? malloc(sizeof(*block) + size) : calloc(1, sizeof(*block) + size);
     if (!block) {
         fputs("cgbench: out of memory\n", stderr);
         abort();
     }
-    block->size = size;
-    /* A block filled by one allocation goes second, so that the first keeps its free space. */
-    struct pool_block **link = size == bytes && pool->blocks ? &pool->blocks->next : &pool->blocks;
-    block->next = *link;
+    /* A block of one allocation goes second, so that the first keeps its free space. */
+    struct pool_block **link = !is_shared && pool->blocks ? &pool->blocks->next : &pool->blocks;
+    *block = (struct pool_block){.next = *link, .size = size};
     *link = block;
     return block;
 }
@@ -40,8 +44,9 @@ void *pool_alloc(struct pool *pool, size_t count, size_t size)
     struct pool_block *block = pool->blocks;
     if (!block || block->size - block->used < bytes)
         block = add_block(pool, bytes);
+    char *memory = block->data + block->used;
     block->used += bytes;
-    return block->data + block->used - bytes;
+    return bytes < BLOCK_BYTES ? memset(memory, 0, bytes) : memory;
 }
 
 void *pool_grow(struct pool *pool, void *items, size_t count, size_t size)

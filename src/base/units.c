@@ -37,6 +37,12 @@ double number_or_nan(const char *text)
     return rest && !*rest ? value : NAN;
 }
 
+double number_round(double value, int decimals)
+{
+    double scale = pow(10, decimals);
+    return round(value * scale) / scale;
+}
+
 bool number_parse(const char *text, double *value, struct error *err)
 {
     *value = number_or_nan(text);
@@ -77,7 +83,7 @@ bool cpus_parse(const char *text, double *cpus, struct error *err)
 {
     static const struct unit units[] = {{"", 1}, {"m", 1e-3}, {"%", 1e-2}};
 
-    *cpus = round(with_unit(text, units, COUNT(units)) * 1e9) / 1e9;
+    *cpus = number_round(with_unit(text, units, COUNT(units)), 9);
     if (*cpus > 0 && *cpus <= 1e6)
         return true;
     error_input(err, "\"%.80s\" is not a number of CPUs above 0", text);

@@ -117,11 +117,10 @@ static bool run_stage(struct campaign *k, int64_t first, const int64_t *last, st
     size_t wanted = 0;
 
     for (size_t i = 0; i < k->plan->count; i++) {
-        for (int64_t round = first < 1 ? 1 : first; !k->plan->cases[i].skipped && round <= last[i];
-             round++)
+        for (int64_t round = MAX(first, 1); !k->plan->cases[i].skipped && round <= last[i]; round++)
             k->states[i].planned += !campaign_has(k, i, round);
         wanted += (size_t)k->states[i].planned;
-        end = last[i] > end ? last[i] : end;
+        end = MAX(last[i], end);
     }
     for (size_t i = 0; wanted && first < 1 && i < k->plan->count; i++) { /* warm-up rounds */
         k->states[i].planned += k->plan->cases[i].skipped ? 0 : 1 - first;
@@ -162,7 +161,7 @@ static bool size_from_pilot(struct campaign *k, int64_t *last, struct error *err
             pilot.count = pilot.count < (size_t)k->experiment->runs ? pilot.count
                                                                     : (size_t)k->experiment->runs;
             int64_t needed = campaign_rounds_needed(k, pilot);
-            last[i] = needed > last[i] ? needed : last[i];
+            last[i] = MAX(needed, last[i]);
         }
     }
     return true;

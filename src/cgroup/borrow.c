@@ -5,7 +5,6 @@
  * Moves are direct writes, because libcgroup moves only one thread on v1. */
 #include "internal.h"
 
-#include <fcntl.h>
 #include <sys/xattr.h>
 #include <unistd.h>
 
@@ -101,12 +100,11 @@ static bool write_origins(const struct hierarchy *hierarchy, const char *dir, co
 bool group_borrow(const struct cpu_group *group, const pid_t *pids, size_t count, struct error *err)
 {
     SCRATCH_POOL(pool);
-    const struct hierarchy *first = group->nest->hierarchies, *end = first + group->nest->count;
 
-    for (const struct hierarchy *h = first; h < end; h++)
+    FOR_EACH (h, group->nest->hierarchies, group->nest->count)
         if (group_uses(group, h) && !write_origins(h, group_dir(&pool, group, h), pids, count, err))
             return false;
-    for (const struct hierarchy *h = first; h < end; h++)
+    FOR_EACH (h, group->nest->hierarchies, group->nest->count)
         for (size_t i = 0; group_uses(group, h) && i < count; i++)
             if (!file_put(AT_FDCWD,
                           text_format(&pool, "%s/cgroup.procs", group_dir(&pool, group, h)),
@@ -132,8 +130,8 @@ static const char *find_origin(struct pool *pool, const char *origins, const cha
 static void send_home(struct pool *pool, const struct hierarchy *hierarchy, const char *origins,
                       const char *thread)
 {
-    const char *origin = find_origin(pool, origins, thread), *first = strchr(origins, ' ');
-    char *dir = text_copy(pool, origin ? origin : first ? first + 1 : "");
+    const char *space = strchr(origins, ' '), *first_origin = space ? space + 1 : "";
+    char *dir = text_copy(pool, find_origin(pool, origins, thread) ?: first_origin);
     struct cpulist affinity = cpulist_of(strsep(&dir, " "));
     const char *file = hierarchy->place.version == 1 ? "tasks" : "cgroup.procs";
 
@@ -143,7 +141,7 @@ static void send_home(struct pool *pool, const struct hierarchy *hierarchy, cons
         if (file_put(AT_FDCWD, text_format(pool, "%s/%s", to, file), thread) || errno == ESRCH ||
             !*to)
             break;
-    if (hierarchy->controllers >> CONTROLLER_CPUSET & 1)
+    if (hierarchy_has(hierarchy, CONTROLLER_CPUSET))
         cpulist_set_affinity((int)number_or_nan(thread), &affinity);
 }
 

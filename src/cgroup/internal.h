@@ -10,11 +10,27 @@ enum { NEST_DIGITS = 12 };
 
 extern const char *const controller_names[CONTROLLER_COUNT];
 
+static inline bool hierarchy_has(const struct hierarchy *hierarchy, enum controller controller)
+{
+    return hierarchy->controllers >> controller & 1;
+}
+
+/* mounts.c */
+struct mount {
+    const char *root, *point, *options;
+    int version; /* 0: some other file system */
+};
+
+struct mount *mounts_parse(struct pool *pool, char *mountinfo, size_t *count);
+
 /* library.c: every call into libcgroup. Groups are named by their directories. */
 bool library_start(struct error *err);
 bool library_create(const struct hierarchy *hierarchy, const char *dir,
                     const struct settings *settings, struct error *err);
-bool library_set(const struct hierarchy *hierarchy, const char *dir, const char *file,
+bool library_write(const struct hierarchy *hierarchy, const char *dir,
+                   const struct settings *settings, struct error *err);
+/* For tear-down, where the next step tells whether it helped. */
+void library_set(const struct hierarchy *hierarchy, const char *dir, const char *file,
                  const char *value);
 bool library_join(const struct hierarchy *hierarchy, const char *dir);
 bool library_delete(const struct hierarchy *hierarchy, const char *dir);
@@ -26,6 +42,9 @@ const char *lodge_owed(struct pool *pool, const char *nest_dir);
 /* Unless another nest is still there, puts the parent back as it was. */
 void lodge_release(const struct hierarchy *hierarchy, const char *owed);
 
+/* features.c */
+void features_probe(struct nest *nest);
+
 /* remove.c */
 bool nest_name_is_valid(const char *name);
 
@@ -34,13 +53,12 @@ void borrow_return(const struct hierarchy *hierarchy, const char *dir);
 
 /* locate.c */
 size_t hierarchies_list(const struct cgroup_layout *layout, struct hierarchy *hierarchies);
-const char *path_below(const char *path, const char *ancestor); /* "" or "/rest"; NULL: not below */
-const char *path_parent(struct pool *pool, const char *path);
-
 /* group.c */
-struct strings group_read_ids(struct pool *pool, const char *dir, const char *file);
 const char *group_dir(struct pool *pool, const struct cpu_group *group,
                       const struct hierarchy *hierarchy);
 bool group_uses(const struct cpu_group *group, const struct hierarchy *hierarchy);
+
+/* members.c */
+struct strings group_read_ids(struct pool *pool, const char *dir, const char *file);
 enum { PROCESS_EXITING = 0x4, PROCESS_KERNEL_THREAD = 0x200000 };
 unsigned long process_flags(pid_t pid); /* one that is gone counts as exiting */

@@ -2,7 +2,6 @@
  * hides the cause of others, so callers read back and this file asks the kernel for the cause. */
 #include "internal.h"
 
-#include <fcntl.h>
 #include <libcgroup.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -67,39 +66,46 @@ static struct cgroup *describe(const struct hierarchy *hierarchy, const char *di
     return group;
 }
 
-/* Repeats the steps by hand: that gives errno, and takes lists too long for libcgroup. */
-static bool create_directly(const char *dir, const struct settings *settings, struct error *err)
+/* Repeats the writes by hand: that gives errno, and takes lists too long for libcgroup. */
+static bool write_directly(const char *dir, const struct settings *settings, struct error *err)
 {
-    if (mkdir(dir, 0755) != 0 && errno != EEXIST)
-        return error_system(err, "cannot create %s", dir);
     SCOPED_FD fd = open(dir, O_PATH | O_DIRECTORY | O_CLOEXEC);
-    for (size_t i = 0; i < settings->count; i++)
-        if (!file_put(fd, settings->items[i].file, settings->items[i].value))
-            return error_system(err, "the kernel refuses %s = %s", settings->items[i].file,
-                                settings->items[i].value);
+
+    FOR_EACH (s, settings->items, settings->count)
+        if (!file_put(fd, s->file, s->value))
+            return error_system(err, "the kernel refuses %s = %s", s->file, s->value);
     return true;
+}
+
+bool library_write(const struct hierarchy *hierarchy, const char *dir,
+                   const struct settings *settings, struct error *err)
+{
+    if (settings->count == 0)
+        return true;
+    SCOPED_CGROUP group = describe(hierarchy, dir, settings);
+    return (group && cgroup_modify_cgroup(group) == 0) || write_directly(dir, settings, err);
+}
+
+void library_set(const struct hierarchy *hierarchy, const char *dir, const char *file,
+                 const char *value)
+{
+    struct settings one = {.items = {{.file = file, .value = value}}, .count = 1};
+    struct error ignored;
+
+    library_write(hierarchy, dir, &one, &ignored);
 }
 
 bool library_create(const struct hierarchy *hierarchy, const char *dir,
                     const struct settings *settings, struct error *err)
 {
-    SCOPED_CGROUP group = describe(hierarchy, dir, settings);
-
     /* On v2, create would write cgroup.subtree_control in every ancestor, systemd's included. */
-    if (group &&
-        (hierarchy->place.version == 1
-             ? cgroup_create_cgroup(group, 1) == 0
-             : mkdir(dir, 0755) == 0 && (settings->count == 0 || cgroup_modify_cgroup(group) == 0)))
-        return true;
-    return create_directly(dir, settings, err);
-}
+    SCOPED_CGROUP group = hierarchy->place.version == 1 ? describe(hierarchy, dir, settings) : NULL;
 
-bool library_set(const struct hierarchy *hierarchy, const char *dir, const char *file,
-                 const char *value)
-{
-    struct settings one = {.items = {{.file = file, .value = value}}, .count = 1};
-    SCOPED_CGROUP group = describe(hierarchy, dir, &one);
-    return group && cgroup_modify_cgroup(group) == 0;
+    if (group && cgroup_create_cgroup(group, 1) == 0)
+        return true;
+    if (mkdir(dir, 0755) != 0 && errno != EEXIST)
+        return error_system(err, "cannot create %s", dir);
+    return library_write(hierarchy, dir, settings, err);
 }
 
 bool library_join(const struct hierarchy *hierarchy, const char *dir)

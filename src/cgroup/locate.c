@@ -5,71 +5,12 @@
 
 const char *const controller_names[CONTROLLER_COUNT] = {"cpu", "cpuacct", "cpuset"};
 
-struct mount {
-    const char *root, *point, *options;
-    int version; /* 0: some other file system */
-};
-
 struct finder {
     struct pool *pool;
     const char *sysroot, *listing, *pid;
     struct mount *mounts;
     size_t count;
 };
-
-const char *path_below(const char *path, const char *ancestor)
-{
-    size_t length = text_equal(ancestor, "/") ? 0 : strlen(ancestor);
-
-    if (strncmp(path, ancestor, length) != 0 || (path[length] && path[length] != '/'))
-        return NULL;
-    return text_equal(path + length, "/") ? "" : path + length;
-}
-
-const char *path_parent(struct pool *pool, const char *path)
-{
-    const char *slash = strrchr(path, '/');
-    return text_slice(pool, path, slash ? (size_t)(slash - path) : 0);
-}
-
-static char *unescape(char *text)
-{
-    char *out = text;
-
-    for (const char *c = text; *c; out++) {
-        if (c[0] == '\\' && strspn(c + 1, "01234567") >= 3) {
-            *out = (char)((c[1] - '0') << 6 | (c[2] - '0') << 3 | (c[3] - '0'));
-            c += 4;
-        } else {
-            *out = *c++;
-        }
-    }
-    *out = '\0';
-    return text;
-}
-
-/* id parent device root point options [optional...] - type source options; any may be empty. */
-static void add_mount(struct finder *f, char *line)
-{
-    char *fields[6], *field = NULL;
-
-    for (size_t i = 0; i < COUNT(fields); i++)
-        fields[i] = strsep(&line, " ");
-    do
-        field = strsep(&line, " ");
-    while (field && !text_equal(field, "-"));
-    const char *type = strsep(&line, " ");
-    if (!type || !fields[3] || !fields[4])
-        return;
-    const char *options = line ? strrchr(line, ' ') : NULL;
-    *PUSH(f->pool, f->mounts, f->count) =
-        (struct mount){.root = unescape(fields[3]),
-                       .point = unescape(fields[4]),
-                       .options = options ? options + 1 : "",
-                       .version = text_equal(type, "cgroup")    ? 1
-                                  : text_equal(type, "cgroup2") ? 2
-                                                                : 0};
-}
 
 const char *cgroup_listed_path(struct pool *pool, const char *listing, enum controller controller,
                                int version)
@@ -124,9 +65,11 @@ static struct cgroup_place find_place(struct finder *f, enum controller controll
         first = first ? first : point;
         if (is_covered(f, i) || access(point, F_OK) != 0 || (below && path_below(below, "/..")))
             continue;
-        const char *dir = below                         ? text_format(f->pool, "%s%s", point, below)
-                          : text_starts(m->root, "/..") ? search_down(f, point, m->root, path)
-                                                        : NULL;
+        const char *dir = NULL;
+        if (below)
+            dir = text_format(f->pool, "%s%s", point, below);
+        else if (text_starts(m->root, "/.."))
+            dir = search_down(f, point, m->root, path);
         /* The mount that shows the most ancestors wins. */
         if (dir &&
             (!best.dir || strlen(dir) - strlen(point) > strlen(best.dir) - strlen(best.mount)))
@@ -162,8 +105,7 @@ bool cgroup_locate(struct pool *pool, const char *sysroot, const char *pid,
     if (!mountinfo)
         return error_system(err, "cannot read %s/proc/self/mountinfo", sysroot);
     f.listing = file_text(pool, "%s/proc/%s/cgroup", sysroot, pid);
-    for (char *line; (line = strsep(&mountinfo, "\n"));)
-        add_mount(&f, text_trim(line));
+    f.mounts = mounts_parse(pool, mountinfo, &f.count);
 
     struct cgroup_place *places = layout->places;
     places[CONTROLLER_CPU] = find_controller(&f, CONTROLLER_CPU);
@@ -224,32 +166,4 @@ size_t hierarchies_list(const struct cgroup_layout *layout, struct hierarchy *hi
         hierarchies[at].controllers |= 1U << c;
     }
     return count;
-}
-
-double cgroup_ceiling(struct pool *pool, const struct cgroup_place *place, const char **limited_by)
-{
-    double least = INFINITY;
-
-    for (const char *dir = place->dir; dir && strlen(dir) >= strlen(place->mount);
-         dir = *dir ? path_parent(pool, dir) : NULL) {
-        double quota = cgroup_dialect(place->version)->read_quota(pool, dir);
-        if (quota < least) {
-            least = quota;
-            *limited_by = dir;
-        }
-    }
-    return least;
-}
-
-const char *cgroup_granted_cpus(struct pool *pool, const struct cgroup_place *place)
-{
-    for (const char *dir = place->dir; dir && strlen(dir) >= strlen(place->mount);
-         dir = *dir ? path_parent(pool, dir) : NULL) {
-        const char *cpus =
-            file_text(pool, "%s/%s", dir, cgroup_dialect(place->version)->granted_cpus_file);
-        cpus = cpus ? cpus : file_text(pool, "%s/cpuset.cpus", dir);
-        if (cpus && *cpus)
-            return cpus;
-    }
-    return NULL;
 }

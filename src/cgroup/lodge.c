@@ -5,7 +5,6 @@
  * The writes here are direct, because libcgroup does not tell EBUSY from success. */
 #include "internal.h"
 
-#include <fcntl.h>
 #include <sys/stat.h>
 #include <sys/xattr.h>
 #include <unistd.h>
@@ -70,7 +69,7 @@ bool lodge_enable(const struct nest *nest, const struct hierarchy *hierarchy, st
 {
     SCRATCH_POOL(pool);
     const char *dir = hierarchy->place.dir, *lodge = text_format(&pool, "%s/" LODGE_NAME, dir);
-    const char *names = hierarchy->controllers >> CONTROLLER_CPUSET & 1 ? "cpu cpuset" : "cpu";
+    const char *names = hierarchy_has(hierarchy, CONTROLLER_CPUSET) ? "cpu cpuset" : "cpu";
     bool is_top = !file_text(&pool, "%s/cgroup.type", dir); /* the rule spares the real root */
 
     if (!is_top && group_read_ids(&pool, dir, "cgroup.procs").count > 0) {

@@ -2,7 +2,6 @@
  * would find and open each file anew. */
 #include "internal.h"
 
-#include <fcntl.h>
 #include <unistd.h>
 
 void meter_open(struct meter *meter, int version, const char *cpu_dir, const char *cpuacct_dir)

@@ -1,6 +1,5 @@
 #include "internal.h"
 
-#include <fcntl.h>
 #include <sys/file.h>
 #include <sys/random.h>
 #include <unistd.h>
@@ -11,7 +10,7 @@
 const struct hierarchy *nest_hierarchy(const struct nest *nest, enum controller controller)
 {
     for (size_t i = 0; i < nest->count; i++)
-        if (nest->hierarchies[i].controllers >> controller & 1)
+        if (hierarchy_has(&nest->hierarchies[i], controller))
             return &nest->hierarchies[i];
     return NULL;
 }
@@ -20,11 +19,6 @@ int nest_version(const struct nest *nest, enum controller controller)
 {
     const struct hierarchy *hierarchy = nest_hierarchy(nest, controller);
     return hierarchy ? hierarchy->place.version : 0;
-}
-
-static struct error *why_not(struct nest *nest, enum feature feature)
-{
-    return &nest->why_not[__builtin_ctz(feature)];
 }
 
 /* Whether we may make groups with this controller at `place`; if not, the reason and the fix. */
@@ -79,9 +73,10 @@ bool nest_prepare(struct pool *pool, const struct cgroup_layout *layout, bool ow
         *err = reasons[usable.places[CONTROLLER_CPU].version ? CONTROLLER_CPUACCT : CONTROLLER_CPU];
         return false;
     }
-    for (unsigned f = 1; f < FEATURE_ALL; f <<= 1)
-        *why_not(nest, f) =
-            reasons[f & (FEATURE_CPUSET | FEATURE_PARTITION) ? CONTROLLER_CPUSET : CONTROLLER_CPU];
+    for (unsigned bit = 0; bit < FEATURE_COUNT; bit++) {
+        bool pins = 1U << bit & (FEATURE_CPUSET | FEATURE_PARTITION);
+        nest->why_not[bit] = reasons[pins ? CONTROLLER_CPUSET : CONTROLLER_CPU];
+    }
 
     nest->count = hierarchies_list(&usable, nest->hierarchies);
     if (getrandom(&id, sizeof(id), 0) < 0)
@@ -111,7 +106,7 @@ static bool open_up(struct nest *nest, const struct hierarchy *hierarchy, const 
                     struct error *err)
 {
     const struct dialect *dialect = cgroup_dialect(hierarchy->place.version);
-    bool has_cpuset = hierarchy->controllers >> CONTROLLER_CPUSET & 1;
+    bool has_cpuset = hierarchy_has(hierarchy, CONTROLLER_CPUSET);
 
     if (hierarchy->place.version == 2 && !lodge_enable(nest, hierarchy, err))
         return false;
@@ -127,61 +122,10 @@ static bool open_up(struct nest *nest, const struct hierarchy *hierarchy, const 
         return true;
     struct settings all = cgroup_settings(
         nest->pool, &(struct cpu_limits){.cpuset = nest->cpus, .mems = nest->mems}, 1, 1);
+    /* New groups then start with their parent's CPUs and nodes, which spares a trial those writes.
+     */
+    all.items[all.count++] = (struct setting){.file = "cgroup.clone_children", .value = "1"};
     return library_create(hierarchy, dir, &all, err);
-}
-
-static void probe_file(struct nest *nest, const struct hierarchy *cpu, enum feature feature,
-                       const char *file, const char *remedy)
-{
-    if (faccessat(cpu->lock_fd, file, F_OK, 0) == 0) {
-        nest->features |= feature;
-        return;
-    }
-    error_host(why_not(nest, feature), "this kernel has no %s", file);
-    error_hint(why_not(nest, feature), "it needs %s", remedy);
-}
-
-void cgroup_explain_v1_partitions(struct error *err)
-{
-    error_host(err, "partitions need cgroup v2, and this host has cpuset on v1");
-    error_hint(err, "boot with systemd.unified_cgroup_hierarchy=1, or use a plain cpuset");
-}
-
-static void probe_partitions(struct nest *nest, const struct hierarchy *cpuset)
-{
-    struct error *err = why_not(nest, FEATURE_PARTITION);
-    const char *kind = file_text(nest->pool, "%s/cpuset.cpus.partition", cpuset->place.dir);
-
-    if (cpuset->place.version == 1) {
-        cgroup_explain_v1_partitions(err);
-    } else if (faccessat(cpuset->lock_fd, "cpuset.cpus.partition", F_OK, 0) != 0) {
-        error_host(err, "this kernel has no cpuset.cpus.partition");
-        error_hint(err, "use a plain cpuset");
-    } else if (kind && !text_equal(kind, "root")) { /* the top group has no such file */
-        error_host(err, "a partition's parent must be a partition root, and %s is none",
-                   cpuset->place.dir);
-        error_hint(err, "run as root outside a container, or use a plain cpuset");
-    } else {
-        nest->features |= FEATURE_PARTITION;
-    }
-}
-
-static void probe_features(struct nest *nest)
-{
-    const struct hierarchy *cpu = nest_hierarchy(nest, CONTROLLER_CPU),
-                           *cpuset = nest_hierarchy(nest, CONTROLLER_CPUSET);
-
-    if (cpu) {
-        const struct dialect *dialect = cgroup_dialect(cpu->place.version);
-        probe_file(nest, cpu, FEATURE_SHARE, dialect->weight_file, "CONFIG_FAIR_GROUP_SCHED");
-        probe_file(nest, cpu, FEATURE_QUOTA, dialect->quota_file, "CONFIG_CFS_BANDWIDTH");
-        probe_file(nest, cpu, FEATURE_BURST, dialect->burst_file, "Linux 5.14 or later");
-        probe_file(nest, cpu, FEATURE_IDLE, "cpu.idle", "Linux 5.15 or later");
-    }
-    if (cpuset) {
-        nest->features |= FEATURE_CPUSET;
-        probe_partitions(nest, cpuset);
-    }
 }
 
 bool nest_create(struct nest *nest, struct error *err)
@@ -191,6 +135,6 @@ bool nest_create(struct nest *nest, struct error *err)
         if (!create_locked(h, dir, err) || !open_up(nest, h, dir, err))
             return false;
     }
-    probe_features(nest);
+    features_probe(nest);
     return true;
 }

@@ -1,7 +1,6 @@
 /* Tear-down: kill, lift the quota, and keep killing until the group can be removed. */
 #include "internal.h"
 
-#include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
 #include <sys/file.h>
@@ -50,7 +49,7 @@ static pid_t clear_out(const struct hierarchy *hierarchy, const char *dir)
         last = pid ? pid : last;
     }
     /* A throttled process can take seconds to die. */
-    if (last && hierarchy->controllers >> CONTROLLER_CPU & 1)
+    if (last && hierarchy_has(hierarchy, CONTROLLER_CPU))
         library_set(hierarchy, dir, dialect->quota_file, dialect->no_quota);
     return last;
 }

@@ -48,10 +48,10 @@ static void fill_report(struct report *report, const struct top_snapshot *snapsh
                snapshot->count, plural((double)snapshot->count));
     size_t used = add_cpu_bars(report, snapshot, screen) + 4;
     FOR_EACH (g, snapshot->groups, snapshot->count) {
-        double values[] = {round(g->cpus_used * 1000) / 1000,
-                           round(g->cpus_used / cpus * 1000) / 10, g->limit,
-                           round(g->throttled_share * 1000) / 1000};
-        table_number(data, round(time_s * 1000) / 1000);
+        double values[] = {number_round(g->cpus_used, 3),
+                           number_round(100 * g->cpus_used / cpus, 1), g->limit,
+                           number_round(g->throttled_share, 3)};
+        table_number(data, number_round(time_s, 3));
         table_text(data, g->path);
         for (size_t i = 0; i < COUNT(values); i++)
             table_number(data, values[i]);

@@ -1,8 +1,6 @@
 /* The top level of an experiment file. */
 #include "internal.h"
 
-#include <fcntl.h>
-
 bool experiment_read_file(struct pool *pool, const char *path, const char **text, struct error *err)
 {
     size_t size = 0;

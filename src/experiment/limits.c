@@ -29,7 +29,7 @@ static const struct weight_rule {
 
 static int64_t clamp(int64_t value, int64_t least, int64_t most)
 {
-    return value < least ? least : value > most ? most : value;
+    return MIN(MAX(value, least), most);
 }
 
 static bool settle_weight(const struct wanted_limits *wanted, struct cpu_limits *limits,

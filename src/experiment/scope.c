@@ -43,7 +43,7 @@ static bool undeclared(const struct scope *scope, const char *name)
 {
     error_unknown(scope->err, "parameter", name, scope->names.items, scope->names.count,
                   sizeof(struct pair));
-    if (!text_starts(scope->err->hint, "did"))
+    if (scope->err->no_guess)
         error_hint(scope->err, "declare it under `parameters:`, or in a sweep with -L %.80s A,B",
                    name);
     return false;

@@ -66,7 +66,7 @@ static bool read_bounds(const struct scope *scope, const struct node *map, struc
     slack = fabs(text_ends(tolerance, "%") ? slack * expected : slack);
     claim->least = expected - slack;
     claim->most = expected + slack;
-    claim->expected = number_text(pool, round(expected * 1e6) / 1e6);
+    claim->expected = number_text(pool, number_round(expected, 6));
     claim->note = text_format(pool, "within %s%s%s", tolerance, claim->note ? "; " : "",
                               claim->note ? claim->note : "");
     return true;

@@ -1,6 +1,5 @@
 #include "cgbench/host.h"
 
-#include <fcntl.h>
 #include <unistd.h>
 
 enum { SCHEDSTAT_LINES = 16 }; /* per CPU, with those of its domains */

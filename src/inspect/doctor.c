@@ -8,8 +8,7 @@ void doctor_describe(struct pool *pool, const struct topology *topology,
 {
     int cpu = layout->places[CONTROLLER_CPU].version,
         cpuset = layout->places[CONTROLLER_CPUSET].version;
-    const char *limited_by = NULL;
-    double ceiling = cgroup_ceiling(pool, &layout->places[CONTROLLER_CPU], &limited_by);
+    double ceiling = cgroup_ceiling(pool, &layout->places[CONTROLLER_CPU], NULL);
 
     host_describe(pool, topology, host);
     pairs_set(pool, &host->facts, "cgroup",
@@ -49,6 +48,11 @@ static bool try_joining(const struct cpu_group *group, struct error *err)
     return joined;
 }
 
+static bool try_group(const struct cpu_group *group, struct error *err)
+{
+    return group_create(group, err) && group_check(group, NULL, err) && try_joining(group, err);
+}
+
 void doctor_try_features(struct pool *pool, struct nest *nest, const struct topology *topology)
 {
     const struct cpu_limits samples[] = {
@@ -60,12 +64,10 @@ void doctor_try_features(struct pool *pool, struct nest *nest, const struct topo
     }; /* by feature; trying a partition would take a CPU away from the host */
 
     for (unsigned bit = 0; bit < COUNT(samples); bit++) {
-        struct cpu_group group;
+        struct cpu_group group =
+            group_describe(pool, nest, NULL, feature_names[bit], GROUP_LEAF, &samples[bit]);
         struct error ignored;
-        if (nest->features >> bit & 1 &&
-            !(group_create(pool, nest, NULL, feature_names[bit], GROUP_LEAF, &samples[bit], &group,
-                           &nest->why_not[bit]) &&
-              try_joining(&group, &nest->why_not[bit])))
+        if (nest->features >> bit & 1 && !try_group(&group, &nest->why_not[bit]))
             nest->features &= ~(1U << bit);
         nest_empty(nest, &ignored); /* what stays is an error when the nest goes */
     }

@@ -87,8 +87,7 @@ static void fit_quotas(const struct planner *p, struct planned_case *c)
              c->tenants[i].tenant->name, above);
         if (p->abilities->cpu_version == 1) {
             limits->quota_us = (int64_t)(above * (double)limits->period_us + 1e-9);
-            limits->burst_us =
-                limits->burst_us < limits->quota_us ? limits->burst_us : limits->quota_us;
+            limits->burst_us = MIN(limits->burst_us, limits->quota_us);
         }
     }
 }

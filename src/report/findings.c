@@ -174,7 +174,7 @@ struct strings findings_of(struct pool *pool, const struct analysis *analysis)
     size_t tally[VERDICT_COUNT], most = 0;
 
     for (size_t i = 0; i < record->case_count; i++)
-        most = analysis->cases[i].runs > most ? analysis->cases[i].runs : most;
+        most = MAX(analysis->cases[i].runs, most);
     claims_table(pool, record, tally);
     if (record->writeup.claim_count)
         SAY("Of %zu claim%s, %zu hold%s, %zu fail%s, %zu %s inconclusive and %zu skipped.",

@@ -14,8 +14,7 @@ static size_t width_of(FILE *out)
 /* Only a terminal gets its lines broken: a script looks for whole sentences. */
 static void write_wrapped(FILE *out, const char *first, const char *text, size_t width)
 {
-    size_t indent = strlen(first),
-           room = width ? (width < WIDEST_TEXT ? width : WIDEST_TEXT) - indent - 1 : SIZE_MAX;
+    size_t indent = strlen(first), room = width ? MIN(width, WIDEST_TEXT) - indent - 1 : SIZE_MAX;
 
     for (fputs(first, out); strlen(text) > room; fprintf(out, "\n%*s", (int)indent, "")) {
         const char *space = memrchr(text, ' ', room + 1);

@@ -20,7 +20,9 @@ static bool append(struct folder *folder, json_t *line, struct error *err)
         if (ftruncate(folder->record_fd, folder->size) != 0)
             error_prefix(err, "the last line is torn");
     }
-    free(text);
+    json_free_t release = NULL;
+    json_get_alloc_funcs(NULL, &release);
+    release(text);
     folder->size += ok ? (off_t)length : 0;
     folder->dirty_since_ns = folder->dirty_since_ns ? folder->dirty_since_ns : clock_now_ns();
     return ok;
@@ -46,7 +48,10 @@ bool folder_add_start(struct folder *folder, const struct record_start *start, s
 bool folder_add_trial(struct folder *folder, const struct record_case *c,
                       const struct trial_record *trial, struct error *err)
 {
-    return append(folder, trial_to_json(c, trial), err);
+    line_memory_begin();
+    bool ok = append(folder, trial_to_json(c, trial), err);
+    line_memory_end();
+    return ok;
 }
 
 bool folder_sync(struct folder *folder, double ahead_s, struct error *err)

@@ -38,6 +38,10 @@ json_t *json_from_numbers(const double *values, size_t count);
 double *json_to_numbers(struct pool *pool, const json_t *array, size_t count);
 double json_to_number(const json_t *value);
 
+/* line_memory.c: JSON made after begin must be gone by the next begin or end. */
+void line_memory_begin(void);
+void line_memory_end(void);
+
 /* writeup_json.c: what a description cannot say. */
 void writeup_write_rest(json_t *header, const struct writeup *writeup);
 bool writeup_read_rest(struct pool *pool, const json_t *header, struct writeup *writeup,

@@ -2,29 +2,6 @@
 
 #include <sys/stat.h>
 
-/* jansson spends half its time in malloc and free. A line's tree lives only while we read it,
- * so it comes from a buffer that the next line uses again. */
-static struct {
-    _Alignas(max_align_t) char buffer[1 << 16];
-    size_t used;
-} line_memory;
-
-static void *line_alloc(size_t size)
-{
-    size_t rounded = (size + 15) / 16 * 16;
-
-    if (rounded == 0 || rounded > sizeof(line_memory.buffer) - line_memory.used)
-        return malloc(size ? size : 1);
-    line_memory.used += rounded;
-    return line_memory.buffer + line_memory.used - rounded;
-}
-
-static void line_free(void *memory)
-{
-    if ((uintptr_t)memory - (uintptr_t)line_memory.buffer >= sizeof(line_memory.buffer))
-        free(memory);
-}
-
 static bool read_header(struct pool *pool, const json_t *line, struct record *record,
                         struct error *err)
 {
@@ -76,7 +53,7 @@ static bool read_line(struct pool *pool, const char *text, size_t length, struct
         record->whole_bytes += length;
         return true;
     }
-    line_memory.used = 0;
+    line_memory_begin();
     json_t *line = json_loadb(text + skipped, length - skipped, 0, &problem);
     if (!line) {
         record->torn = !ended;
@@ -121,10 +98,9 @@ bool record_read(struct pool *pool, FILE *in, const char *path, struct record *r
     bool ok = true;
 
     *record = (struct record){.path = path};
-    json_set_alloc_funcs(line_alloc, line_free);
     for (ssize_t length; ok && (length = getline(&text, &capacity, in)) > 0; number++)
         ok = read_line(pool, text, (size_t)length, record, err);
-    json_set_alloc_funcs(malloc, free);
+    line_memory_end();
     free(text);
     if (!ok) {
         if (!*err->hint)

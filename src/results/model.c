@@ -13,17 +13,20 @@ const char *const track_value_names[TRACK_VALUES] = {
     "cpus_used", "throttled_periods", "throttled_s", "wait_s", "pressure_s", "user", "sys", "idle",
     "steal"};
 
+const char *column_bounded(struct pool *pool, const char *name)
+{
+    bool is_bound = text_ends(name, "_min") || text_ends(name, "_max");
+    return is_bound ? text_slice(pool, name, strlen(name) - strlen("_min")) : NULL;
+}
+
 bool column_is_taken(const char *name)
 {
     static const char *const others[] = {"case",         "round",         "tenant", "status",
                                          "cpuset",       "note",          "runs",   "slowdown",
                                          "slowdown_low", "slowdown_high", "cause",  "gap"};
     SCRATCH_POOL(pool);
-    bool is_bound = text_ends(name, "_min") || text_ends(name, "_max");
 
-    return LOOKUP(name, others) ||
-           LOOKUP(is_bound ? text_slice(&pool, name, strlen(name) - strlen("_min")) : name,
-                  metric_names);
+    return LOOKUP(name, others) || LOOKUP(column_bounded(&pool, name) ?: name, metric_names);
 }
 
 void row_clear(struct row *row)

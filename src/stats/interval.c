@@ -122,8 +122,8 @@ struct interval interval_stein(struct series series, size_t pilot, double alpha)
 {
     bool logs = all_positive(series);
     struct moments all = moments_of(series, logs);
-    struct moments first = moments_of(
-        (struct series){series.values, pilot < series.count ? pilot : series.count}, logs);
+    struct moments first =
+        moments_of((struct series){series.values, MIN(pilot, series.count)}, logs);
 
     return around(all.count > 0 ? all.mean : NAN, sqrt(variance(&first) / all.count),
                   first.count - 1, alpha, logs);

@@ -6,46 +6,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* The guard sleeps until the harness's end of a pipe closes, then removes whatever is left. It
- * keeps the claims on the CPUs, so that the next run cannot start beside a dying hog. */
-static _Noreturn void guard_main(struct pool *pool, struct bench *bench, int pipe_fd)
-{
-    sigset_t all;
-    struct error ignored;
-    char byte = 0;
-
-    sigfillset(&all);
-    sigprocmask(SIG_SETMASK, &all, NULL);
-    setsid(); /* or a kill of the process group would take it too */
-    prctl(PR_SET_NAME, "cgbench-guard");
-    for (int fd = 0, null = open("/dev/null", O_RDWR); fd < 3; fd++)
-        dup2(null, fd);
-    *PUSH(pool, bench->claims, bench->claim_count) = pipe_fd;
-    fd_close_others(bench->claims, bench->claim_count);
-
-    if (read(pipe_fd, &byte, 1) != 1) { /* a byte means that the harness has cleaned up itself */
-        nest_remove(&bench->nest, &ignored);
-        scratch_remove(bench->scratch);
-    }
-    _exit(0);
-}
-
-static bool start_guard(struct pool *pool, struct bench *bench, struct error *err)
-{
-    int ends[2];
-
-    if (pipe2(ends, O_CLOEXEC) != 0 || (bench->guard = fork()) < 0)
-        return error_system(err, "cannot start the guard");
-    if (bench->guard == 0)
-        guard_main(pool, bench, ends[0]);
-    close(ends[0]);
-    bench->guard_fd = ends[1];
-    /* Nothing may be created while the guard is still in our process group. */
-    while (getsid(bench->guard) == getsid(0))
-        clock_sleep_until(clock_now_ns() + 50 * US);
-    return true;
-}
-
 static bool catch_signals(struct bench *bench, struct error *err)
 {
     static const int caught[] = {SIGINT, SIGTERM, SIGQUIT, SIGCHLD, SIGTSTP, SIGCONT};
@@ -96,13 +56,13 @@ bool bench_open(struct pool *pool, const struct bench_request *request, struct b
     getrlimit(RLIMIT_NOFILE, &bench->files);
     setrlimit(RLIMIT_NOFILE, &(struct rlimit){bench->files.rlim_max, bench->files.rlim_max});
     if (request->measures) {
-        if (!claim_cpus(pool, bench, err))
+        if (!reserve_cpus(pool, bench, err))
             return false;
         remove_leftovers(pool, request);
     }
     load_meter_open(pool, &request->topology->arena, &bench->load);
     return nest_prepare(pool, request->layout, request->own_parent, &bench->nest, err) &&
-           catch_signals(bench, err) && start_guard(pool, bench, err) &&
+           catch_signals(bench, err) && guard_start(pool, bench, err) &&
            nest_create(&bench->nest, err) && scratch_create(bench, err);
 }
 
@@ -112,19 +72,15 @@ bool bench_close(struct bench *bench, struct error *err)
     struct signalfd_siginfo late;
 
     scratch_remove(bench->scratch);
-    if (ok && bench->guard_fd >= 0)
-        file_write_all(bench->guard_fd, "d", 1);
-    fd_close(&bench->guard_fd);
-    if (ok && bench->guard > 0)
-        waitpid(bench->guard, NULL, 0);
+    guard_dismiss(bench, ok);
     while (waitpid(-1, NULL, WNOHANG) > 0)
         continue;
     while (bench->signal_fd >= 0 && read(bench->signal_fd, &late, sizeof(late)) > 0)
         if (!bench->stop_signal && late.ssi_signo != SIGCHLD && late.ssi_signo != SIGCONT &&
             late.ssi_signo != SIGTSTP)
             bench->stop_signal = (int)late.ssi_signo;
-    for (size_t i = 0; i < bench->claim_count; i++)
-        fd_close(&bench->claims[i]);
+    for (size_t i = 0; i < bench->reservation_count; i++)
+        fd_close(&bench->reservations[i]);
     fd_close(&bench->scratch_fd);
     fd_close(&bench->signal_fd);
     fd_close(&bench->timer_fd);

@@ -3,6 +3,7 @@
 #include "cgbench/trial.h"
 
 #include <poll.h>
+#include <sys/wait.h>
 
 /* A tenant during a trial. */
 struct member {
@@ -10,6 +11,7 @@ struct member {
     const struct tenant *tenant;
     struct cpu_group group;
     struct meter meter;
+    struct kept_files *kept; /* NULL where there are too many tenants to keep files for */
     struct row *row;
     struct trial_log *log;
     pid_t pid, session; /* pid is 0 once it has been reaped */
@@ -17,9 +19,8 @@ struct member {
     size_t log_dropped;
     const char *metrics_name;
     int restarts;
-    bool ended;       /* its counters are final */
-    bool awaits_mark; /* a built-in that is to be told when the window starts */
-    bool left_running;
+    bool ended; /* its counters are final */
+    bool left_running, is_removed;
     int64_t end_ns;
     struct counters first, last;
     struct rusage usage;
@@ -28,6 +29,7 @@ struct member {
     double steady_usage[2];
 };
 
+enum { READ_END, WRITE_END };
 enum phase { PHASE_SETUP, PHASE_WINDOW, PHASE_AFTER };
 
 struct sampler {
@@ -45,9 +47,9 @@ struct trial {
     size_t count;
     struct cpu_group exclusive, helpers;
     enum phase phase;
-    int gates[2][2]; /* pipes, by whether the tenant is in the background */
-    int acks[2];     /* a pipe: one byte from each child at the gate, and from each built-in at full
-                        load */
+    /* Pipes. A gate opens when we close it. Each child acknowledges with a byte that it is at its
+     * gate, and each built-in in the background that it is at full load. */
+    int foreground_gate[2], background_gate[2], acks[2];
     size_t acks_due;
     pid_t helper;
     int helper_status;
@@ -72,15 +74,37 @@ static inline bool trial_goes_on(const struct trial *t)
     return !t->spoiled && !t->suspended && !t->bench->stop_signal;
 }
 
-/* claim.c */
-bool claim_cpus(struct pool *pool, struct bench *bench, struct error *err);
+/* The first moment after `now_ns` that is a whole number of steps from `due_ns`. */
+static inline int64_t next_step(int64_t due_ns, int64_t step_ns, int64_t now_ns)
+{
+    return due_ns + ((now_ns - due_ns) / step_ns + 1) * step_ns;
+}
+
+/* As a shell gives it. */
+static inline int exit_code_of(int status)
+{
+    return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+}
+
+/* guard.c */
+bool guard_start(struct pool *pool, struct bench *bench, struct error *err);
+/* `is_clean`: nothing is left for it to remove. */
+void guard_dismiss(struct bench *bench, bool is_clean);
+
+/* reserve.c */
+bool reserve_cpus(struct pool *pool, struct bench *bench, struct error *err);
 
 /* scratch.c */
 const char *scratch_choose(struct pool *pool);
 bool scratch_create(struct bench *bench, struct error *err);
 void scratch_remove(const char *path);
 
+/* environment.c. `tells_ready`: the child is to acknowledge when it is at full load. */
+char **environment_make(struct pool *pool, const struct trial *t, const struct member *m,
+                        bool builtin, bool tells_ready);
+
 /* spawn.c */
+enum { EXIT_CANNOT_RUN = 126, EXIT_NOT_FOUND = 127 }; /* as in a shell */
 bool spawn_member(struct trial *t, struct member *m, bool gated, struct error *err);
 bool spawn_helper(struct trial *t, struct member *m, const char *line, struct error *err);
 
@@ -89,6 +113,10 @@ void watch_step(struct trial *t, int64_t deadline_ns);
 void watch_end_member(struct member *m, int64_t now_ns);
 void watch_check_member(struct trial *t, struct member *m);
 
+/* reap.c */
+void reap_children(struct trial *t);
+void reap_restart_background(struct trial *t);
+
 /* log.c */
 void log_drain(struct trial *t, struct member *m);
 const char *log_last_line(struct trial *t, struct member *m);
@@ -96,10 +124,24 @@ const char *log_last_line(struct trial *t, struct member *m);
 /* start.c: everything before the gate. */
 bool start_tenants(struct trial *t, struct error *err);
 
+/* ready.c: untimed commands, and waiting for the background. */
+bool ready_prepare(struct trial *t, struct member *m, struct error *err);
+bool ready_await(struct trial *t, struct error *err);
+
+/* window.c */
+void window_measure(struct trial *t);
+
+/* stop.c */
+void stop_politely(struct trial *t);
+bool stop_everything(struct trial *t, struct error *err);
+
 /* sampler.c */
 void sampler_open(struct trial *t);
 void sampler_take(struct trial *t);
 void sampler_finish(struct trial *t, struct timeline *timeline);
+
+/* metrics.c */
+void metrics_collect(struct trial *t, struct member *m, bool wanted);
 
 /* rows.c */
 PRINTF(3) void row_note(struct pool *pool, struct row *row, const char *format, ...);

@@ -9,14 +9,14 @@ static const char cut_mark[] = "\n[cut by cgbench]\n";
 static void keep(struct trial *t, struct member *m, const char *data, size_t size)
 {
     struct trial_log *log = m->log;
-    size_t room = HEAD_BYTES + TAIL_BYTES - log->size, fitting = size < room ? size : room;
+    size_t room = HEAD_BYTES + TAIL_BYTES - log->size, fitting = MIN(size, room);
 
     log->data = log->data ? log->data : NEW(t->pool, char, HEAD_BYTES + TAIL_BYTES + 1);
     memcpy(log->data + log->size, data, fitting);
     log->size += fitting;
     if (fitting == size)
         return;
-    size_t fresh = size - fitting < TAIL_BYTES ? size - fitting : TAIL_BYTES;
+    size_t fresh = MIN(size - fitting, TAIL_BYTES);
     memmove(log->data + HEAD_BYTES, log->data + HEAD_BYTES + fresh, TAIL_BYTES - fresh);
     memcpy(log->data + log->size - fresh, data + size - fresh, fresh);
     memcpy(log->data + HEAD_BYTES - (sizeof(cut_mark) - 1), cut_mark, sizeof(cut_mark) - 1);
@@ -44,9 +44,7 @@ const char *log_last_line(struct trial *t, struct member *m)
     size_t start = end;
     while (start > 0 && data[start - 1] != '\n')
         start--;
-    return end > start
-               ? utf8_printable(t->pool,
-                                text_slice(t->pool, data + start,
-                                           end - start < LONGEST_NOTE ? end - start : LONGEST_NOTE))
-               : NULL;
+    return end > start ? utf8_printable(t->pool, text_slice(t->pool, data + start,
+                                                            MIN(end - start, LONGEST_NOTE)))
+                       : NULL;
 }

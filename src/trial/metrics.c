@@ -1,7 +1,10 @@
 /* The numbers that a workload reports through $CGBENCH_METRICS. */
 #include "internal.h"
 
-enum { MOST_OWN = 256, LONGEST_METRIC_NAME = 100 };
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { METRICS_BYTES = 1 << 20, MOST_OWN = 256, LONGEST_METRIC_NAME = 100 };
 
 static void set_own(struct pool *pool, struct row *row, const char *name, double value)
 {
@@ -11,14 +14,16 @@ static void set_own(struct pool *pool, struct row *row, const char *name, double
         (struct own_metric){.name = name, .value = value};
 }
 
-/* summary.csv adds NAME_min and NAME_max for every NAME. */
+static bool is_own(const struct row *row, const char *name)
+{
+    return name_lookup(name, row->own, row->own_count, sizeof(*row->own)) != NULL;
+}
+
 static bool clashes(struct pool *pool, const struct row *row, const char *name,
                     const struct strings *parameters)
 {
-    bool is_bound = text_ends(name, "_min") || text_ends(name, "_max");
     return column_is_taken(name) || strings_find(parameters, name) != NOT_FOUND ||
-           (is_bound && name_lookup(text_slice(pool, name, strlen(name) - strlen("_min")), row->own,
-                                    row->own_count, sizeof(*row->own)));
+           is_own(row, column_bounded(pool, name));
 }
 
 void row_add_metrics(struct pool *pool, struct row *row, const char *bytes, size_t size,
@@ -46,8 +51,7 @@ void row_add_metrics(struct pool *pool, struct row *row, const char *bytes, size
         const char *name = row->own[i].name;
         /* The new name can be taken too: s_max beside s would become user_s_max. */
         while (clashes(pool, row, name, parameters) ||
-               (name != row->own[i].name &&
-                name_lookup(name, row->own, row->own_count, sizeof(*row->own))))
+               (name != row->own[i].name && is_own(row, name)))
             name = text_format(pool, "user_%s", name);
         row->own[i].name = name;
     }
@@ -55,4 +59,27 @@ void row_add_metrics(struct pool *pool, struct row *row, const char *bytes, size
         row_note(pool, row,
                  "ignored \"%.60s\" in $" ENV_METRICS ", which takes up to %d lines of name=number",
                  utf8_printable(pool, first_bad), MOST_OWN);
+}
+
+/* An untouched file serves the next trial too; creating one costs more than the rest of this. */
+void metrics_collect(struct trial *t, struct member *m, bool wanted)
+{
+    int dir = t->bench->scratch_fd;
+    struct stat info;
+    size_t size = 0;
+
+    if (!m->metrics_name || fstatat(dir, m->metrics_name, &info, AT_SYMLINK_NOFOLLOW) != 0 ||
+        (S_ISREG(info.st_mode) && info.st_size == 0))
+        return;
+    const char *bytes = wanted && S_ISREG(info.st_mode)
+                            ? file_read(t->pool, dir, m->metrics_name, METRICS_BYTES, &size)
+                            : NULL;
+    if (bytes)
+        row_add_metrics(t->pool, m->row, bytes, size, t->request->parameters,
+                        m->tenant->kind == TENANT_WORKLOAD);
+    else if (wanted)
+        row_note(t->pool, m->row,
+                 "$" ENV_METRICS " was not read: it must stay a file of at most 1 MiB");
+    if (unlinkat(dir, m->metrics_name, 0) != 0)
+        unlinkat(dir, m->metrics_name, AT_REMOVEDIR);
 }

@@ -2,10 +2,6 @@
 #include "internal.h"
 
 #include <stdarg.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
-enum { METRICS_BYTES = 1 << 20 };
 
 void row_note(struct pool *pool, struct row *row, const char *format, ...)
 {
@@ -43,9 +39,10 @@ void row_describe(struct row *row, const struct planned_tenant *planned, int cpu
 
     row->cpuset = limits->cpuset;
     row->values[METRIC_CPUS_EXPECTED] = planned->expected;
-    if (limits->shares)
-        row->values[cpu_version == 1 ? METRIC_SHARES : METRIC_WEIGHT] =
-            (double)(cpu_version == 1 ? limits->shares : limits->weight);
+    if (limits->shares && cpu_version == 1)
+        row->values[METRIC_SHARES] = (double)limits->shares;
+    else if (limits->shares)
+        row->values[METRIC_WEIGHT] = (double)limits->weight;
     if (limits->quota_us) {
         row->values[METRIC_QUOTA_US] = (double)limits->quota_us;
         row->values[METRIC_PERIOD_US] = (double)limits->period_us;
@@ -60,7 +57,7 @@ static double seconds_of(struct timeval time)
 
 static double spent(const struct member *m, enum counter counter)
 {
-    return round((m->last.values[counter] - m->first.values[counter]) * 1e9) / 1e9;
+    return number_round(m->last.values[counter] - m->first.values[counter], 9);
 }
 
 /* The total is exact, but the kernel splits it by sampling ticks. Where the processes that we
@@ -82,9 +79,9 @@ static void fill_times(const struct trial *t, const struct member *m)
 
     v[METRIC_REAL_S] = (double)(m->end_ns - t->start_ns) / SECOND;
     v[METRIC_CPU_S] = spent(m, COUNTER_USAGE_S);
-    v[METRIC_SYS_S] = round(v[METRIC_CPU_S] * system_share(m, v[METRIC_CPU_S]) * 1e9) / 1e9;
-    v[METRIC_USER_S] = round((v[METRIC_CPU_S] - v[METRIC_SYS_S]) * 1e9) / 1e9;
-    v[METRIC_CPUS_USED] = round(v[METRIC_CPU_S] / v[METRIC_REAL_S] * 1e6) / 1e6;
+    v[METRIC_SYS_S] = number_round(v[METRIC_CPU_S] * system_share(m, v[METRIC_CPU_S]), 9);
+    v[METRIC_USER_S] = number_round(v[METRIC_CPU_S] - v[METRIC_SYS_S], 9);
+    v[METRIC_CPUS_USED] = number_round(v[METRIC_CPU_S] / v[METRIC_REAL_S], 6);
     if (spent(m, COUNTER_WAIT_S) > 0) /* it stands still unless schedstats are on */
         v[METRIC_WAIT_S] = spent(m, COUNTER_WAIT_S);
     if (m->usage.ru_maxrss > 0) {
@@ -93,35 +90,15 @@ static void fill_times(const struct trial *t, const struct member *m)
     }
     if (!m->planned->limits.quota_us)
         return;
-    for (int i = 0; i <= COUNTER_BURST_S - COUNTER_PERIODS; i++)
-        v[METRIC_PERIODS + i] = spent(m, (enum counter)(COUNTER_PERIODS + i));
+    v[METRIC_PERIODS] = spent(m, COUNTER_PERIODS);
+    v[METRIC_THROTTLED_PERIODS] = spent(m, COUNTER_THROTTLED_PERIODS);
+    v[METRIC_THROTTLED_S] = spent(m, COUNTER_THROTTLED_S);
+    v[METRIC_BURSTS] = spent(m, COUNTER_BURSTS);
+    v[METRIC_BURST_S] = spent(m, COUNTER_BURST_S);
     if (m->steady_ns[1])
-        v[METRIC_CPUS_STEADY] = round((m->steady_usage[1] - m->steady_usage[0]) * 1e6 * SECOND /
-                                      (double)(m->steady_ns[1] - m->steady_ns[0])) /
-                                1e6;
-}
-
-/* An untouched file serves the next trial too; creating one costs more than the rest of this. */
-static void collect_metrics(struct trial *t, struct member *m, bool wanted)
-{
-    int dir = t->bench->scratch_fd;
-    struct stat info;
-    size_t size = 0;
-
-    if (!m->metrics_name || fstatat(dir, m->metrics_name, &info, AT_SYMLINK_NOFOLLOW) != 0 ||
-        (S_ISREG(info.st_mode) && info.st_size == 0))
-        return;
-    const char *bytes = wanted && S_ISREG(info.st_mode)
-                            ? file_read(t->pool, dir, m->metrics_name, METRICS_BYTES, &size)
-                            : NULL;
-    if (bytes)
-        row_add_metrics(t->pool, m->row, bytes, size, t->request->parameters,
-                        m->tenant->kind == TENANT_WORKLOAD);
-    else if (wanted)
-        row_note(t->pool, m->row,
-                 "$" ENV_METRICS " was not read: it must stay a file of at most 1 MiB");
-    if (unlinkat(dir, m->metrics_name, 0) != 0)
-        unlinkat(dir, m->metrics_name, AT_REMOVEDIR);
+        v[METRIC_CPUS_STEADY] = number_round((m->steady_usage[1] - m->steady_usage[0]) * SECOND /
+                                                 (double)(m->steady_ns[1] - m->steady_ns[0]),
+                                             6);
 }
 
 static void fill_load(struct trial *t, struct trial_record *record)
@@ -135,8 +112,8 @@ static void fill_load(struct trial *t, struct trial_record *record)
     for (size_t i = 0; i < count; i++) {
         struct cpu_times c = cpu_times_between(&t->load[i], &t->load[count + i]);
         double whole = fmax(c.user + c.sys + c.idle + c.steal, 0.01);
-        record->cpu_user[i] = round(c.user / whole * 1000) / 1000;
-        record->cpu_sys[i] = round(c.sys / whole * 1000) / 1000;
+        record->cpu_user[i] = number_round(c.user / whole, 3);
+        record->cpu_sys[i] = number_round(c.sys / whole, 3);
         /* Idle time is measured, while user and sys are sampled and can fall in step with a quota.
          */
         busy += window - c.idle - c.steal;
@@ -144,8 +121,8 @@ static void fill_load(struct trial *t, struct trial_record *record)
     }
     FOR_EACH (m, t->members, t->count)
         busy -= m->tenant->parent == NOT_FOUND ? m->row->values[METRIC_CPU_S] : 0;
-    record->steal_cpus = round(steal / window * 1000) / 1000;
-    record->foreign_cpus = isnan(busy) ? NAN : round(fmax(0, busy) / window * 1000) / 1000;
+    record->steal_cpus = number_round(steal / window, 3);
+    record->foreign_cpus = isnan(busy) ? NAN : number_round(fmax(0, busy) / window, 3);
 }
 
 static void check_accounts(struct trial *t, const struct member *m)
@@ -171,7 +148,7 @@ void rows_finish(struct trial *t, struct trial_record *record)
             fill_times(t, m);
             check_accounts(t, m);
         }
-        collect_metrics(t, m, measured);
+        metrics_collect(t, m, measured);
         if (m->restarts)
             row_note(t->pool, m->row, "restarted %d times", m->restarts);
         if (m->log_dropped)

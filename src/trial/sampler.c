@@ -1,8 +1,6 @@
 /* The timeline. Samples are running totals, so a full buffer can drop every other one. */
 #include "internal.h"
 
-#include <unistd.h>
-
 enum { MOST_VALUES = 1 << 20, FEWEST_SAMPLES = 16 };
 
 void sampler_open(struct trial *t)
@@ -28,44 +26,63 @@ static void thin_out(struct sampler *s)
     s->step_ns *= 2;
 }
 
+static void sample_tenant(const struct member *m, double *track)
+{
+    unsigned wanted = 1 << COUNTER_USAGE_S | 1 << COUNTER_WAIT_S | 1 << COUNTER_PRESSURE_S;
+
+    if (m->planned->limits.quota_us)
+        wanted |= 1 << COUNTER_THROTTLED_PERIODS | 1 << COUNTER_THROTTLED_S;
+    struct counters now = meter_read(&m->meter, wanted);
+    track[TRACK_CPUS_USED] = now.values[COUNTER_USAGE_S];
+    track[TRACK_THROTTLED_PERIODS] = now.values[COUNTER_THROTTLED_PERIODS];
+    track[TRACK_THROTTLED_S] = now.values[COUNTER_THROTTLED_S];
+    track[TRACK_WAIT_S] = now.values[COUNTER_WAIT_S];
+    track[TRACK_PRESSURE_S] = now.values[COUNTER_PRESSURE_S];
+}
+
+static void sample_cpu(const struct cpu_times *times, double *track)
+{
+    track[TRACK_WAIT_S] = times->wait;
+    track[TRACK_USER] = times->user;
+    track[TRACK_SYS] = times->sys;
+    track[TRACK_IDLE] = times->idle;
+    track[TRACK_STEAL] = times->steal;
+}
+
 void sampler_take(struct trial *t)
 {
-    enum {
-        WANTED = 1 << COUNTER_USAGE_S | 1 << COUNTER_THROTTLED_PERIODS | 1 << COUNTER_THROTTLED_S |
-                 1 << COUNTER_WAIT_S | 1 << COUNTER_PRESSURE_S
-    };
     struct sampler *s = &t->sampler;
 
     if (s->count == s->capacity)
         thin_out(s);
-    double *out = &s->samples[s->count++ * s->width];
-    *out++ = (double)t->now_ns / SECOND;
-    for (size_t i = 0; i < t->count; i++, out += TRACK_VALUES) {
-        const double *c = (struct counters[])
-        {
-            meter_read(&t->members[i].meter, WANTED)
-            } -> values;
-        bool limited = t->members[i].planned->limits.quota_us > 0;
-        memcpy(out,
-               (double[TRACK_VALUES]){c[COUNTER_USAGE_S],
-                                      limited ? c[COUNTER_THROTTLED_PERIODS] : NAN,
-                                      limited ? c[COUNTER_THROTTLED_S] : NAN, c[COUNTER_WAIT_S],
-                                      c[COUNTER_PRESSURE_S], NAN, NAN, NAN, NAN},
-               TRACK_VALUES * sizeof(double));
-    }
+    double *sample = &s->samples[s->count++ * s->width], *tracks = sample + 1;
+    sample[0] = (double)t->now_ns / SECOND;
+    for (size_t i = 1; i < s->width; i++)
+        sample[i] = NAN;
+    for (size_t i = 0; i < t->count; i++)
+        sample_tenant(&t->members[i], tracks + i * TRACK_VALUES);
     load_meter_read(&t->bench->load, s->times);
     load_meter_read_wait(&t->bench->load, s->times);
-    for (const struct cpu_times *c = s->times; c < s->times + t->bench->load.count;
-         c++, out += TRACK_VALUES)
-        memcpy(
-            out,
-            (double[TRACK_VALUES]){NAN, NAN, NAN, c->wait, NAN, c->user, c->sys, c->idle, c->steal},
-            TRACK_VALUES * sizeof(double));
-    s->due_ns = s->count == 1 ? t->now_ns + s->step_ns
-                              : s->due_ns + ((t->now_ns - s->due_ns) / s->step_ns + 1) * s->step_ns;
+    for (size_t i = 0; i < t->bench->load.count; i++)
+        sample_cpu(&s->times[i], tracks + (t->count + i) * TRACK_VALUES);
+    s->due_ns = next_step(s->count == 1 ? t->now_ns : s->due_ns, s->step_ns, t->now_ns);
 }
 
 /* A tenant's use becomes CPUs, and a CPU's times become fractions of their sum, as in mpstat. */
+static double divisor(const double *before, const double *after, size_t column,
+                      enum track_value which)
+{
+    double sum = 0;
+
+    if (which == TRACK_CPUS_USED)
+        return after[0] - before[0];
+    if (which < TRACK_USER)
+        return 1;
+    for (size_t v = TRACK_USER; v < TRACK_VALUES; v++)
+        sum += after[column + v] - before[column + v];
+    return sum;
+}
+
 static double *differences(struct trial *t, size_t track, enum track_value which)
 {
     const struct sampler *s = &t->sampler;
@@ -76,10 +93,9 @@ static double *differences(struct trial *t, size_t track, enum track_value which
     double *values = NEW(t->pool, double, s->count - 1);
     for (size_t i = 0; i + 1 < s->count; i++) {
         const double *before = &s->samples[i * s->width], *after = before + s->width;
-        double whole = which == TRACK_CPUS_USED ? after[0] - before[0] : which < TRACK_USER;
-        for (size_t v = TRACK_USER; which >= TRACK_USER && v < TRACK_VALUES; v++)
-            whole += after[column + v] - before[column + v];
-        values[i] = round((after[column + which] - before[column + which]) / whole * 1e6) / 1e6;
+        values[i] = number_round((after[column + which] - before[column + which]) /
+                                     divisor(before, after, column, which),
+                                 6);
     }
     return values;
 }
@@ -95,7 +111,7 @@ void sampler_finish(struct trial *t, struct timeline *timeline)
         (struct timeline){.count = s->count - 1, .times = NEW(t->pool, double, s->count - 1)};
     for (size_t i = 1; i < s->count; i++)
         timeline->times[i - 1] =
-            round((s->samples[i * s->width] - (double)t->start_ns / SECOND) * 1e6) / 1e6;
+            number_round(s->samples[i * s->width] - (double)t->start_ns / SECOND, 6);
     for (size_t i = 0; i < t->count + t->bench->load.count; i++) {
         struct track *track = PUSH(t->pool, timeline->tracks, timeline->track_count);
         track->tenant = i < t->count ? t->members[i].tenant->name : NULL;

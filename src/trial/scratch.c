@@ -8,18 +8,13 @@
 
 #define PREFIX "cgbench-scratch-"
 
-static const char *temporary_dir(void)
-{
-    const char *dir = getenv("TMPDIR");
-    return dir && *dir == '/' ? dir : "/tmp";
-}
-
 const char *scratch_choose(struct pool *pool)
 {
     uint64_t id = 0;
     return getrandom(&id, sizeof(id), 0) < 0
                ? NULL
-               : text_format(pool, "%s/" PREFIX "%016llx", temporary_dir(), (unsigned long long)id);
+               : text_format(pool, "%s/" PREFIX "%016llx", path_temporary(),
+                             (unsigned long long)id);
 }
 
 bool scratch_create(struct bench *bench, struct error *err)
@@ -30,7 +25,7 @@ bool scratch_create(struct bench *bench, struct error *err)
     while (info.st_nlink == 0) {
         fd_close(&bench->scratch_fd);
         if (!bench->scratch || mkdir(bench->scratch, 0700) != 0) {
-            error_system(err, "cannot create a scratch folder in %s", temporary_dir());
+            error_system(err, "cannot create a scratch folder in %s", path_temporary());
             return error_hint(err, "set TMPDIR to a folder that you can write to");
         }
         bench->scratch_fd = open(bench->scratch, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
@@ -62,12 +57,12 @@ void scratch_remove(const char *path)
 void scratch_remove_stale(struct pool *pool, struct strings *removed)
 {
     SCRATCH_POOL(listing);
-    struct strings names = file_list(&listing, temporary_dir(), true);
+    struct strings names = file_list(&listing, path_temporary(), true);
 
     for (size_t i = 0; i < names.count; i++) {
         if (!text_starts(names.items[i], PREFIX))
             continue;
-        const char *path = text_format(pool, "%s/%s", temporary_dir(), names.items[i]);
+        const char *path = text_format(pool, "%s/%s", path_temporary(), names.items[i]);
         SCOPED_FD fd = open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
         struct stat info;
         if (fd >= 0 && fstat(fd, &info) == 0 && info.st_uid == geteuid() &&

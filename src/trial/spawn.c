@@ -2,53 +2,22 @@
 #include "internal.h"
 
 #include <grp.h>
-#include <inttypes.h>
 #include <sys/prctl.h>
 #include <unistd.h>
 
 struct launch {
     const struct cpu_group *group;
     const char *const *argv;
-    bool builtin, is_helper;
+    bool builtin, is_helper, tells_ready;
     int gate; /* -1: start at once */
 };
 
 static bool become_user(const struct account *account, struct error *err)
 {
-    if (!account->differs)
-        return true;
-    if (setgroups((size_t)account->group_count, account->groups) != 0 ||
-        setgid(account->gid) != 0 || setuid(account->uid) != 0)
-        return error_system(err, "cannot become user %u", account->uid);
-    if (account->name) {
-        setenv("USER", account->name, 1);
-        setenv("LOGNAME", account->name, 1);
-        setenv("HOME", account->home, 1);
-    }
-    return true;
-}
-
-static void set_environment(const struct trial *t, const struct member *m,
-                            const struct launch *launch)
-{
-    const struct workload_config *config = m->tenant->config;
-
-    setenv(ENV_ARENA, text_format(t->pool, "%zu", t->bench->request.topology->count), 1);
-    setenv(ENV_SEED,
-           text_format(t->pool, "%" PRIu64, t->request->seed + (uint64_t)(m - t->members)), 1);
-    setenv(ENV_METRICS,
-           m->metrics_name ? text_format(t->pool, "%s/%s", t->bench->scratch, m->metrics_name)
-                           : "/dev/null",
-           1);
-    unsetenv(ENV_LOOP);
-    unsetenv(ENV_READY_FD);
-    if (launch->builtin && config->loop)
-        setenv(ENV_LOOP, "1", 1);
-    if (launch->builtin && m->tenant->background && launch->gate >= 0 &&
-        fcntl(t->acks[1], F_SETFD, 0) == 0)
-        setenv(ENV_READY_FD, text_format(t->pool, "%d", t->acks[1]), 1);
-    for (size_t i = 0; i < m->tenant->env.count; i++)
-        setenv(m->tenant->env.items[i].name, m->tenant->env.items[i].value, 1);
+    return !account->differs ||
+           (setgroups((size_t)account->group_count, account->groups) == 0 &&
+            setgid(account->gid) == 0 && setuid(account->uid) == 0) ||
+           error_system(err, "cannot become user %u", account->uid);
 }
 
 /* A built-in takes the harness's signals with sigwait, so they stay blocked across its exec. */
@@ -85,8 +54,14 @@ static bool settle_in(const struct trial *t, const struct member *m, const struc
     return launch->builtin || become_user(&t->bench->request.account, err);
 }
 
+/* Before the gate, so that the search is not timed. */
+static const char *find_program(struct pool *pool, const char *name)
+{
+    return strchr(name, '/') ? name : path_find_program(pool, name) ?: name;
+}
+
 static _Noreturn void child_main(const struct trial *t, const struct member *m,
-                                 const struct launch *launch, pid_t harness)
+                                 const struct launch *launch, char **environment, pid_t harness)
 {
     struct error err;
     char byte = 0;
@@ -94,53 +69,59 @@ static _Noreturn void child_main(const struct trial *t, const struct member *m,
     dup2(m->log_write_fd, STDOUT_FILENO);
     dup2(m->log_write_fd, STDERR_FILENO);
     /* At once, for the guard waits for the last copy of its pipe to close. */
-    fd_close_others((int[]){launch->gate, t->acks[1]}, 2);
+    fd_close_others((int[]){launch->gate, t->acks[WRITE_END]}, 2);
     setsid();
     dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
     if (!settle_in(t, m, launch, &err)) {
         dprintf(STDERR_FILENO, "%s%s%s\n", err.message, *err.hint ? "; " : "", err.hint);
-        _exit(126);
+        _exit(EXIT_CANNOT_RUN);
     }
     /* After setuid, which clears it. This ends the child even if the guard is killed too. */
     if (prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || getppid() != harness)
-        _exit(126);
-    set_environment(t, m, launch);
+        _exit(EXIT_CANNOT_RUN);
+    environ = environment;
+    if (launch->tells_ready)
+        fcntl(t->acks[WRITE_END], F_SETFD, 0);
     if (!launch->argv)
-        _exit(127);
+        _exit(EXIT_NOT_FOUND);
     const char *name = launch->argv[0];
-    const char *program = launch->builtin ? "/proc/self/exe" : strchr(name, '/') ? name : file_find_program(t->pool, name) ?: name;
+    const char *program = launch->builtin ? "/proc/self/exe" : find_program(t->pool, name);
     setrlimit(RLIMIT_NOFILE, &t->bench->files);
     reset_signals(launch->builtin);
 
     if (launch->gate >= 0 &&
-        (!file_write_all(t->acks[1], "g", 1) || read(launch->gate, &byte, 1) != 0))
-        _exit(126);
+        (!file_write_all(t->acks[WRITE_END], "g", 1) || read(launch->gate, &byte, 1) != 0))
+        _exit(EXIT_CANNOT_RUN);
     execvp(program, (char *const *)launch->argv);
     int code = errno;
     dprintf(STDERR_FILENO, "cannot run %s: %s\n", name, strerror(code));
-    _exit(code == ENOENT ? 127 : 126);
+    _exit(code == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN);
 }
 
 static pid_t launch_child(const struct trial *t, const struct member *m,
                           const struct launch *launch, struct error *err)
 {
+    SCRATCH_POOL(pool);
+    char **environment = environment_make(&pool, t, m, launch->builtin, launch->tells_ready);
     pid_t harness = getpid(), pid = fork();
 
     if (pid == 0)
-        child_main(t, m, launch, harness);
+        child_main(t, m, launch, environment, harness);
     if (pid < 0)
         error_system(err, "cannot start tenant \"%s\"", m->tenant->name);
-    return pid < 0 ? 0 : pid;
+    return MAX(pid, 0);
 }
 
 bool spawn_member(struct trial *t, struct member *m, bool gated, struct error *err)
 {
     SCRATCH_POOL(pool);
+    const int *gate = m->tenant->background ? t->background_gate : t->foreground_gate;
     struct launch launch = {.group = &m->group,
                             .builtin = m->tenant->kind == TENANT_WORKLOAD,
-                            .gate = gated ? t->gates[m->tenant->background][0] : -1};
+                            .gate = gated ? gate[READ_END] : -1};
     struct strings argv = {0};
 
+    launch.tells_ready = launch.builtin && gated && m->tenant->background;
     if (launch.builtin) {
         strings_add(&pool, &argv, "cgbench");
         strings_add(&pool, &argv, "workload");
@@ -160,9 +141,12 @@ bool spawn_helper(struct trial *t, struct member *m, const char *line, struct er
                             .is_helper = true,
                             .gate = -1};
 
-    if (!t->helpers.path && !group_create(t->pool, &t->bench->nest, NULL, "helpers", GROUP_HELPER,
-                                          &(struct cpu_limits){0}, &t->helpers, err))
-        return false;
+    if (!t->helpers.path) {
+        t->helpers = group_describe(t->pool, &t->bench->nest, NULL, "helpers", GROUP_HELPER,
+                                    &(struct cpu_limits){0});
+        if (!group_create(&t->helpers, err))
+            return false;
+    }
     t->helper = launch_child(t, m, &launch, err);
     return t->helper != 0;
 }

@@ -1,12 +1,16 @@
-/* One measuring cgbench per CPU. A claim is a listening socket with an abstract name: it needs no
- * file, works between users, ends with its holder, and tells a rival who that is. */
+/* One measuring cgbench per CPU. A reservation is a listening socket with an abstract name: it
+ * needs no file, works between users, ends with its holder, and tells a rival who that is. */
 #include "internal.h"
 
 #include <sys/socket.h>
 #include <sys/un.h>
 #include <unistd.h>
 
-enum { GRACE_MS = 5000 }; /* for the guard of a killed run to finish */
+enum {
+    NOT_LISTENING_MS = 10, /* for a holder that has the name and does not answer yet */
+    ENDING_MS = 50,        /* for a live holder that is just leaving */
+    GRACE_MS = 5000,       /* for the guard of a killed run to finish */
+};
 
 static int open_socket(int cpu, bool listening)
 {
@@ -35,24 +39,26 @@ static bool await_holder(struct pool *pool, struct bench *bench, int cpu, bool *
     SCOPED_FD fd = open_socket(cpu, false);
     struct ucred holder = {0};
 
+    if (fd < 0) {
+        clock_sleep_until(clock_now_ns() + NOT_LISTENING_MS * MS);
+        return true;
+    }
     getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &holder, &(socklen_t){sizeof(holder)});
     const char *who =
         text_format(pool, "another cgbench (pid %d) is measuring on CPU %d", holder.pid, cpu);
-    if (bench->request.wait && !*told && fd >= 0) {
+    if (bench->request.wait && !*told) {
         bench->request.on_note(text_format(pool, "%s; waiting for it", who));
         *told = true;
     }
-    int patience = fd < 0                       ? 10
-                   : bench->request.wait        ? -1
-                   : is_alive(pool, holder.pid) ? 50
-                                                : GRACE_MS;
-    if (poll(&(struct pollfd){.fd = fd, .events = POLLIN}, 1, patience) > 0 || fd < 0)
+    int patience_ms = is_alive(pool, holder.pid) ? ENDING_MS : GRACE_MS;
+    if (poll(&(struct pollfd){.fd = fd, .events = POLLIN}, 1,
+             bench->request.wait ? -1 : patience_ms) > 0)
         return true;
     error_host(err, "%s", who);
     return error_hint(err, "add --wait to queue behind it, or use other CPUs with --within");
 }
 
-bool claim_cpus(struct pool *pool, struct bench *bench, struct error *err)
+bool reserve_cpus(struct pool *pool, struct bench *bench, struct error *err)
 {
     const struct cpulist *arena = &bench->request.topology->arena;
     bool told = false;
@@ -62,11 +68,11 @@ bool claim_cpus(struct pool *pool, struct bench *bench, struct error *err)
         int fd = -1;
         for (int attempt = 0; (fd = open_socket(cpu, true)) < 0; attempt++) {
             if (errno != EADDRINUSE || (attempt > 100 && !bench->request.wait))
-                return error_system(err, "cannot claim CPU %d", cpu);
+                return error_system(err, "cannot reserve CPU %d", cpu);
             if (!await_holder(pool, bench, cpu, &told, err))
                 return false;
         }
-        *PUSH(pool, bench->claims, bench->claim_count) = fd;
+        *PUSH(pool, bench->reservations, bench->reservation_count) = fd;
     }
     return true;
 }

@@ -1,7 +1,6 @@
 /* systemd may switch controllers off under any group that it did not delegate. */
 #include "internal.h"
 
-#include <fcntl.h>
 #include <limits.h>
 #include <spawn.h>
 #include <sys/wait.h>

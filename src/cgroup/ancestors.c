@@ -1,0 +1,33 @@
+/* What the groups above a process impose on it. */
+#include "internal.h"
+
+/* NULL after the highest visible group. */
+static const char *step_up(struct pool *pool, const struct cgroup_place *place, const char *dir)
+{
+    return strlen(dir) > strlen(place->mount) ? path_parent(pool, dir) : NULL;
+}
+
+double cgroup_ceiling(struct pool *pool, const struct cgroup_place *place, const char **limited_by)
+{
+    double least = INFINITY;
+
+    for (const char *dir = place->dir; dir; dir = step_up(pool, place, dir)) {
+        double quota = cgroup_dialect(place->version)->read_quota(pool, dir);
+        if (quota < least && limited_by)
+            *limited_by = dir;
+        least = fmin(least, quota);
+    }
+    return least;
+}
+
+const char *cgroup_granted_cpus(struct pool *pool, const struct cgroup_place *place)
+{
+    for (const char *dir = place->dir; dir; dir = step_up(pool, place, dir)) {
+        const char *cpus =
+            file_text(pool, "%s/%s", dir, cgroup_dialect(place->version)->granted_cpus_file)
+                ?: file_text(pool, "%s/cpuset.cpus", dir);
+        if (cpus && *cpus)
+            return cpus;
+    }
+    return NULL;
+}

@@ -1,0 +1,66 @@
+/* The processes in a group. */
+#include "internal.h"
+
+struct strings group_read_ids(struct pool *pool, const char *dir, const char *file)
+{
+    struct strings ids = {0};
+    char *rest = file_text(pool, "%s/%s", dir, file);
+
+    /* A process outside our pid namespace is listed as 0, which would name ourselves. */
+    for (const char *id; (id = strsep(&rest, "\n"));)
+        if (number_or_nan(id) > 0)
+            strings_add(pool, &ids, id);
+    return ids;
+}
+
+bool group_join(const struct cpu_group *group, struct error *err)
+{
+    SCRATCH_POOL(pool);
+
+    FOR_EACH (h, group->nest->hierarchies, group->nest->count) {
+        const char *dir = group_dir(&pool, group, h);
+        if (group_uses(group, h) && !library_join(h, dir)) {
+            error_system(err, "cannot join %s", dir);
+            return error_hint(
+                err, "%s",
+                errno == EINVAL
+                    ? "a real-time task cannot: start cgbench with `chrt --other 0`"
+                    : "run with sudo, or start cgbench inside the group that --parent names");
+        }
+    }
+    return true;
+}
+
+unsigned long process_flags(pid_t pid)
+{
+    enum { FLAGS_FIELD = 7 }; /* counted from the end of the name */
+    SCRATCH_POOL(pool);
+    struct strings fields =
+        text_split(&pool, strrchr(file_text(&pool, "/proc/%d/stat", pid) ?: "", ')'), ' ');
+
+    return fields.count > FLAGS_FIELD ? strtoul(fields.items[FLAGS_FIELD], NULL, 10)
+                                      : PROCESS_EXITING;
+}
+
+bool group_holds(const struct cpu_group *group, pid_t pid)
+{
+    SCRATCH_POOL(pool);
+    const char *listing = file_text(&pool, "/proc/%d/cgroup", pid),
+               *ending = text_format(&pool, "/%s", group->path);
+
+    FOR_EACH (h, group->nest->hierarchies, group->nest->count) {
+        const char *path = cgroup_listed_path(&pool, listing, h->controller, h->place.version);
+        const char *at = path ? strstr(path, ending) : NULL;
+        if (group_uses(group, h) && !(at && path_below(at, ending)))
+            return process_flags(pid) & PROCESS_EXITING; /* v1 lists those under the top group */
+    }
+    return true;
+}
+
+size_t group_population(const struct cpu_group *group)
+{
+    SCRATCH_POOL(pool);
+    return group_read_ids(&pool, group_dir(&pool, group, &group->nest->hierarchies[0]),
+                          "cgroup.procs")
+        .count;
+}
