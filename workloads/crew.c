@@ -4,7 +4,7 @@
 #include <signal.h>
 #include <unistd.h>
 
-bool configure_crew(const struct options *options, int64_t default_threads, int64_t default_ns,
+bool crew_configure(const struct options *options, int64_t default_threads, int64_t default_ns,
                     struct workload_config *config, struct error *err)
 {
     bool automatic = text_equal(options_get(options, "--threads"), "auto");

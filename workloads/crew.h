@@ -38,7 +38,7 @@ bool crew_run_ops(const struct workload_config *config, void (*work)(struct work
 /* One op: 1,000 dependent multiplications, a microsecond or so. */
 void burn_ops(unsigned count);
 /* Reads --threads and --duration. `default_ns` applies unless the workload is to loop. */
-bool configure_crew(const struct options *options, int64_t default_threads, int64_t default_ns,
+bool crew_configure(const struct options *options, int64_t default_threads, int64_t default_ns,
                     struct workload_config *config, struct error *err);
 
 #define OPTION_THREADS(fallback)                                                                   \
@@ -49,15 +49,3 @@ bool configure_crew(const struct options *options, int64_t default_threads, int6
     {                                                                                              \
         "--duration", "DURATION", "how long to run (" fallback ")", NULL, ~0U                      \
     }
-
-extern const struct workload prime_workload, prime_private_workload, prime_shared_workload,
-    spin_workload, duty_workload, cache_workload, membw_workload, service_workload,
-    go_service_workload;
-
-/* service and go-service share their options; only the first has --spin. */
-enum { SERVICE_OWN = 1, SERVICE_GO = 2, SERVICE_OPTIONS = 7 };
-extern const struct option_row service_options[SERVICE_OPTIONS];
-extern const char *const arrival_names[3];
-bool service_configure(const struct options *options, struct workload_config *config,
-                       struct error *err);
-#define SERVICE_REPORTS "requests unfinished mean_ms p50_ms p90_ms p99_ms p999_ms max_ms os_threads"

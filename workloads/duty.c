@@ -1,5 +1,10 @@
 #include "crew.h"
 
+struct duty_settings {
+    double load;
+    int64_t slice_ns;
+};
+
 static const struct option_row rows[] = {
     OPTION_THREADS("the arena's size"),
     {"--load", "PERCENT", "share of the time that each thread is busy (60%)", NULL, ~0U},
@@ -10,15 +15,17 @@ static const struct option_row rows[] = {
 static bool configure(const struct options *options, struct workload_config *config,
                       struct error *err)
 {
-    config->duty.load = 0.6;
-    config->duty.slice_ns = 100 * MS;
-    if (!configure_crew(options, config->arena, 2 * SECOND, config, err) ||
-        !options_percent(options, "--load", &config->duty.load, err) ||
-        !options_duration(options, "--slice", 10 * US, &config->duty.slice_ns, err))
+    struct duty_settings *own = config->settings;
+
+    own->load = 0.6;
+    own->slice_ns = 100 * MS;
+    if (!crew_configure(options, config->arena, 2 * SECOND, config, err) ||
+        !options_percent(options, "--load", &own->load, err) ||
+        !options_duration(options, "--slice", 10 * US, &own->slice_ns, err))
         return false;
-    if (config->duty.load < 0.001 || config->duty.load > 1)
+    if (own->load < 0.001 || own->load > 1)
         return error_input(err, "--load must be from 0.1%% to 100%%");
-    config->demand *= config->duty.load;
+    config->demand *= own->load;
     return true;
 }
 
@@ -26,12 +33,12 @@ static bool configure(const struct options *options, struct workload_config *con
  * to waiting is not made up. Only oversleeping is taken off the next pause. */
 static void cycle(struct worker *worker)
 {
-    const struct workload_config *config = worker->crew->config;
-    double idle_per_busy = (1 - config->duty.load) / config->duty.load;
+    const struct duty_settings *own = worker->crew->config->settings;
+    double idle_per_busy = (1 - own->load) / own->load;
 
     for (int64_t overslept = 0;;) {
         int64_t begun = clock_thread_cpu_ns(), busy = 0;
-        while (busy < config->duty.slice_ns) {
+        while (busy < own->slice_ns) {
             burn_ops(10);
             crew_count(worker, 0, 10);
             busy = clock_thread_cpu_ns() - begun;
@@ -55,6 +62,7 @@ const struct workload duty_workload = {
     .options = rows,
     .option_count = COUNT(rows),
     .variant = 1,
+    .settings_size = sizeof(struct duty_settings),
     .configure = configure,
     .run = run,
 };

@@ -8,6 +8,10 @@
 
 enum { CACHE = 1, MEMBW = 2, LINE = 64, PAGE = 4096, LINES_PER_OP = PAGE / LINE };
 
+struct memory_settings {
+    int64_t bytes;
+};
+
 static const struct option_row rows[] = {
     OPTION_THREADS("the arena's size"),
     {"--size", "BYTES", "memory in all, split among the threads (32M)", NULL, CACHE},
@@ -21,12 +25,13 @@ static size_t bytes_each;
 static bool configure(const struct options *options, struct workload_config *config,
                       struct error *err)
 {
+    struct memory_settings *own = config->settings;
     const char *size = options_get(options, "--size");
 
-    config->memory.bytes = config->workload->variant == CACHE ? 32 << 20 : 512 << 20;
-    if (size && !bytes_parse(size, &config->memory.bytes, err))
+    own->bytes = config->workload->variant == CACHE ? 32 << 20 : 512 << 20;
+    if (size && !bytes_parse(size, &own->bytes, err))
         return error_prefix(err, "--size");
-    return configure_crew(options, config->arena, 2 * SECOND, config, err);
+    return crew_configure(options, config->arena, 2 * SECOND, config, err);
 }
 
 /* Writes to lines at random, which no prefetcher can follow. */
@@ -56,9 +61,10 @@ static void stream(struct worker *worker)
 
 static bool run(const struct workload_config *config, FILE *metrics, struct error *err)
 {
+    const struct memory_settings *own = config->settings;
     size_t threads = (size_t)config->threads;
 
-    bytes_each = ((size_t)config->memory.bytes / threads + PAGE - 1) / PAGE * PAGE;
+    bytes_each = ((size_t)own->bytes / threads + PAGE - 1) / PAGE * PAGE;
     bytes_each = bytes_each ? bytes_each : PAGE;
     /* Faulted in now, so that a neighbor is past its page faults when it says that it is ready. */
     memory = mmap(NULL, bytes_each * threads, PROT_READ | PROT_WRITE,
@@ -75,6 +81,7 @@ const struct workload cache_workload = {
     .options = rows,
     .option_count = COUNT(rows),
     .variant = CACHE,
+    .settings_size = sizeof(struct memory_settings),
     .configure = configure,
     .run = run,
 };
@@ -86,6 +93,7 @@ const struct workload membw_workload = {
     .options = rows,
     .option_count = COUNT(rows),
     .variant = MEMBW,
+    .settings_size = sizeof(struct memory_settings),
     .configure = configure,
     .run = run,
 };

@@ -2,6 +2,7 @@
 #include "crew.h"
 
 #include <inttypes.h>
+#include <sched.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -12,6 +13,12 @@ enum { PRIMES, READS };
 /* The default range holds about 30 primes per CPU of the arena, and never under 60, so that each
  * of 48 threads gets one. The starts make a prime cost far more than handing it over. */
 enum { PLAIN_START = 20000001, PLAIN_SPAN = 520, READING_START = 60001, READING_SPAN = 350 };
+
+struct prime_settings {
+    int64_t start, end;
+    bool rewind;
+    const char *file;
+};
 
 static const struct option_row rows[] = {
     OPTION_THREADS("48, or twice the arena if that is more"),
@@ -28,16 +35,15 @@ static struct {
     bool closed;
 } slot = {PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER, 0, false};
 
-static int *files;
+static const char *shared_path;
 
-static bool parse_range(const char *text, struct workload_config *config, struct error *err)
+static bool parse_range(const char *text, struct prime_settings *own, struct error *err)
 {
     SCRATCH_POOL(pool);
     struct strings ends = text_split(&pool, text, ':');
 
-    if (ends.count == 2 &&
-        integer_parse(ends.items[0], 1, INT32_MAX - 1, &config->prime.start, err) &&
-        integer_parse(ends.items[1], config->prime.start + 1, INT32_MAX, &config->prime.end, err))
+    if (ends.count == 2 && integer_parse(ends.items[0], 1, INT32_MAX - 1, &own->start, err) &&
+        integer_parse(ends.items[1], own->start + 1, INT32_MAX, &own->end, err))
         return true;
     error_input(err, "--range \"%.80s\" is not START:END with 0 < START < END < 2^31", text);
     return error_hint(err, "write it like 1010001:1020000");
@@ -46,35 +52,38 @@ static bool parse_range(const char *text, struct workload_config *config, struct
 static bool configure(const struct options *options, struct workload_config *config,
                       struct error *err)
 {
+    struct prime_settings *own = config->settings;
     bool plain = config->workload->variant == PLAIN;
     const char *range = options_get(options, "--range");
     int64_t cpus = MAX(config->arena, 2);
 
-    config->prime.start = plain ? PLAIN_START : READING_START;
-    config->prime.end = config->prime.start + cpus * (plain ? PLAIN_SPAN : READING_SPAN);
-    config->prime.rewind = options_get(options, "--rewind") != NULL;
-    config->prime.file = options_get(options, "--file");
-    if ((range && !parse_range(range, config, err)) ||
-        !configure_crew(options, cpus > 24 ? 2 * cpus : 48, 0, config, err))
+    own->start = plain ? PLAIN_START : READING_START;
+    own->end = own->start + cpus * (plain ? PLAIN_SPAN : READING_SPAN);
+    own->rewind = options_get(options, "--rewind") != NULL;
+    own->file = options_get(options, "--file");
+    if ((range && !parse_range(range, own, err)) ||
+        !crew_configure(options, cpus > 24 ? 2 * cpus : 48, 0, config, err))
         return false;
 
-    double middle = (double)(config->prime.start + config->prime.end) / 2 + 2;
-    double divisions = (double)(config->prime.end - config->prime.start) / log(middle) * middle / 2;
+    double middle = (double)(own->start + own->end) / 2 + 2;
+    double divisions = (double)(own->end - own->start) / log(middle) * middle / 2;
     config->work_s = divisions * (plain ? 2e-9 : 600e-9);
     return true;
 }
 
 static void hand_out(const struct workload_config *config)
 {
+    const struct prime_settings *own = config->settings;
+
     pthread_mutex_lock(&slot.lock);
     do {
-        for (int64_t number = config->prime.start | 1; number < config->prime.end; number += 2) {
+        for (int64_t number = own->start | 1; number < own->end; number += 2) {
             while (slot.number)
                 pthread_cond_wait(&slot.changed, &slot.lock);
             slot.number = (int32_t)number;
             pthread_cond_broadcast(&slot.changed);
         }
-    } while (config->loop && (config->prime.start | 1) < config->prime.end);
+    } while (config->loop && (own->start | 1) < own->end);
     slot.closed = true;
     pthread_cond_broadcast(&slot.changed);
     pthread_mutex_unlock(&slot.lock);
@@ -92,6 +101,12 @@ static int32_t take(void)
     return number;
 }
 
+static _Noreturn void give_up(const char *what)
+{
+    perror(what);
+    _exit(EXIT_FAILURE);
+}
+
 /* Both searches return the first divisor, or where they gave up. */
 static int32_t search(int32_t number)
 {
@@ -107,32 +122,12 @@ static int32_t search_reading(int32_t number, int fd, bool rewind)
     int32_t i = 2;
 
     for (; i < number / 2; i++) {
-        if ((rewind ? pread(fd, buffer, sizeof(buffer), 0) : read(fd, buffer, sizeof(buffer))) <
-            0) {
-            perror("cgbench: cannot read the workload's file");
-            _exit(EXIT_FAILURE);
-        }
+        if ((rewind ? pread(fd, buffer, sizeof(buffer), 0) : read(fd, buffer, sizeof(buffer))) < 0)
+            give_up("cgbench: cannot read the workload's file");
         if (number % i == 0)
             break;
     }
     return i;
-}
-
-static void work(struct worker *worker)
-{
-    const struct workload_config *config = worker->crew->config;
-
-    if (worker->index == (size_t)config->threads) {
-        hand_out(config);
-        return;
-    }
-    for (int32_t number; (number = take());) {
-        int32_t last = files ? search_reading(number, files[worker->index], config->prime.rewind)
-                             : search(number);
-        bool divided = last < number / 2;
-        crew_count(worker, PRIMES, !divided && number > 1);
-        crew_count(worker, READS, files ? (uint64_t)(last - 2 + divided) : 0);
-    }
 }
 
 /* A file without a name: private, and gone however the process ends. */
@@ -153,34 +148,58 @@ static int scratch_file(bool filled)
     return fd;
 }
 
-static bool open_files(const struct workload_config *config, struct error *err)
+/* Done once before the threads start, so that a bad file or folder gets a clear error. */
+static bool prepare_files(const struct workload_config *config, struct error *err)
 {
     static struct pool pool;
-    bool shared = config->workload->variant == SHARED;
-    const char *path = config->prime.file;
+    const struct prime_settings *own = config->settings;
     struct rlimit limit;
     struct stat info;
 
     if (getrlimit(RLIMIT_NOFILE, &limit) == 0)
         setrlimit(RLIMIT_NOFILE, &(struct rlimit){limit.rlim_max, limit.rlim_max});
-    if (path && (stat(path, &info) != 0 || !S_ISREG(info.st_mode) || info.st_size == 0)) {
-        error_input(err, "--file %s is not a regular file with something in it", path);
+    if (own->file && (stat(own->file, &info) != 0 || !S_ISREG(info.st_mode) || info.st_size == 0)) {
+        error_input(err, "--file %s is not a regular file with something in it", own->file);
         return error_hint(err, "name a small file that exists; it is only read");
     }
-    int own = shared && !path ? scratch_file(true) : 0;
-    if (shared && !path)
-        path = text_format(&pool, "/proc/self/fd/%d", own);
-
-    files = NEW(&pool, int, (size_t)config->threads);
-    for (int64_t i = 0; i < config->threads; i++) {
-        files[i] = own < 0  ? -1
-                   : shared ? open(path, O_RDONLY | O_NONBLOCK)
-                            : scratch_file(config->prime.rewind);
-        if (files[i] < 0)
-            return error_system(err, "cannot open %s",
-                                config->prime.file ? path : "a scratch file in $TMPDIR");
-    }
+    int fd = own->file ? open(own->file, O_RDONLY | O_NONBLOCK) : scratch_file(true);
+    if (fd < 0)
+        return error_system(err, "cannot open %s", own->file ?: "a scratch file in $TMPDIR");
+    shared_path = own->file ?: text_format(&pool, "/proc/self/fd/%d", fd);
     return true;
+}
+
+static int open_own_file(const struct workload_config *config)
+{
+    const struct prime_settings *own = config->settings;
+
+    /* While threads share their descriptors, the kernel counts a reference and takes a lock in
+     * every read. Neither is ever contended here, so they are only overhead. */
+    unshare(CLONE_FILES);
+    int fd = config->workload->variant == SHARED ? open(shared_path, O_RDONLY | O_NONBLOCK)
+                                                 : scratch_file(own->rewind);
+    if (fd < 0)
+        give_up("cgbench: cannot open the workload's file");
+    return fd;
+}
+
+static void work(struct worker *worker)
+{
+    const struct workload_config *config = worker->crew->config;
+    const struct prime_settings *own = config->settings;
+    bool reads = config->workload->variant != PLAIN;
+
+    if (worker->index == (size_t)config->threads) {
+        hand_out(config);
+        return;
+    }
+    int fd = reads ? open_own_file(config) : -1;
+    for (int32_t number; (number = take());) {
+        int32_t last = reads ? search_reading(number, fd, own->rewind) : search(number);
+        bool divided = last < number / 2;
+        crew_count(worker, PRIMES, !divided && number > 1);
+        crew_count(worker, READS, reads ? (uint64_t)(last - 2 + divided) : 0);
+    }
 }
 
 static bool run(const struct workload_config *config, FILE *metrics, struct error *err)
@@ -189,7 +208,7 @@ static bool run(const struct workload_config *config, FILE *metrics, struct erro
 
     /* The thread after the workers hands out the numbers. */
     crew = (struct crew){.config = config, .work = work, .size = (size_t)config->threads + 1};
-    if ((config->workload->variant != PLAIN && !open_files(config, err)) ||
+    if ((config->workload->variant != PLAIN && !prepare_files(config, err)) ||
         !crew_run(&crew, metrics, err))
         return false;
     fprintf(metrics, "primes=%" PRIu64 "\nreads=%" PRIu64 "\n", crew_total(&crew, PRIMES),
@@ -199,7 +218,7 @@ static bool run(const struct workload_config *config, FILE *metrics, struct erro
 
 #define PRIME_WORKLOAD                                                                             \
     .reports = "primes reads", .options = rows, .option_count = COUNT(rows),                       \
-    .configure = configure, .run = run
+    .settings_size = sizeof(struct prime_settings), .configure = configure, .run = run
 
 const struct workload prime_workload = {
     .name = "prime",

@@ -3,7 +3,7 @@
  *
  * There is no generator thread. One idle worker, the leader, sleeps until the next arrival and
  * takes it; the other idle workers sleep until the lead is free. */
-#include "crew.h"
+#include "service.h"
 
 #include "cgbench/stats.h"
 
@@ -12,7 +12,7 @@
 
 enum { BURST_SIZE = 10 };
 
-const char *const arrival_names[3] = {"poisson", "fixed", "bursts"};
+const char *const arrival_names[ARRIVALS_COUNT] = {"poisson", "fixed", "bursts"};
 
 const struct option_row service_options[SERVICE_OPTIONS] = {
     {"--threads", "N|auto", "worker threads (8)", NULL, SERVICE_OWN},
@@ -42,33 +42,34 @@ static struct {
 bool service_configure(const struct options *options, struct workload_config *config,
                        struct error *err)
 {
+    struct service_settings *own = config->settings;
     const char *rate = options_get(options, "--rate"), *kind = options_get(options, "--arrivals");
     const char *const *arrivals = LOOKUP(kind ? kind : "poisson", arrival_names);
 
-    config->service.rate = rate ? number_or_nan(rate) : 70;
-    config->service.work_ns = 5 * MS;
-    if (!(config->service.rate >= 0.01 && config->service.rate <= 1e6))
+    own->rate = rate ? number_or_nan(rate) : 70;
+    own->work_ns = 5 * MS;
+    if (!(own->rate >= 0.01 && own->rate <= 1e6))
         return error_input(err, "--rate \"%.80s\" is not a number from 0.01 to 1000000", rate);
     if (!arrivals)
         return ERROR_UNKNOWN(err, "kind of arrivals", kind, arrival_names);
-    config->service.arrivals = (enum arrivals)(arrivals - arrival_names);
-    if (!configure_crew(options, 8, 15 * SECOND, config, err) ||
-        !options_duration(options, "--work", 0, &config->service.work_ns, err) ||
-        !options_duration(options, "--spin", 0, &config->service.spin_ns, err))
+    own->arrivals = (enum arrivals)(arrivals - arrival_names);
+    if (!crew_configure(options, 8, 15 * SECOND, config, err) ||
+        !options_duration(options, "--work", 0, &own->work_ns, err) ||
+        !options_duration(options, "--spin", 0, &own->spin_ns, err))
         return false;
-    double offered = config->service.rate * (double)config->service.work_ns / SECOND;
-    config->demand =
-        config->service.spin_ns || isnan(config->demand) ? NAN : fmin(config->demand, offered);
+    double offered = own->rate * (double)own->work_ns / SECOND;
+    config->demand = own->spin_ns || isnan(config->demand) ? NAN : fmin(config->demand, offered);
     return true;
 }
 
 static void plan_next(void)
 {
-    double gap = SECOND / crew.config->service.rate;
+    const struct service_settings *own = crew.config->settings;
+    double gap = SECOND / own->rate;
 
-    if (crew.config->service.arrivals == ARRIVALS_POISSON)
+    if (own->arrivals == ARRIVALS_POISSON)
         gap *= -log(random_uniform(&queue.random));
-    else if (crew.config->service.arrivals == ARRIVALS_BURSTS)
+    else if (own->arrivals == ARRIVALS_BURSTS)
         gap *= queue.planned % BURST_SIZE ? 0 : -log(random_uniform(&queue.random)) * BURST_SIZE;
     queue.planned++;
     queue.offset_ns += gap;
@@ -93,7 +94,8 @@ static bool take_if_due(const struct worker *worker)
 
 static void await_request(const struct worker *worker)
 {
-    int64_t give_up = clock_now_ns() + crew.config->service.spin_ns;
+    const struct service_settings *own = worker->crew->config->settings;
+    int64_t give_up = clock_now_ns() + own->spin_ns;
 
     do {
         if (take_if_due(worker))
@@ -108,10 +110,12 @@ static void await_request(const struct worker *worker)
 
 static void serve(struct worker *worker)
 {
+    const struct service_settings *own = worker->crew->config->settings;
+
     prctl(PR_SET_TIMERSLACK, 1); /* the default slack of 50 us would count as latency */
     for (;;) {
         await_request(worker);
-        int64_t done = clock_thread_cpu_ns() + crew.config->service.work_ns;
+        int64_t done = clock_thread_cpu_ns() + own->work_ns;
         while (clock_thread_cpu_ns() < done)
             burn_ops(3);
 
@@ -184,6 +188,7 @@ const struct workload service_workload = {
     .options = service_options,
     .option_count = SERVICE_OPTIONS,
     .variant = SERVICE_OWN,
+    .settings_size = sizeof(struct service_settings),
     .configure = service_configure,
     .run = run,
 };

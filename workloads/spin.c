@@ -2,6 +2,10 @@
 
 enum { OPS_PER_CPU = 600000, BATCH = 50 };
 
+struct spin_settings {
+    int64_t cpu_time_ns;
+};
+
 static const struct option_row rows[] = {
     OPTION_THREADS("the arena's size"),
     OPTION_DURATION("until a fixed amount of work is done"),
@@ -11,27 +15,32 @@ static const struct option_row rows[] = {
 static bool configure(const struct options *options, struct workload_config *config,
                       struct error *err)
 {
-    if (!configure_crew(options, config->arena, 0, config, err) ||
-        !options_duration(options, "--cpu-time", MS, &config->cpu_time_ns, err))
+    struct spin_settings *own = config->settings;
+
+    if (!crew_configure(options, config->arena, 0, config, err) ||
+        !options_duration(options, "--cpu-time", MS, &own->cpu_time_ns, err))
         return false;
-    if (config->cpu_time_ns)
-        config->work_s = (double)config->cpu_time_ns / SECOND * fmax(1, (double)config->threads);
+    if (own->cpu_time_ns)
+        config->work_s = (double)own->cpu_time_ns / SECOND * fmax(1, (double)config->threads);
     else if (!config->duration_ns)
         config->work_s = 0.7 * config->arena;
     return true;
 }
 
-static void spin(struct worker *worker)
+static bool has_work(const struct workload_config *config)
 {
     static _Atomic int64_t taken;
-    const struct workload_config *config = worker->crew->config;
-    bool endless = config->loop || config->duration_ns;
+    const struct spin_settings *own = config->settings;
 
-    for (;;) {
-        if (config->cpu_time_ns ? clock_thread_cpu_ns() >= config->cpu_time_ns
-                                : !endless && atomic_fetch_add(&taken, BATCH) >=
-                                                  (int64_t)OPS_PER_CPU * config->arena)
-            return;
+    if (own->cpu_time_ns)
+        return clock_thread_cpu_ns() < own->cpu_time_ns;
+    return config->loop || config->duration_ns ||
+           atomic_fetch_add(&taken, BATCH) < (int64_t)OPS_PER_CPU * config->arena;
+}
+
+static void spin(struct worker *worker)
+{
+    while (has_work(worker->crew->config)) {
         burn_ops(BATCH);
         crew_count(worker, 0, BATCH);
     }
@@ -49,6 +58,7 @@ const struct workload spin_workload = {
     .options = rows,
     .option_count = COUNT(rows),
     .variant = 1,
+    .settings_size = sizeof(struct spin_settings),
     .configure = configure,
     .run = run,
 };

@@ -1,4 +1,8 @@
-#include "crew.h"
+#include "cgbench/workload.h"
+
+extern const struct workload prime_workload, prime_private_workload, prime_shared_workload,
+    spin_workload, duty_workload, cache_workload, membw_workload, service_workload,
+    go_service_workload;
 
 const struct workload *const workloads[] = {
     &prime_workload, &prime_private_workload, &prime_shared_workload,
@@ -29,6 +33,7 @@ bool workload_configure(struct pool *pool, const char *const *words, struct work
     if (!workload || !words)
         return false;
     config->workload = workload;
+    config->settings = pool_alloc(pool, 1, workload->settings_size);
     if (!options_parse(pool, workload->options, workload->option_count, workload->variant,
                        words + 1, &options, err))
         return error_prefix(err, "%s", workload->name);

@@ -104,6 +104,9 @@ bool text_has_word(const char *text, const char *word, const char *separators);
 char *text_copy(struct pool *pool, const char *text);
 char *text_slice(struct pool *pool, const char *text, size_t length);
 PRINTF(2) char *text_format(struct pool *pool, const char *format, ...);
+/* Both with the separator between, or the one that is neither NULL nor empty. */
+const char *text_join(struct pool *pool, const char *first, const char *separator,
+                      const char *second);
 char *text_trim(char *text);
 /* Pieces are trimmed; empty ones are kept. */
 struct strings text_split(struct pool *pool, const char *text, char separator);

@@ -11,8 +11,6 @@
 #define ENV_LOOP "CGBENCH_LOOP"         /* set: keep going until told to stop */
 #define ENV_READY_FD "CGBENCH_READY_FD" /* takes one byte once every thread runs */
 
-enum arrivals { ARRIVALS_POISSON, ARRIVALS_FIXED, ARRIVALS_BURSTS };
-
 /* A workload's options with their defaults filled in, and what follows from them. */
 struct workload_config {
     const struct workload *workload;
@@ -20,27 +18,9 @@ struct workload_config {
     bool loop;
     uint64_t seed;
     int64_t threads; /* 0 for "auto" */
-    int64_t duration_ns, cpu_time_ns;
-    union {
-        struct {
-            int64_t start, end;
-            bool rewind;
-            const char *file;
-        } prime;
-        struct {
-            double load;
-            int64_t slice_ns;
-        } duty;
-        struct {
-            int64_t bytes;
-        } memory;
-        struct {
-            double rate;
-            int64_t work_ns, spin_ns;
-            enum arrivals arrivals;
-            bool threads_given;
-        } service;
-    };
+    int64_t duration_ns;
+    void *settings; /* the workload's own: `settings_size` zeroed bytes for it to fill */
+
     double demand; /* CPUs that it would use if nothing held it back; NAN: unknown */
     double work_s; /* a rough guess at its CPU time, for estimates only; 0: it runs by the clock */
 };
@@ -52,6 +32,7 @@ struct workload {
     const struct option_row *options;
     size_t option_count;
     unsigned variant; /* which rows of `options` it takes */
+    size_t settings_size;
     bool (*configure)(const struct options *options, struct workload_config *config,
                       struct error *err);
     /* Leaves its threads running: the caller is to exit. */

@@ -69,6 +69,14 @@ char *text_format(struct pool *pool, const char *format, ...)
     return text;
 }
 
+const char *text_join(struct pool *pool, const char *first, const char *separator,
+                      const char *second)
+{
+    if (!first || !*first)
+        return second;
+    return second && *second ? text_format(pool, "%s%s%s", first, separator, second) : first;
+}
+
 char *text_trim(char *text)
 {
     text += strspn(text, " \t\r\n");

@@ -167,7 +167,7 @@ bool experiment_parse(struct pool *pool, const struct experiment_source *source,
 
     *experiment = (struct experiment){
         .source = *source, .name = "experiment", .runs = DEFAULT_RUNS, .seed = -1};
-    return (node_parse(pool, source->text, &root, &line, err) &&
+    return (yaml_load(pool, source->text, &root, &line, err) &&
             read_root(&scope, root, &overrides)) ||
            at_line(experiment, line, err);
 }

@@ -21,14 +21,19 @@ struct node {
     size_t size, depth; /* with aliases expanded */
 };
 
-/* On failure `*line` is where. */
-bool node_parse(struct pool *pool, const char *text, const struct node **root, int *line,
-                struct error *err);
 const struct node *node_get(const struct node *map, const char *key); /* NULL for a null, too */
 /* `over` laid on `base`, map by map; a null removes a key. */
 const struct node *node_merge(struct pool *pool, const struct node *base, const struct node *over);
-/* YAML for any bytes. */
-const char *node_quote(struct pool *pool, const char *text);
+/* Where a list may stand, anything else counts as a list of that one. */
+size_t node_list_count(const struct node *node);
+const struct node *node_list_item(const struct node *node, size_t index);
+
+/* yaml.c */
+
+/* On failure `*line` is where. */
+bool yaml_load(struct pool *pool, const char *text, const struct node **root, int *line,
+               struct error *err);
+const char *yaml_quote(struct pool *pool, const char *text); /* for any bytes */
 
 /* scope.c: the names in force, and the reading of values under them. */
 
@@ -40,18 +45,6 @@ struct scope {
     const struct pairs *overrides;
     struct error *err;
     int *line; /* of the first failure */
-};
-
-/* Every combination of some names' values. */
-struct axis {
-    const char *name;
-    const struct node **values;
-    size_t count;
-};
-
-struct axes {
-    struct axis *items;
-    size_t count;
 };
 
 bool scope_fail_at(const struct scope *scope, int line);
@@ -70,10 +63,29 @@ bool scope_calculate(const struct scope *scope, const struct node *node, double 
 bool scope_conditions(const struct scope *scope, const struct node *map, bool *wanted,
                       const char **skipped);
 bool scope_add_values(struct scope *scope, const struct node *values);
+bool scope_check_name(const struct scope *scope, const struct node_item *item, size_t others);
+
+/* axes.c: every combination of some names' values. */
+struct axis {
+    const char *name;
+    const struct node **values;
+    size_t count;
+};
+
+struct axes {
+    struct axis *items;
+    size_t count;
+};
+
 bool axes_add(const struct scope *scope, const struct node *map, struct axes *axes);
 double axes_combinations(const struct axes *axes);
 bool axes_bind(struct scope *scope, const struct axes *axes, size_t combination,
                struct pairs *bound);
+
+/* One scope per row of `for` or `rows`: a map of lists to cross, or a list of such maps. */
+enum { MOST_ROWS = 1000 };
+bool axes_expand_rows(const struct scope *outer, const struct node *rows, const struct node *values,
+                      struct scope **scopes, size_t *count);
 
 /* tenant.c */
 bool tenants_read(const struct scope *scope, const struct node *tenants,
@@ -104,18 +116,26 @@ struct draft {
 /* keys.c. `deciders` remembers which key decided what. */
 bool key_read(struct draft *d, const struct node_item *item, const char **deciders);
 
-/* limits.c */
+/* limits.c. On failure `*culprits` names the keys that may be at fault, between spaces. */
 bool limits_settle(struct pool *pool, const struct wanted_limits *wanted, struct cpu_limits *limits,
-                   struct error *err);
-void limits_share_portions(struct experiment_case *c);
+                   const char **culprits, struct error *err);
+
+/* portions.c */
+void portions_settle(struct experiment_case *c);
 
 /* spellings.c. Each takes the tool's settings as words. */
 typedef bool spelling_reader(struct pool *pool, const struct strings *words,
                              struct wanted_limits *wanted, struct error *err);
 spelling_reader spelling_docker, spelling_kubernetes, spelling_systemd, spelling_openvz;
 
+/* budgets.c: those of `list`; without it, a grid of `step`; without that, the usual fractions. */
+bool budgets_choose(struct pool *pool, const struct arena *arena, const char *list, double step,
+                    struct strings *budgets, struct error *err);
+
 /* cases.c */
 bool cases_read(const struct scope *scope, const struct node *root);
 
-/* writeup.c */
+/* claims.c, figures.c, writeup.c */
+bool claims_read(const struct scope *scope, const struct node *map);
+bool figure_read(const struct scope *scope, const struct node *map);
 bool writeup_read(const struct scope *scope, const struct node *root);

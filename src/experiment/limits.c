@@ -45,17 +45,19 @@ static bool settle_weight(const struct wanted_limits *wanted, struct cpu_limits 
         return error_hint(err, "keep one of the two");
     }
     limits->idle = wanted->idle;
-    limits->shares = wanted->shares   ? clamp(wanted->shares, SHARES_MIN, SHARES_MAX)
-                     : wanted->weight ? shares_from_weight(wanted->weight)
-                                      : 0;
-    limits->weight = wanted->weight   ? wanted->weight
-                     : wanted->shares ? clamp(rule->convert(limits->shares), WEIGHT_MIN, WEIGHT_MAX)
-                                      : 0;
+    if (wanted->shares) {
+        limits->shares = clamp(wanted->shares, SHARES_MIN, SHARES_MAX);
+        limits->weight =
+            wanted->weight ?: clamp(rule->convert(limits->shares), WEIGHT_MIN, WEIGHT_MAX);
+    } else if (wanted->weight) {
+        limits->shares = shares_from_weight(wanted->weight);
+        limits->weight = wanted->weight;
+    }
     return true;
 }
 
 static bool settle_quota(struct pool *pool, const struct wanted_limits *wanted,
-                         struct cpu_limits *limits, struct error *err)
+                         struct cpu_limits *limits, const char **culprits, struct error *err)
 {
     int64_t period = wanted->period_ns ? wanted->period_ns / US : PERIOD_DEFAULT_US;
     int64_t quota =
@@ -63,16 +65,19 @@ static bool settle_quota(struct pool *pool, const struct wanted_limits *wanted,
     int64_t burst =
         wanted->burst_ns ? wanted->burst_ns / US : llround(wanted->burst_fraction * (double)quota);
 
+    *culprits = "period";
     if (period < PERIOD_MIN_US || period > PERIOD_MAX_US)
         return error_input(err, "period %s is %s", duration_text(pool, wanted->period_ns),
                            period < PERIOD_MIN_US ? "below the kernel's minimum of 1ms"
                                                   : "above the kernel's maximum of 1s");
+    *culprits = "burst";
     if (!wanted->quota_ns && wanted->quota_cpus == 0) {
         if (burst == 0)
             return true;
         error_input(err, "burst needs a quota");
         return error_hint(err, "add `quota:`, or leave burst out");
     }
+    *culprits = "quota quota_time";
     if (quota < QUOTA_MIN_US) {
         error_input(err, "a quota of %s per %s is below the kernel's minimum of 1ms",
                     duration_text(pool, quota * US), duration_text(pool, period * US));
@@ -81,6 +86,7 @@ static bool settle_quota(struct pool *pool, const struct wanted_limits *wanted,
     }
     if (quota > period * CPULIST_MAX)
         return error_input(err, "the quota is above %d CPUs", CPULIST_MAX);
+    *culprits = "burst";
     if (burst > quota) {
         error_input(err, "burst %s is above the quota of %s per period",
                     duration_text(pool, burst * US), duration_text(pool, quota * US));
@@ -104,50 +110,12 @@ static bool settle_list(struct pool *pool, const char *text, const char **canoni
 }
 
 bool limits_settle(struct pool *pool, const struct wanted_limits *wanted, struct cpu_limits *limits,
-                   struct error *err)
+                   const char **culprits, struct error *err)
 {
-    return settle_weight(wanted, limits, err) && settle_quota(pool, wanted, limits, err) &&
-           settle_list(pool, wanted->cpuset, &limits->cpuset, err) &&
+    *culprits = "weight_rule idle";
+    if (!settle_weight(wanted, limits, err) || !settle_quota(pool, wanted, limits, culprits, err))
+        return false;
+    *culprits = "docker systemd openvz";
+    return settle_list(pool, wanted->cpuset, &limits->cpuset, err) &&
            settle_list(pool, wanted->mems, &limits->mems, err);
-}
-
-/* The usual factor, unless the largest would pass `most` or the smallest would not be whole. */
-static int64_t scale_portion(double portion, double smallest, double largest, double usual,
-                             int64_t least, int64_t most)
-{
-    double factor = usual;
-
-    if (smallest * factor < 10 && fabs(smallest * factor - rint(smallest * factor)) > 1e-9)
-        factor = 10 / smallest;
-    factor = fmax(factor, (double)least / smallest);
-    if (largest * factor > (double)most)
-        factor =
-            largest <= (double)most / 10 ? floor((double)most / largest) : (double)most / largest;
-    return clamp(llround(portion * factor), least, most);
-}
-
-void limits_share_portions(struct experiment_case *c)
-{
-    SCRATCH_POOL(pool);
-    struct {
-        double smallest, largest;
-    } *families = pool_alloc(&pool, c->tenant_count + 1, sizeof(*families));
-
-    for (int pass = 0; pass < 2; pass++) {
-        for (size_t i = 0; i < c->tenant_count; i++) {
-            struct tenant *t = &c->tenants[i];
-            __typeof__(families) family =
-                &families[t->parent == NOT_FOUND ? c->tenant_count : t->parent];
-            if (t->portion > 0 && pass == 0) {
-                family->smallest =
-                    family->smallest > 0 ? fmin(family->smallest, t->portion) : t->portion;
-                family->largest = fmax(family->largest, t->portion);
-            } else if (t->portion > 0) {
-                t->limits.shares = scale_portion(t->portion, family->smallest, family->largest,
-                                                 1000, SHARES_MIN, SHARES_MAX);
-                t->limits.weight = scale_portion(t->portion, family->smallest, family->largest, 100,
-                                                 WEIGHT_MIN, WEIGHT_MAX);
-            }
-        }
-    }
 }

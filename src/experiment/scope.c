@@ -173,7 +173,7 @@ bool scope_conditions(const struct scope *scope, const struct node *map, bool *w
     return true;
 }
 
-static bool check_name(const struct scope *scope, const struct node_item *item, size_t others)
+bool scope_check_name(const struct scope *scope, const struct node_item *item, size_t others)
 {
     if (others >= MOST_NAMES)
         error_input(scope->err, "there are more than %d parameters and values", MOST_NAMES);
@@ -194,97 +194,11 @@ bool scope_add_values(struct scope *scope, const struct node *values)
     for (size_t i = 0; values && i < values->count; i++) {
         const struct node_item *item = &values->items[i];
         const char *text = pairs_get(scope->overrides, item->key);
-        if (!check_name(scope, item, scope->names.count))
+        if (!scope_check_name(scope, item, scope->names.count))
             return false;
         if (!text && item->value->kind != NODE_NULL && !scope_text(scope, item->value, true, &text))
             return error_prefix(scope->err, "%s", item->key);
         pairs_set(scope->pool, &scope->names, item->key, text ? text : "");
-    }
-    return true;
-}
-
-/* Whether {name} stands for a whole command anywhere: --set must then keep its commas. */
-static bool is_command_name(const struct scope *scope, const char *name)
-{
-    static const char *const keys[] = {"command", "prepare", "ready", "workload"};
-    const char *file = scope->experiment->source.text,
-               *mark = text_format(scope->pool, "{%s}", name);
-
-    for (const char *at = strstr(file, mark); at; at = strstr(at + 1, mark)) {
-        const char *end = at;
-        while (end > file && strchr(" :\"'", end[-1]))
-            end--;
-        for (size_t i = 0; i < COUNT(keys); i++)
-            if ((size_t)(end - file) >= strlen(keys[i]) &&
-                text_starts(end - strlen(keys[i]), keys[i]))
-                return true;
-    }
-    return LOOKUP(name, keys) != NULL;
-}
-
-static void override_axis(const struct scope *scope, const char *text, struct axis *axis)
-{
-    struct strings values =
-        text_split(scope->pool, text, is_command_name(scope, axis->name) ? '\0' : ',');
-
-    for (size_t i = 0; i < values.count; i++) {
-        struct node *node = NEW(scope->pool, struct node, 1);
-        *node = (struct node){.kind = NODE_TEXT, .text = values.items[i]};
-        *PUSH(scope->pool, axis->values, axis->count) = node;
-    }
-}
-
-bool axes_add(const struct scope *scope, const struct node *map, struct axes *axes)
-{
-    if (!scope_expect(scope, map, NODE_MAP, "parameters"))
-        return false;
-    for (size_t i = 0; map && i < map->count; i++) {
-        const struct node *values = map->items[i].value;
-        struct axis axis = {.name = map->items[i].key};
-        const char *override = pairs_get(scope->overrides, axis.name);
-
-        if (!check_name(scope, &map->items[i], axes->count))
-            return false;
-        if (override)
-            override_axis(scope, override, &axis);
-        for (size_t j = 0; !override && j < (values->kind == NODE_LIST ? values->count
-                                                                       : values->kind != NODE_NULL);
-             j++)
-            *PUSH(scope->pool, axis.values, axis.count) =
-                values->kind == NODE_LIST ? values->items[j].value : values;
-        if (axis.count == 0) {
-            error_input(scope->err, "the parameter \"%s\" has no value", axis.name);
-            error_hint(scope->err, "write %s: [A, B]", axis.name);
-            return scope_fail_at(scope, map->items[i].line);
-        }
-        *PUSH(scope->pool, axes->items, axes->count) = axis;
-    }
-    return true;
-}
-
-double axes_combinations(const struct axes *axes)
-{
-    double product = 1;
-    for (size_t i = 0; i < axes->count; i++)
-        product *= (double)axes->items[i].count;
-    return product;
-}
-
-/* The last axis changes fastest. A value is taken as it stands, unless it is a formula. */
-bool axes_bind(struct scope *scope, const struct axes *axes, size_t combination,
-               struct pairs *bound)
-{
-    size_t stride = (size_t)axes_combinations(axes);
-
-    scope->names = pairs_copy(scope->pool, &scope->names);
-    FOR_EACH (axis, axes->items, axes->count) {
-        stride /= axis->count;
-        const struct node *node = axis->values[combination / stride % axis->count];
-        const char *text = node->kind == NODE_NULL ? "none" : node->text;
-        if (!text && !scope_text(scope, node, false, &text))
-            return error_prefix(scope->err, "parameter \"%s\"", axis->name);
-        pairs_set(scope->pool, &scope->names, axis->name, text);
-        pairs_set(scope->pool, bound, axis->name, text);
     }
     return true;
 }

@@ -58,29 +58,36 @@ static int64_t quota_ns(double cpus, int64_t period_ns)
     return (int64_t)floor(cpus * (double)period_ns / US + 1e-6) * US;
 }
 
+/* Whether the word after this flag of `docker run` is its value. */
+static bool takes_next_word(const char *flag)
+{
+    static const char long_switches[] =
+        "--rm --detach --interactive --tty --init --privileged --read-only --publish-all --quiet "
+        "--no-healthcheck --oom-kill-disable";
+
+    if (strchr(flag, '='))
+        return false;
+    if (text_starts(flag, "--"))
+        return !text_has_word(long_switches, flag, " ");
+    /* After switches like -it, one last letter wants a value; more are the value itself. */
+    return strlen(flag + 1 + strspn(flag + 1, "ditPq")) == 1;
+}
+
 /* In a whole `docker run` line, what follows the image is the container's own command. */
 static struct strings before_image(const struct strings *words)
 {
-    static const char switches[] =
-        "--rm --detach --interactive --tty --init --privileged --read-only --publish-all --quiet "
-        "--no-healthcheck --oom-kill-disable";
-    struct strings flags = *words;
     bool started = false;
 
     for (size_t i = 0; i < words->count; i++) {
         const char *word = words->items[i];
-        if (*word != '-' && started) {
-            flags.count = i;
-            break;
-        }
+        if (*word != '-' && started)
+            return (struct strings){words->items, i};
         started = started || *word == '-' || text_has_word("run create", word, " ");
-        if (*word == '-' && !strchr(word, '=') && !text_has_word(switches, word, " ") &&
-            word[1 + strspn(word + 1, "ditPq")] &&
-            (word[1] == '-' || !word[2] || strspn(word + 1, "ditPq") == strlen(word) - 2) &&
-            i + 1 < words->count && words->items[i + 1][0] != '-')
+        if (*word == '-' && takes_next_word(word) && i + 1 < words->count &&
+            words->items[i + 1][0] != '-')
             i++;
     }
-    return flags;
+    return *words;
 }
 
 bool spelling_docker(struct pool *pool, const struct strings *words, struct wanted_limits *wanted,
@@ -136,9 +143,7 @@ bool spelling_kubernetes(struct pool *pool, const struct strings *words,
     /* Quantities round up to millicores, and a limit without a request is also the request. */
     int64_t request_m = (int64_t)ceil((v[0] ? request : limit) * 1000 - 1e-6),
             limit_m = (int64_t)ceil(limit * 1000 - 1e-6);
-    wanted->shares = request_m * SHARES_DEFAULT / 1000 < SHARES_MIN
-                         ? SHARES_MIN
-                         : request_m * SHARES_DEFAULT / 1000;
+    wanted->shares = MAX(request_m * SHARES_DEFAULT / 1000, SHARES_MIN);
     wanted->quota_ns = limit_m * PERIOD_DEFAULT_US / 1000 * US;
     if (limit_m > 0 && wanted->quota_ns < MS)
         wanted->quota_ns = MS;
@@ -164,8 +169,7 @@ static bool systemd_quota(struct pool *pool, const char *quota, const char *peri
      */
     wanted->period_ns =
         (int64_t)fmin(SECOND, fmax(fmax((double)period_ns, MS), floor(1000 / cpus + 1e-6) * US));
-    wanted->quota_ns =
-        quota_ns(cpus, wanted->period_ns) < MS ? MS : quota_ns(cpus, wanted->period_ns);
+    wanted->quota_ns = MAX(quota_ns(cpus, wanted->period_ns), MS);
     return true;
 }
 

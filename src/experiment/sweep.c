@@ -32,7 +32,7 @@ static const char *flow_list(struct pool *pool, const struct strings *values)
 {
     struct strings quoted = {0};
     for (size_t i = 0; i < values->count; i++)
-        strings_add(pool, &quoted, node_quote(pool, values->items[i]));
+        strings_add(pool, &quoted, yaml_quote(pool, values->items[i]));
     return text_format(pool, "[%s]", strings_join(pool, &quoted, ", "));
 }
 
@@ -61,62 +61,6 @@ static bool choose_modes(struct writer *w, bool *modes)
     return true;
 }
 
-static double cpus_of_cores(const struct arena *arena, int cores)
-{
-    int cpus = 0;
-    for (int i = 0; i < cores; i++)
-        cpus += arena->core_sizes[i];
-    return cpus;
-}
-
-static void default_budgets(struct writer *w, enum mode mode, struct strings *budgets)
-{
-    static const int twelfths[] = {1, 2, 3, 4, 6, 8, 12};
-    const struct arena *arena = w->arena;
-    double step = mode == MODE_CPUSET ? ceil(w->sweep->resolution) : w->sweep->resolution;
-
-    if (step > 0) {
-        for (int i = 1; (i - 1) * step < arena->cpus - 1e-9; i++)
-            strings_add(w->pool, budgets, number_text(w->pool, fmin(i * step, arena->cpus)));
-        return;
-    }
-    if (arena->cpus < 4)
-        strings_add(w->pool, budgets, "0.5");
-    for (size_t i = 0; i < COUNT(twelfths); i++) {
-        int cores = (arena->cores * twelfths[i] + 6) / 12;
-        strings_add_once(w->pool, budgets,
-                         number_text(w->pool, cpus_of_cores(arena, cores ? cores : 1)));
-    }
-}
-
-static int compare_numbers(const void *a, const void *b)
-{
-    double x = number_or_nan(*(const char *const *)a), y = number_or_nan(*(const char *const *)b);
-    return (x > y) - (x < y);
-}
-
-static bool choose_budgets(struct writer *w, enum mode mode, struct strings *budgets)
-{
-    struct strings given = text_split(w->pool, w->sweep->cpus, ',');
-
-    if (!w->sweep->cpus)
-        default_budgets(w, mode, budgets);
-    for (size_t i = 0; i < given.count; i++) {
-        double cpus = 0;
-        if (!cpus_parse(given.items[i], &cpus, w->err))
-            return error_prefix(w->err, "--cpus");
-        if (cpus > w->arena->cpus) {
-            error_input(w->err, "a budget of %g CPUs is above the arena, which has %d", cpus,
-                        w->arena->cpus);
-            return error_hint(w->err, "use --cpus %d or less", w->arena->cpus);
-        }
-        strings_add_once(w->pool, budgets, number_text(w->pool, cpus));
-    }
-    if (budgets->count)
-        qsort((void *)budgets->items, budgets->count, sizeof(*budgets->items), compare_numbers);
-    return true;
-}
-
 static bool add_builtin(struct writer *w, const char *line, const char *label,
                         struct runners *runners)
 {
@@ -129,7 +73,7 @@ static bool add_builtin(struct writer *w, const char *line, const char *label,
     const char *name = words.count ? words.items[0] : "";
     const struct workload *workload = workload_find(name, strchr(name, '{') ? &ignored : w->err);
     *PUSH(w->pool, runners->items, runners->count) = (struct runner){
-        label ? label : line, text_format(w->pool, "workload: %s", node_quote(w->pool, line)),
+        label ? label : line, text_format(w->pool, "workload: %s", yaml_quote(w->pool, line)),
         workload ? workload->neighbor : NULL};
     return workload || strchr(name, '{');
 }
@@ -170,7 +114,7 @@ static bool choose_neighbors(struct writer *w, const struct runner *subject,
         const char *line = s->neighbor_commands.items[i];
         *PUSH(w->pool, neighbors->items, neighbors->count) =
             (struct runner){s->neighbor_name ? s->neighbor_name : line,
-                            text_format(w->pool, "command: %s", node_quote(w->pool, line)), NULL};
+                            text_format(w->pool, "command: %s", yaml_quote(w->pool, line)), NULL};
     }
     if (s->neighbor_name && (neighbors->count > 1 || text_equal(s->neighbor_name, "none")))
         return error_input(w->err, "--neighbor-name fits one neighbor, and cannot be \"none\"");
@@ -186,8 +130,8 @@ static void write_case(struct writer *w, enum mode mode, const char *budget,
                *bursts = mode == MODE_QUOTA ? s->bursts : NULL;
 
     LINE(w, "  - parameters: {mode: %s, cpus: %s, workload: %s, neighbor: %s%s%s}",
-         mode_names[mode], budget, node_quote(w->pool, subject->label),
-         neighbor ? node_quote(w->pool, neighbor->label) : "none",
+         mode_names[mode], budget, yaml_quote(w->pool, subject->label),
+         neighbor ? yaml_quote(w->pool, neighbor->label) : "none",
          periods ? text_format(w->pool, ", period: %s", comma_list(w->pool, periods)) : "",
          bursts ? text_format(w->pool, ", burst: %s", comma_list(w->pool, bursts)) : "");
     LINE(w, "    tenants:");
@@ -204,8 +148,9 @@ static bool write_mode(struct writer *w, enum mode mode, const struct runner *su
                        const struct runners *neighbors)
 {
     struct strings budgets = {0};
+    double step = mode == MODE_CPUSET ? ceil(w->sweep->resolution) : w->sweep->resolution;
 
-    if (!choose_budgets(w, mode, &budgets))
+    if (!budgets_choose(w->pool, w->arena, w->sweep->cpus, step, &budgets, w->err))
         return false;
     for (size_t i = 0; i < budgets.count; i++) {
         double cpus = number_or_nan(budgets.items[i]);
@@ -234,22 +179,22 @@ static bool write_head(struct writer *w)
     LINE(w, "name: %s", s->resolution > 0 ? "size" : "sweep");
     for (size_t i = 0; i < s->settings.count; i++)
         LINE(w, "%s: %s", s->settings.items[i].name,
-             node_quote(w->pool, s->settings.items[i].value));
+             yaml_quote(w->pool, s->settings.items[i].value));
     if (s->lists.count)
         LINE(w, "parameters:");
     for (size_t i = 0; i < s->lists.count; i++) {
         if (LOOKUP(s->lists.items[i].name, taken))
             return error_input(w->err, "-L %s: a sweep has a column of that name; choose another",
                                s->lists.items[i].name);
-        LINE(w, "  %s: %s", node_quote(w->pool, s->lists.items[i].name),
+        LINE(w, "  %s: %s", yaml_quote(w->pool, s->lists.items[i].name),
              comma_list(w->pool, s->lists.items[i].value));
     }
     if (s->placement || s->prepare || s->env.count)
         LINE(w, "tenants:\n  subject:");
     if (s->placement)
-        LINE(w, "    placement: %s", node_quote(w->pool, s->placement));
+        LINE(w, "    placement: %s", yaml_quote(w->pool, s->placement));
     if (s->prepare)
-        LINE(w, "    prepare: %s", node_quote(w->pool, s->prepare));
+        LINE(w, "    prepare: %s", yaml_quote(w->pool, s->prepare));
     if (s->env.count)
         LINE(w, "    env: %s", flow_list(w->pool, &s->env));
     LINE(w, "cases:");

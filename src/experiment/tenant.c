@@ -5,13 +5,11 @@
 
 enum { LONGEST_TENANT_NAME = 100 };
 
-/* The line of the key that an error about the limits as a whole starts with or is about. */
-static int line_of_fault(const struct node *map, const char *message, int fallback)
+static int line_of_key(const struct node *map, const char *keys, int fallback)
 {
-    for (size_t i = 0; i < map->count; i++)
-        if (text_starts(message, map->items[i].key) ||
-            text_starts(message, text_starts(map->items[i].key, "quota") ? "a quota" : "\n"))
-            return map->items[i].line;
+    FOR_EACH (item, map->items, map->count)
+        if (text_has_word(keys, item->key, " "))
+            return item->line;
     return fallback;
 }
 
@@ -19,9 +17,10 @@ static bool finish(struct draft *d, const struct node *map, const struct experim
 {
     struct tenant *t = &d->tenant;
     struct error *err = d->scope->err;
+    const char *culprits = NULL;
 
-    if (!limits_settle(d->scope->pool, &d->wanted, &t->limits, err))
-        return scope_fail_at(d->scope, line_of_fault(map, err->message, t->line));
+    if (!limits_settle(d->scope->pool, &d->wanted, &t->limits, &culprits, err))
+        return scope_fail_at(d->scope, line_of_key(map, culprits, t->line));
     if (t->limits.idle && t->portion > 0)
         return error_input(err, "an idle group cannot have a portion");
     if (t->kind == TENANT_PARENT && (!d->children || d->children->count == 0)) {
@@ -44,7 +43,7 @@ static bool finish(struct draft *d, const struct node *map, const struct experim
     *config = (struct workload_config){.arena = d->scope->arena->cpus,
                                        .loop = t->background || c->duration_ns > 0};
     if (!workload_configure(d->scope->pool, t->words.items, config, err))
-        return scope_fail_at(d->scope, line_of_fault(map, "workload", t->line));
+        return scope_fail_at(d->scope, line_of_key(map, "workload", t->line));
     t->config = config;
     t->demand = isnan(t->demand) ? config->demand : t->demand;
     return true;
@@ -139,6 +138,6 @@ bool tenants_read(const struct scope *scope, const struct node *tenants,
     if (!scope_expect(scope, tenants, NODE_MAP, "tenants") ||
         !read_family(scope, tenants, (struct family){NOT_FOUND, "", &names}, into))
         return false;
-    limits_share_portions(into);
+    portions_settle(into);
     return true;
 }

@@ -85,17 +85,22 @@ static bool place(const struct planner *p, struct planned_tenant *pt, struct roo
     return true;
 }
 
-/* Partitions choose first, and written lists before counts. The unpinned get what is not exclusive.
- */
-static int turn_of(const struct planned_tenant *pt)
+/* The order in which siblings choose. The unpinned get what is not exclusive. */
+enum turn { LISTED_PARTITION, LISTED, COUNTED, UNPINNED, TURNS };
+
+static enum turn turn_of(const struct planned_tenant *pt)
 {
-    return !pt->pinned ? 3 : pt->tenant->limits.cpuset ? !pt->limits.partition : 2;
+    if (!pt->pinned)
+        return UNPINNED;
+    if (!pt->tenant->limits.cpuset)
+        return COUNTED;
+    return pt->limits.partition ? LISTED_PARTITION : LISTED;
 }
 
 static bool place_children(const struct planner *p, struct planned_case *c, size_t parent,
                            struct room *outer, bool write_all)
 {
-    for (int turn = 0; turn < 4; turn++) {
+    for (enum turn turn = 0; turn < TURNS; turn++) {
         for (size_t i = parent + 1; i < c->count; i++) { /* NOT_FOUND + 1 is 0 */
             struct planned_tenant *pt = &c->tenants[i];
             if (pt->tenant->parent != parent || turn_of(pt) != turn)

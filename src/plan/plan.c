@@ -92,6 +92,25 @@ static void fit_quotas(const struct planner *p, struct planned_case *c)
     }
 }
 
+static double shares_in_force(const struct planner *p, const struct planned_tenant *pt)
+{
+    double exact = (double)pt->limits.shares,
+           coarse = (double)pt->limits.weight * SHARES_DEFAULT / WEIGHT_DEFAULT;
+
+    if (pt->limits.idle)
+        return IDLE_SHARES;
+    if (!pt->limits.shares)
+        return SHARES_DEFAULT;
+    if (p->abilities->cpu_version == 1)
+        return exact;
+    if (pt->tenant->portion == 0 && pt->limits.weight < 10 && fabs(coarse - exact) > 0.05 * exact)
+        NOTE(p,
+             "tenant \"%s\": %g shares become the weight %d on cgroup v2, which is too coarse to "
+             "keep the ratio",
+             pt->tenant->name, exact, (int)pt->limits.weight);
+    return coarse;
+}
+
 static void expect(const struct planner *p, struct planned_case *c)
 {
     SCRATCH_POOL(scratch);
@@ -99,23 +118,11 @@ static void expect(const struct planner *p, struct planned_case *c)
 
     for (size_t i = 0; i < c->count; i++) {
         const struct planned_tenant *pt = &c->tenants[i];
-        double exact = (double)pt->limits.shares,
-               coarse = (double)pt->limits.weight * SHARES_DEFAULT / WEIGHT_DEFAULT;
-        bool on_v2 = p->abilities->cpu_version != 1;
-        if (on_v2 && pt->tenant->portion == 0 && pt->limits.weight < 10 &&
-            fabs(coarse - exact) > 0.05 * exact)
-            NOTE(p,
-                 "tenant \"%s\": %g shares become the weight %d on cgroup v2, which is too coarse "
-                 "to keep the ratio",
-                 pt->tenant->name, exact, (int)pt->limits.weight);
         nodes[i] = (struct share_node){.parent = pt->tenant->parent,
                                        .quota = cpu_limits_quota(&pt->limits),
                                        .demand = pt->tenant->demand,
                                        .cpus = pt->cpus,
-                                       .weight = pt->limits.idle ? IDLE_SHARES
-                                                 : exact == 0    ? SHARES_DEFAULT
-                                                 : on_v2         ? coarse
-                                                                 : exact};
+                                       .weight = shares_in_force(p, pt)};
     }
     share_expect(nodes, c->count, p->abilities->ceiling);
     for (size_t i = 0; i < c->count; i++)

@@ -11,7 +11,7 @@ void row_note(struct pool *pool, struct row *row, const char *format, ...)
     va_start(args, format);
     vsnprintf(note, sizeof(note), format, args);
     va_end(args);
-    row->note = row->note ? text_format(pool, "%s; %s", row->note, note) : text_copy(pool, note);
+    row->note = text_join(pool, row->note, "; ", text_copy(pool, note));
 }
 
 void rows_fail(struct trial *t, struct member *m, enum status status, const char *why)

@@ -1,0 +1,57 @@
+/* The budgets of a sweep. */
+#include "internal.h"
+
+static double cpus_of_cores(const struct arena *arena, int cores)
+{
+    int cpus = 0;
+    for (int i = 0; i < cores; i++)
+        cpus += arena->core_sizes[i];
+    return cpus;
+}
+
+static void default_budgets(struct pool *pool, const struct arena *arena, double step,
+                            struct strings *budgets)
+{
+    static const int twelfths[] = {1, 2, 3, 4, 6, 8, 12};
+
+    if (step > 0) {
+        for (int i = 1; (i - 1) * step < arena->cpus - 1e-9; i++)
+            strings_add(pool, budgets, number_text(pool, fmin(i * step, arena->cpus)));
+        return;
+    }
+    if (arena->cpus < 4)
+        strings_add(pool, budgets, "0.5");
+    for (size_t i = 0; i < COUNT(twelfths); i++) {
+        int cores = (arena->cores * twelfths[i] + 6) / 12;
+        strings_add_once(pool, budgets, number_text(pool, cpus_of_cores(arena, cores ? cores : 1)));
+    }
+}
+
+static int compare_numbers(const void *a, const void *b)
+{
+    double x = number_or_nan(*(const char *const *)a), y = number_or_nan(*(const char *const *)b);
+    return (x > y) - (x < y);
+}
+
+bool budgets_choose(struct pool *pool, const struct arena *arena, const char *list, double step,
+                    struct strings *budgets, struct error *err)
+{
+    struct strings given = text_split(pool, list, ',');
+
+    if (!list)
+        default_budgets(pool, arena, step, budgets);
+    for (size_t i = 0; i < given.count; i++) {
+        double cpus = 0;
+        if (!cpus_parse(given.items[i], &cpus, err))
+            return error_prefix(err, "--cpus");
+        if (cpus > arena->cpus) {
+            error_input(err, "a budget of %g CPUs is above the arena, which has %d", cpus,
+                        arena->cpus);
+            return error_hint(err, "use --cpus %d or less", arena->cpus);
+        }
+        strings_add_once(pool, budgets, number_text(pool, cpus));
+    }
+    if (budgets->count)
+        qsort((void *)budgets->items, budgets->count, sizeof(*budgets->items), compare_numbers);
+    return true;
+}
