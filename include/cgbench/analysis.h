@@ -2,7 +2,6 @@
 #pragma once
 
 #include "cgbench/results.h"
-#include "cgbench/stats.h"
 
 /* Metrics. */
 
@@ -39,12 +38,24 @@ struct case_summary {
     struct tenant_summary *tenants;
 };
 
+enum verdict { VERDICT_HOLDS, VERDICT_FAILS, VERDICT_INCONCLUSIVE, VERDICT_SKIPPED, VERDICT_COUNT };
+extern const char *const verdict_names[VERDICT_COUNT];
+
+struct figure_values {
+    double *medians;      /* by row */
+    const char **skipped; /* by row: why this host could not measure it, or NULL */
+};
+
 struct analysis {
     const struct record *record;
     const char *metric; /* asked for, or NULL */
     struct case_summary *cases;
     struct sweep_group *groups; /* none unless the record is a sweep */
     size_t group_count;
+    struct claim_result *claims;    /* by claim of the record */
+    size_t verdicts[VERDICT_COUNT]; /* how many claims have each */
+    struct figure_values **figures; /* by figure and column */
+    const struct sizing *winner;    /* of `size`; or NULL */
     struct strings warnings;
 };
 
@@ -52,6 +63,9 @@ bool analysis_make(struct pool *pool, const struct record *record, const char *m
                    struct analysis *analysis, struct error *err);
 double analysis_median(const struct analysis *analysis, size_t case_index, size_t tenant,
                        size_t metric);
+
+/* The parameters that differ between cases with trials. */
+struct strings analysis_varying(struct pool *pool, const struct record *record);
 
 /* Sweeps: the subject at each budget, under each mode. */
 
@@ -81,10 +95,13 @@ struct sweep_group {
     size_t row_count;
 };
 
-/* Measures and claims. A measure is arithmetic over `metric[tenant name=value ...]`. */
+/* Whether it has figures that no other group shows beside its own. */
+bool sweep_group_is_shown(const struct sweep_group *group);
+double sweep_neighbor_cpus(const struct analysis *analysis, size_t case_index);
+double sizing_budget(const struct record *record,
+                     const struct sizing *sizing); /* NAN unless confirmed */
 
-enum verdict { VERDICT_HOLDS, VERDICT_FAILS, VERDICT_INCONCLUSIVE, VERDICT_SKIPPED, VERDICT_COUNT };
-extern const char *const verdict_names[VERDICT_COUNT];
+/* Measures and claims. A measure is arithmetic over `metric[tenant name=value ...]`. */
 
 struct claim_result {
     struct interval measured;
@@ -96,19 +113,10 @@ struct claim_result {
  * lists the metrics that it may use, or is NULL. */
 bool measure_check(const struct record *record, const struct strings *known, const char *measure,
                    struct error *err);
-/* By round. Where it has no value at all, `*why` says so. */
-struct series measure_series(struct pool *pool, const struct record *record, const char *measure,
-                             const char **why);
 /* The cases that `name=value ...` selects. */
 size_t *measure_select(struct pool *pool, const struct record *record, const char *selector,
                        size_t *count);
-struct claim_result claim_judge(struct pool *pool, const struct record *record,
-                                const struct claim *claim);
 enum verdict verdict_of(const struct interval *interval, double least, double most);
-
-/* Each CPU's mean user and sys fraction over a case's trials. Returns the number of CPUs. */
-size_t analysis_cpu_load(struct pool *pool, const struct record *record, size_t case_index,
-                         double **user, double **sys);
 
 struct target {
     const char *text, *metric;
@@ -116,6 +124,22 @@ struct target {
 };
 
 bool target_parse(struct pool *pool, const char *text, struct target *target, struct error *err);
+
+/* Load over CPUs and over time. */
+
+/* Each CPU's mean user and sys fraction over a case's trials. Returns the number of CPUs. */
+size_t analysis_cpu_load(struct pool *pool, const struct record *record, size_t case_index,
+                         double **user, double **sys);
+
+/* A tenant's track in at most `most` stretches: the mean use of each, and whether it was throttled.
+ */
+struct stretch {
+    double end_s, cpus_used;
+    bool throttled;
+};
+
+struct stretch *analysis_stretches(struct pool *pool, const struct timeline *timeline,
+                                   const struct track *track, size_t most, size_t *count);
 
 /* Comparisons. */
 
@@ -172,15 +196,3 @@ struct fleet_row {
 
 struct fleet_row *fleet_compare(struct pool *pool, struct side hosts, const char *metric,
                                 size_t *count);
-
-/* What `size` found for one mode. */
-enum sizing_verdict { SIZING_MEETS, SIZING_OUT_OF_REACH, SIZING_INCONCLUSIVE };
-
-struct sizing {
-    size_t case_index; /* of the budget confirmed; else of the largest tried */
-    bool confirmed;
-    enum sizing_verdict verdict;
-    struct interval measured;
-    const char *note;
-    size_t trials, grid_trials;
-};

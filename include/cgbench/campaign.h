@@ -21,32 +21,29 @@ struct campaign {
     struct bench *bench;
     struct folder *folder;
     const struct record *header;
-    const struct record *resumed; /* or NULL */
     void (*on_progress)(const struct progress *progress);
 
     /* The campaign's own. */
     struct case_state *states;
     struct progress progress;
-    int64_t trial_start_ns;
+    int64_t last_round, trial_start_ns;
     size_t current;
 };
 
 /* The first line of the record for this plan. */
 void campaign_describe(struct pool *pool, const struct experiment *experiment,
                        const struct plan *plan, const char *command, struct record *header);
-/* Every metric that the experiment can give; NULL if a command may report any. */
-const struct strings *campaign_known_metrics(struct pool *pool,
-                                             const struct experiment *experiment);
 /* Checks what only the names of the results can tell: parameters, claims, figures, the metric. */
 bool campaign_check(struct pool *pool, const struct experiment *experiment,
                     const struct record *header, struct error *err);
 bool campaign_check_resume(const struct record *saved, const struct record *header,
                            const struct pairs *host, struct error *err);
 
+/* `resumed` may be NULL, and is not needed afterwards. */
+void campaign_begin(struct campaign *campaign, const struct record *resumed);
 /* These return true when a signal stops them: see bench->stop_signal. */
 bool campaign_run_rounds(struct campaign *campaign, struct error *err);
-bool campaign_search(struct campaign *campaign, const struct target *target, struct sizing **found,
-                     size_t *count, struct error *err);
+bool campaign_search(struct campaign *campaign, const struct target *target, struct error *err);
 
 /* The search by itself: the smallest of `steps` budgets that meets a target. `measure` gives fresh
  * values for a step: a few to steer by, or a full set to confirm with. */

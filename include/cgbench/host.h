@@ -43,7 +43,6 @@ void host_add_noise(struct pool *pool, struct host_facts *host, const char *name
 /* Watches the arena for `window_ns`, and adds steal time and foreign load to the noise. */
 void host_watch_load(struct pool *pool, const struct topology *topology, int64_t window_ns,
                      struct host_facts *host);
-double host_tick_s(void);
 
 /* Seconds that a CPU has spent, as mpstat counts them; `sys` includes interrupts. */
 struct cpu_times {

@@ -106,6 +106,8 @@ struct report {
 void report_begin(struct pool *pool, const char *title, struct report *report);
 void report_free(struct report *report);
 PRINTF(3) void report_add(struct report *report, enum block_kind kind, const char *format, ...);
+/* A list; under `heading`, unless that is NULL or the list is empty. */
+void report_add_items(struct report *report, const char *heading, const struct strings *items);
 void report_add_table(struct report *report, const struct table *table);
 void report_add_chart(struct report *report, const struct chart *chart);
 void report_set_table(struct report *report, const char *key, const struct table *table);
@@ -117,18 +119,23 @@ void report_set_flag(struct report *report, const char *key, bool flag);
 
 /* Formats. */
 
-enum { FOR_ALL = 1, FOR_COMPARE = 2, FOR_REPORT = 4 };
+/* Which commands offer a format: each of these has those before it too. */
+enum format_reach { FOR_ALL, FOR_COMPARE, FOR_REPORT };
 
 struct format {
     const char *name;
+    const char *ending; /* of an --output file that stands for it; or NULL */
     void (*write)(FILE *out, const struct report *report);
-    unsigned users;
-    bool full; /* shows charts, the host and the method too */
+    enum format_reach reach;
+    bool for_people; /* shows the warnings itself */
+    bool full;       /* shows charts, the host and the method too */
 };
 
-extern const struct format formats[];
+extern const struct format *const formats[];
 extern const size_t format_count;
-const struct format *format_find(const char *name, unsigned users, struct error *err);
+struct strings format_names(struct pool *pool, enum format_reach reach);
+const struct format *format_find(const char *name, enum format_reach reach, struct error *err);
+const char *format_for_file(const char *path); /* "table" for NULL or an unknown ending */
 
 void csv_write_table(FILE *out, const struct table *table, bool with_header);
 void svg_write_chart(FILE *out, const struct chart *chart, double top, bool standalone);
@@ -138,15 +145,13 @@ void svg_write_chart(FILE *out, const struct chart *chart, double top, bool stan
 /* One result, or a fleet of them. */
 void report_results(struct pool *pool, const struct analysis *analyses, size_t count, bool full,
                     struct report *report);
-/* The rows of `verify` and `reproduce`; counts each verdict into `tally`. */
-const struct table *claims_table(struct pool *pool, const struct record *record,
-                                 size_t tally[VERDICT_COUNT]);
+/* The rows of `verify` and `reproduce`. */
+const struct table *claims_table(struct pool *pool, const struct analysis *analysis);
 void report_comparison(struct pool *pool, const struct compare_request *request,
                        const struct comparison *comparison, bool fail_on_inconclusive,
                        struct report *report);
 bool comparison_passes(const struct comparison *comparison, bool fail_on_inconclusive);
-void report_sizing(struct pool *pool, const struct analysis *analysis, const struct target *target,
-                   const struct sizing *found, size_t count, struct report *report);
+void report_sizing(struct pool *pool, const struct analysis *analysis, struct report *report);
 
 /* The columns and rows of trials.csv; a dry run fills in what is known beforehand. */
 struct table *trials_table(struct pool *pool, const struct record *record);

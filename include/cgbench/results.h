@@ -1,6 +1,7 @@
 /* The record, results.jsonl, from which everything else derives; and the folder around it. */
 #pragma once
 
+#include "cgbench/stats.h"
 #include "cgbench/writeup.h"
 
 #include <sys/types.h>
@@ -129,6 +130,25 @@ struct record_start {
     struct strings notes;
 };
 
+/* What `size` found for one mode. */
+enum sizing_verdict { SIZING_MEETS, SIZING_OUT_OF_REACH, SIZING_INCONCLUSIVE, SIZING_VERDICTS };
+extern const char *const sizing_verdict_names[SIZING_VERDICTS];
+
+struct sizing {
+    size_t case_index; /* of the budget confirmed; else of the largest tried */
+    bool confirmed;
+    enum sizing_verdict verdict;
+    struct interval measured;
+    const char *note;
+    size_t trials, grid_trials;
+};
+
+struct sizings {
+    const char *target, *metric; /* NULL unless `size` made the record */
+    struct sizing *items;
+    size_t count;
+};
+
 struct record {
     const char *version, *name, *command, *experiment, *metric;
     int64_t seed;
@@ -144,6 +164,7 @@ struct record {
     struct trial_record *trials;
     size_t trial_count, slot_count;
     struct strings metrics; /* the fixed ones, then the workloads' own */
+    struct sizings sizings; /* of the last search */
     struct name_index case_index, metric_index;
     size_t whole_bytes; /* up to the end of the last whole line */
     bool torn, unended; /* the last line was cut short; or is whole but lacks its newline */
@@ -155,10 +176,17 @@ bool record_read(struct pool *pool, FILE *in, const char *path, struct record *r
                  struct error *err);
 const char *record_fact(const struct record *record, const char *name); /* of the first start */
 size_t record_find_tenant(const struct record_case *c, const char *name);
+/* Whether it runs something whose end ends a trial. */
+bool record_tenant_is_timed(const struct record_tenant *tenant);
+size_t record_count_timed(const struct record_case *c);
+/* Those that gates and exports are about: the timed ones, or where there is none, all that run. */
+bool record_tenant_is_judged(const struct record_case *c, size_t tenant);
 
 /* jansson refuses invalid UTF-8 and NAN: the first is repaired, and the second becomes null. */
 struct json_t *json_from_text(const char *text);
 struct json_t *json_from_number(double value);
+struct json_t *json_from_strings(const struct strings *strings);
+struct json_t *json_from_pairs(const struct pairs *pairs);
 
 struct owner {
     uid_t uid; /* -1: whoever we are */
@@ -185,6 +213,8 @@ bool folder_add_header(struct folder *folder, const struct record *record, struc
 bool folder_add_start(struct folder *folder, const struct record_start *start, struct error *err);
 bool folder_add_trial(struct folder *folder, const struct record_case *c,
                       const struct trial_record *trial, struct error *err);
+bool folder_add_sizings(struct folder *folder, const struct record *header,
+                        const struct sizings *sizings, struct error *err);
 /* Syncs if something would otherwise wait a second for it, `ahead_s` from now. */
 bool folder_sync(struct folder *folder, double ahead_s, struct error *err);
 void folder_add_log(struct folder *folder, size_t case_index, const char *tenant,

@@ -22,6 +22,7 @@ struct interval {
     double degrees;
 };
 
+#define INTERVAL_UNKNOWN ((struct interval){NAN, NAN, NAN, true, NAN, NAN})
 #define ALPHA 0.05
 
 struct spread series_spread(struct series series);

@@ -17,7 +17,7 @@ struct evaluation {
     const struct record *record;
     struct reference *references;
     size_t count, slot;
-    const char *why;
+    struct no_value lack;
     bool strict; /* an unknown tenant is an error */
     const struct strings *known;
 };
@@ -57,11 +57,7 @@ static bool matches(const struct record *record, const struct record_case *c,
 {
     FOR_EACH (p, wanted->items, wanted->count) {
         const char *value = pairs_get(&c->parameters, p->name);
-        /* A budget of the whole arena leaves no room for a neighbor, and stands in for every one.
-         */
-        bool stands_in = text_equal(p->name, "neighbor") && text_equal(value, "none") &&
-                         number_or_nan(pairs_get(&c->parameters, "cpus")) ==
-                             number_or_nan(record_fact(record, "cpus"));
+        bool stands_in = text_equal(p->name, "neighbor") && case_fills_arena(record, c);
         if (!text_equal(value, p->value) && number_or_nan(value) != number_or_nan(p->value) &&
             !stands_in)
             return false;
@@ -86,15 +82,12 @@ size_t *measure_select(struct pool *pool, const struct record *record, const cha
 
 static size_t sole_foreground(const struct record_case *c)
 {
-    size_t found = NOT_FOUND, count = 0;
-
-    for (size_t t = 0; t < c->tenant_count; t++) {
-        if (c->tenants[t].runs && (!c->tenants[t].background || c->tenant_count == 1)) {
-            found = t;
-            count++;
-        }
-    }
-    return count == 1 ? found : NOT_FOUND;
+    if (c->tenant_count > 1 && record_count_timed(c) != 1)
+        return NOT_FOUND;
+    for (size_t t = 0; t < c->tenant_count; t++)
+        if (record_tenant_is_judged(c, t))
+            return t;
+    return NOT_FOUND;
 }
 
 static struct series busy_series(struct pool *pool, const struct record *record,
@@ -122,7 +115,7 @@ static bool add_case(struct evaluation *e, size_t index, const char *name,
     bool is_load = text_equal(name, "busy_cpus");
 
     if (c->skipped)
-        e->why = c->skipped;
+        e->lack = (struct no_value){c->skipped, true};
     else if (tenant == NOT_FOUND && !is_load && e->strict)
         return selector->tenant ? error_unknown(err, "tenant", selector->tenant, c->tenants,
                                                 c->tenant_count, sizeof(*c->tenants))
@@ -131,8 +124,8 @@ static bool add_case(struct evaluation *e, size_t index, const char *name,
     struct series values = is_load ? busy_series(&pool, e->record, c)
                                    : metric_series(&pool, e->record, index, tenant,
                                                    name_index_find(&e->record->metric_index, name));
-    if (!e->why && series_spread(values).count == 0)
-        e->why = text_format(e->pool, "no trial of %s gave %s", c->name, name);
+    if (!e->lack.why && series_spread(values).count == 0)
+        e->lack.why = text_format(e->pool, "no trial of %s gave %s", c->name, name);
     for (size_t i = 0; i < values.count; i++)
         sums[i] += values.values[i];
     return true;
@@ -154,7 +147,8 @@ static bool resolve(struct evaluation *e, const char *name, const char *text, st
         found++;
     }
     if (found == 0)
-        e->why = text_format(e->pool, "no case matches [%s]", text ?: "");
+        e->lack =
+            (struct no_value){text_format(e->pool, "no case matches [%s]", text ?: ""), false};
     for (size_t i = 0; i < e->record->slot_count; i++)
         sums[i] = found > 0 ? sums[i] / found : NAN;
     *series = (struct series){sums, e->record->slot_count};
@@ -198,7 +192,7 @@ bool measure_check(const struct record *record, const struct strings *known, con
 }
 
 struct series measure_series(struct pool *pool, const struct record *record, const char *measure,
-                             const char **why)
+                             struct no_value *lack)
 {
     struct evaluation e = {.pool = pool, .record = record};
     double *values = NEW(pool, double, record->slot_count + 1);
@@ -206,7 +200,7 @@ struct series measure_series(struct pool *pool, const struct record *record, con
 
     for (e.slot = 0; e.slot == 0 || e.slot < record->slot_count; e.slot++)
         if (!expr_evaluate(measure, look_up, &e, &values[e.slot], &err) && e.slot == 0)
-            e.why = text_copy(pool, err.message);
-    *why = e.why ? e.why : "it divides by zero";
+            e.lack = (struct no_value){text_copy(pool, err.message), false};
+    *lack = e.lack.why ? e.lack : (struct no_value){"it divides by zero", false};
     return (struct series){values, record->slot_count};
 }

@@ -90,44 +90,5 @@ struct interval worse_ratio(struct series a, struct series b, bool higher_better
 {
     struct interval ratio =
         higher_better ? interval_paired(b, a, alpha) : interval_paired(a, b, alpha);
-    return ratio.logs ? ratio : (struct interval){NAN, NAN, NAN, true, NAN, NAN};
-}
-
-size_t case_find_variant(const struct record *record, const struct record_case *c, const char *name,
-                         const char *value)
-{
-    SCRATCH_POOL(pool);
-    struct strings parts = {0};
-    const char *prefix = text_format(&pool, "%s=", name);
-
-    /* A case's name is its parameters in a fixed order, with any "/" in them encoded. */
-    for (char *rest = text_copy(&pool, c->name), *part; (part = strsep(&rest, "/"));)
-        strings_add(&pool, &parts,
-                    text_starts(part, prefix) ? text_format(&pool, "%s%s", prefix, value) : part);
-    return name_index_find(&record->case_index, strings_join(&pool, &parts, "/"));
-}
-
-size_t analysis_cpu_load(struct pool *pool, const struct record *record, size_t case_index,
-                         double **user, double **sys)
-{
-    const struct record_case *c = &record->cases[case_index];
-    size_t cpus = 0;
-    double trials = 0;
-
-    for (size_t i = 0; i < c->trial_count; i++) {
-        const struct trial_record *trial = &record->trials[c->trials[i]];
-        if (!trial->cpu_count || !trial_is_ok(record, trial) || (cpus && cpus != trial->cpu_count))
-            continue;
-        if (!cpus) {
-            cpus = trial->cpu_count;
-            *user = NEW(pool, double, cpus);
-            *sys = NEW(pool, double, cpus);
-        }
-        trials++;
-        for (size_t j = 0; j < cpus; j++) {
-            (*user)[j] += (trial->cpu_user[j] - (*user)[j]) / trials;
-            (*sys)[j] += (trial->cpu_sys[j] - (*sys)[j]) / trials;
-        }
-    }
-    return cpus;
+    return ratio.logs ? ratio : INTERVAL_UNKNOWN;
 }

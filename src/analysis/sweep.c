@@ -21,12 +21,6 @@ static bool is_sweep(const struct record *record)
     return true;
 }
 
-static bool fills_arena(const struct record *record, const struct record_case *c)
-{
-    return number_or_nan(pairs_get(&c->parameters, "cpus")) ==
-           number_or_nan(record_fact(record, "cpus"));
-}
-
 /* A case without some parameter of the group, such as a period outside quota mode, fits every value
  * of it. */
 static bool fits(const struct pairs *parameters, const struct sweep_group *group, bool any_neighbor)
@@ -73,8 +67,7 @@ static struct sweep_row *row_for(struct pool *pool, struct sweep_group *group, c
         *row = row[-1];
     *row = (struct sweep_row){.cpus = cpus, .best = -1};
     for (int m = 0; m < SWEEP_MODES; m++)
-        row->cells[m] =
-            (struct sweep_cell){NOT_FOUND, NOT_FOUND, {NAN, NAN, NAN, true, NAN, NAN}, false};
+        row->cells[m] = (struct sweep_cell){NOT_FOUND, NOT_FOUND, INTERVAL_UNKNOWN, false};
     return row;
 }
 
@@ -84,8 +77,7 @@ static void fill_group(struct pool *pool, const struct analysis *a, struct sweep
 
     for (size_t i = 0; i < record->case_count; i++) {
         const struct record_case *c = &record->cases[i];
-        bool whole =
-            fills_arena(record, c) && text_equal(pairs_get(&c->parameters, "neighbor"), "none");
+        bool whole = case_fills_arena(record, c);
         if (c->trial_count == 0 || !fits(&c->parameters, group, whole))
             continue;
         struct sweep_row *row = row_for(pool, group, pairs_get(&c->parameters, "cpus"));
@@ -148,11 +140,27 @@ void sweep_arrange(struct pool *pool, struct analysis *analysis)
     for (size_t g = 0; g < analysis->group_count; g++) {
         struct sweep_group *group = &analysis->groups[g];
         fill_group(pool, analysis, group);
-        for (size_t r = 0; group->metric != NOT_FOUND && r < group->row_count; r++)
+        /* `size` runs one mode after another, so its rounds are no pairs. */
+        bool ranks = group->metric != NOT_FOUND && !analysis->record->sizings.target;
+        for (size_t r = 0; ranks && r < group->row_count; r++)
             rank(analysis, group, &group->rows[r]);
         for (size_t other = 0; group->alone && other < analysis->group_count; other++)
             if (!analysis->groups[other].alone &&
                 fits(&group->parameters, &analysis->groups[other], true))
                 group->has_neighbored_twin = true;
     }
+}
+
+bool sweep_group_is_shown(const struct sweep_group *group)
+{
+    return group->row_count > 0 && group->metric != NOT_FOUND && !group->has_neighbored_twin;
+}
+
+double sweep_neighbor_cpus(const struct analysis *analysis, size_t case_index)
+{
+    return case_index == NOT_FOUND
+               ? NAN
+               : analysis_median(analysis, case_index,
+                                 record_find_tenant(&analysis->record->cases[case_index], "jerry"),
+                                 METRIC_CPUS_USED);
 }

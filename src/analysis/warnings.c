@@ -136,7 +136,7 @@ static void warn_of_precision(struct collector *k)
             SCRATCH_POOL(pool);
             struct interval mean = metric_interval(
                 record, metric_series(&pool, record, i, t, k->a->cases[i].tenants[t].metric));
-            if (!record->cases[i].tenants[t].background && record->cases[i].tenants[t].runs &&
+            if (record_tenant_is_timed(&record->cases[i].tenants[t]) &&
                 mean.high / mean.value - 1 > wanted * 1.001 && has_room(k))
                 WARN(k, "%s is known to %.1f%% after %zu rounds, short of the %g%% asked for",
                      record->cases[i].name, 100 * (mean.high / mean.value - 1), k->a->cases[i].runs,

@@ -111,6 +111,7 @@ bool options_percent(const struct options *options, const char *name, double *fr
 
 void options_print(FILE *out, const struct option_row *table, size_t rows, unsigned user)
 {
+    enum { USAGE_WIDTH = 26, HELP_WIDTH = 70 };
     SCRATCH_POOL(pool);
 
     FOR_EACH (row, table, rows) {
@@ -119,6 +120,11 @@ void options_print(FILE *out, const struct option_row *table, size_t rows, unsig
         const char *usage =
             text_format(&pool, "%s%s%s %s", row->alias ? row->alias : "", row->alias ? ", " : "",
                         row->name, row->argument ? row->argument : "");
-        fprintf(out, "  %-26s %s\n", usage, row->help);
+        const char *help = row->help;
+        for (const char *space;
+             strlen(help) > HELP_WIDTH && (space = memrchr(help, ' ', HELP_WIDTH));
+             help = space + 1, usage = "")
+            fprintf(out, "  %-*s %.*s\n", USAGE_WIDTH, usage, (int)(space - help), help);
+        fprintf(out, "  %-*s %s\n", USAGE_WIDTH, usage, help);
     }
 }

@@ -1,5 +1,7 @@
 #include "cgbench/base.h"
 
+#include <malloc.h>
+
 struct pool_block {
     struct pool_block *next;
     size_t used, size;
@@ -68,4 +70,10 @@ void pool_free(struct pool *pool)
         pool->blocks = next;
     }
     errno = saved;
+}
+
+void pool_release(struct pool *pool)
+{
+    pool_free(pool);
+    malloc_trim(0);
 }

@@ -2,13 +2,14 @@
 
 #include "cgbench/campaign.h"
 
+enum { STEERING_ROUNDS = 2 }; /* of `size`: rounds 1 and 2; those that confirm come after */
+
 struct case_state {
-    struct name_index saved; /* rounds that a resumed record has */
-    int64_t planned;         /* trials still to run */
-    double seconds;          /* the last trial's length, with set-up; NAN before the first */
+    bool *saved;     /* by round: a resumed record has it. NULL if it has none */
+    int64_t planned; /* trials still to run */
+    double seconds;  /* the last trial's length, with set-up; NAN before the first */
 };
 
-void campaign_begin(struct campaign *campaign);
 bool campaign_has(const struct campaign *campaign, size_t index, int64_t round);
 /* Runs and saves one trial, unless the resumed record has it. Rounds below 1 are not saved. */
 bool campaign_trial(struct campaign *campaign, size_t index, int64_t round, struct error *err);

@@ -3,6 +3,10 @@
 
 enum { MOST_CONFIRMATIONS = 4 };
 
+static const char too_close[] = "one step less is too close to call";
+static const char not_least[] =
+    "this meets the target, but the response is too noisy to tell the smallest that does";
+
 struct search {
     const struct target *target;
     search_measure *measure;
@@ -60,11 +64,10 @@ static void descend(struct search *s, struct sizing *found)
             found->case_index = step;
             found->measured = measured;
         } else if (verdict == VERDICT_INCONCLUSIVE && !unclear++) {
-            found->note = "one step less is too close to call";
+            found->note = too_close;
         } else {
             found->verdict = SIZING_INCONCLUSIVE;
-            found->note = "this meets the target, but the response is too noisy to tell the "
-                          "smallest that does";
+            found->note = not_least;
             return;
         }
     }
@@ -78,8 +81,7 @@ static void ascend(struct search *s, size_t steps, enum verdict verdict, struct 
     for (size_t stride = 1; verdict != VERDICT_HOLDS && found->case_index < steps - 1 &&
                             s->confirmations < MOST_CONFIRMATIONS;
          stride *= 2) {
-        found->case_index =
-            found->case_index + stride < steps ? found->case_index + stride : steps - 1;
+        found->case_index = MIN(found->case_index + stride, steps - 1);
         verdict = confirm(s, found->case_index, &found->measured);
         missed = verdict == VERDICT_FAILS ? found->case_index : missed;
         unclear += verdict == VERDICT_INCONCLUSIVE;
@@ -87,16 +89,17 @@ static void ascend(struct search *s, size_t steps, enum verdict verdict, struct 
     found->confirmed = verdict == VERDICT_HOLDS;
     if (found->confirmed && s->confirmations == 2) {
         found->verdict = SIZING_MEETS;
-        found->note = unclear ? "one step less is too close to call" : NULL;
+        found->note = unclear ? too_close : NULL;
     } else if (missed == steps - 1 && s->confirmations == 1) {
         found->verdict = SIZING_OUT_OF_REACH;
-    } else {
+    } else if (found->confirmed) {
         found->verdict = SIZING_INCONCLUSIVE;
-        found->note = found->confirmed ? "this meets the target, but the response is too noisy to "
-                                         "tell the smallest that does"
-                      : isnan(found->measured.low)
+        found->note = not_least;
+    } else {
+        found->note = isnan(found->measured.low)
                           ? "one round gives no interval"
                           : "the response is too noisy or not monotonic; more --runs may tell";
+        found->verdict = SIZING_INCONCLUSIVE;
     }
 }
 

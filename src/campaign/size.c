@@ -1,8 +1,6 @@
 /* Runs the search of `size` on the cases of a sweep, one ladder of budgets after another. */
 #include "internal.h"
 
-enum { STEERING_ROUNDS = 2 }; /* rounds 1 and 2; those that confirm come after */
-
 struct ladder {
     struct campaign *campaign;
     const struct target *target;
@@ -19,7 +17,7 @@ static bool run_rounds(struct ladder *l, size_t index, int64_t first, int64_t la
     return !l->failed && !l->campaign->bench->stop_signal;
 }
 
-static bool read_rounds(struct pool *pool, struct ladder *l, size_t index, int64_t first,
+static bool read_values(struct pool *pool, const struct ladder *l, size_t index, int64_t first,
                         int64_t last, struct series *series)
 {
     double *values = NEW(pool, double, (size_t)(last - first + 1));
@@ -27,22 +25,28 @@ static bool read_rounds(struct pool *pool, struct ladder *l, size_t index, int64
     size_t metric = NOT_FOUND;
 
     *series = (struct series){values, 0};
-    l->failed = !record_load(pool, l->campaign->folder->path, &record, l->err);
-    for (size_t i = 0; !l->failed && i < record.cases[index].trial_count; i++) {
-        const struct trial_record *trial = &record.trials[record.cases[index].trials[i]];
+    if (!record_load(pool, l->campaign->folder->path, &record, l->err))
+        return false;
+    const struct record_case *c = &record.cases[index];
+    for (size_t i = 0; i < c->trial_count; i++) {
+        const struct trial_record *trial = &record.trials[c->trials[i]];
         if (trial->round < first || trial->round > last || !trial_is_ok(&record, trial))
             continue;
-        l->failed = !metric_find(&record, l->target->metric, &metric, l->err);
-        values[series->count] =
-            l->failed ? NAN
-                      : row_value(&trial->rows[record_find_tenant(&record.cases[index], "subject")],
-                                  metric);
-        if (!l->failed && isnan(values[series->count++]))
-            l->failed = !error_input(l->err, "the subject has no %s in %s", l->target->metric,
-                                     record.cases[index].name);
-        if (l->failed)
-            error_prefix(l->err, "--target");
+        if (!metric_find(&record, l->target->metric, &metric, l->err))
+            return error_prefix(l->err, "--target");
+        double value = row_value(&trial->rows[record_find_tenant(c, "subject")], metric);
+        if (isnan(value))
+            return error_input(l->err, "--target: the subject has no %s in %s", l->target->metric,
+                               c->name);
+        values[series->count++] = value;
     }
+    return true;
+}
+
+static bool read_rounds(struct pool *pool, struct ladder *l, size_t index, int64_t first,
+                        int64_t last, struct series *series)
+{
+    l->failed = !read_values(pool, l, index, first, last, series);
     return !l->failed;
 }
 
@@ -86,34 +90,44 @@ static const char *ladder_key(struct pool *pool, const struct pairs *parameters)
     return words_quote(pool, &parts);
 }
 
-bool campaign_search(struct campaign *k, const struct target *target, struct sizing **found,
-                     size_t *count, struct error *err)
+static struct ladder *list_ladders(struct campaign *k, const struct target *target, size_t *count,
+                                   struct error *err)
 {
     struct ladder *ladders = NULL;
-    size_t ladder_count = 0;
 
-    campaign_begin(k);
     for (size_t i = 0; i < k->plan->count; i++) {
         const char *key = ladder_key(k->pool, &k->plan->cases[i].source->parameters);
         size_t at = 0;
         if (k->plan->cases[i].skipped)
             continue;
-        while (at < ladder_count && !text_equal(ladders[at].key, key))
+        while (at < *count && !text_equal(ladders[at].key, key))
             at++;
-        if (at == ladder_count)
-            *PUSH(k->pool, ladders, ladder_count) =
+        if (at == *count)
+            *PUSH(k->pool, ladders, *count) =
                 (struct ladder){.campaign = k, .target = target, .key = key, .err = err};
         *PUSH(k->pool, ladders[at].cases, ladders[at].count) = i;
     }
-    FOR_EACH (l, ladders, ladder_count) {
+    return ladders;
+}
+
+bool campaign_search(struct campaign *k, const struct target *target, struct error *err)
+{
+    struct sizings found = {.target = target->text, .metric = target->metric};
+    size_t count = 0;
+    struct ladder *ladders = list_ladders(k, target, &count, err);
+
+    FOR_EACH (l, ladders, count) {
         struct sizing sizing;
-        if (!run_rounds(l, l->cases[l->count - 1], 1 - k->experiment->warmup, 0) ||
-            !search_smallest(l->count, target, measure, l, &sizing))
-            return !l->failed;
+        bool finished = run_rounds(l, l->cases[l->count - 1], 1 - k->experiment->warmup, 0) &&
+                        search_smallest(l->count, target, measure, l, &sizing);
+        if (l->failed)
+            return false;
+        if (!finished)
+            break;
         sizing.case_index = l->cases[sizing.case_index];
         sizing.trials = l->trials;
         sizing.grid_trials = l->count * (size_t)k->experiment->runs;
-        *PUSH(k->pool, *found, *count) = sizing;
+        *PUSH(k->pool, found.items, found.count) = sizing;
     }
-    return true;
+    return folder_add_sizings(k->folder, k->header, &found, err);
 }

@@ -27,8 +27,6 @@ struct mount *mounts_parse(struct pool *pool, char *mountinfo, size_t *count);
 bool library_start(struct error *err);
 bool library_create(const struct hierarchy *hierarchy, const char *dir,
                     const struct settings *settings, struct error *err);
-bool library_write(const struct hierarchy *hierarchy, const char *dir,
-                   const struct settings *settings, struct error *err);
 /* For tear-down, where the next step tells whether it helped. */
 void library_set(const struct hierarchy *hierarchy, const char *dir, const char *file,
                  const char *value);

@@ -77,8 +77,8 @@ static bool write_directly(const char *dir, const struct settings *settings, str
     return true;
 }
 
-bool library_write(const struct hierarchy *hierarchy, const char *dir,
-                   const struct settings *settings, struct error *err)
+static bool write_settings(const struct hierarchy *hierarchy, const char *dir,
+                           const struct settings *settings, struct error *err)
 {
     if (settings->count == 0)
         return true;
@@ -92,7 +92,7 @@ void library_set(const struct hierarchy *hierarchy, const char *dir, const char 
     struct settings one = {.items = {{.file = file, .value = value}}, .count = 1};
     struct error ignored;
 
-    library_write(hierarchy, dir, &one, &ignored);
+    write_settings(hierarchy, dir, &one, &ignored);
 }
 
 bool library_create(const struct hierarchy *hierarchy, const char *dir,
@@ -105,7 +105,7 @@ bool library_create(const struct hierarchy *hierarchy, const char *dir,
         return true;
     if (mkdir(dir, 0755) != 0 && errno != EEXIST)
         return error_system(err, "cannot create %s", dir);
-    return library_write(hierarchy, dir, settings, err);
+    return write_settings(hierarchy, dir, settings, err);
 }
 
 bool library_join(const struct hierarchy *hierarchy, const char *dir)

@@ -55,19 +55,23 @@ typedef int command_main(struct call *call);
 command_main sweep_main, run_main, reproduce_main, size_main, verify_main, report_main,
     compare_main, doctor_main, limits_main, top_main, clean_main, workload_main;
 
-unsigned command_formats(const struct command *command);
+const struct command *command_find(const char *name); /* or NULL */
+enum format_reach command_reach(const struct command *command);
 
 /* help.c */
 void help_print(const struct command *command);
 void help_print_workload(const struct workload *workload);
-/* For the shells: the words that may follow `words`, one a line. */
-void help_complete(const struct strings *words);
+
+/* complete.c. For the shells: the words that may follow `words`, one a line. */
+void complete_print(const struct strings *words);
 
 /* output.c */
 int call_fail(struct call *call); /* prints call->err, and returns its exit status */
 /* Writes and frees the report. */
 bool call_print(struct call *call, struct report *report);
 void output_note(const char *note);
+/* On stderr, unless the format shows them itself. */
+void call_warn(const struct call *call, const struct strings *warnings);
 void output_set_quiet(bool quiet);
 bool output_is_quiet(void);
 bool output_has_colour(FILE *stream);
@@ -91,13 +95,10 @@ struct measurement {
     struct experiment experiment;
     struct record record;
     struct analysis analysis;
-    struct sizing *sizings;
-    size_t sizing_count;
     bool measured; /* false after an error, a dry run or --emit-experiment */
     int stop_signal;
 };
 
-bool measure_begin(struct call *call, struct measurement *m);
 /* Takes `m->source` all the way to a saved and analysed result. False: see call->err. */
 bool measure_run(struct measurement *m);
 
@@ -108,14 +109,17 @@ int measure_finish(struct measurement *m, struct report *report, int verdict);
  */
 int measure_and_report(struct measurement *m, bool claims_as_data,
                        int (*judge)(const size_t tally[VERDICT_COUNT]));
+
+/* arena.c */
 bool layout_for_call(struct call *call, struct cgroup_layout *layout);
+bool measure_begin(struct call *call, struct measurement *m);
 
 /* dry_run.c */
 bool emit_experiment(const struct measurement *m);
 bool dry_run_print(struct measurement *m, const struct plan *plan, const struct record *header,
                    const struct abilities *abilities);
-const char *job_size(struct pool *pool, const struct experiment *experiment,
-                     const struct plan *plan);
+const char *plan_size_text(struct pool *pool, const struct experiment *experiment,
+                           const struct plan *plan);
 
 /* sweep.c */
 bool sweep_from_options(struct measurement *m, double resolution);

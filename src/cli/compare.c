@@ -18,12 +18,14 @@ static bool load_side(struct call *call, const char *option, size_t operand, str
     return true;
 }
 
+/* -1 for the first choice and 1 for the second; left alone without the option. */
 static bool read_choice(struct call *call, const char *option, const char *const choices[2],
                         int *chosen)
 {
     const char *text = options_get(&call->options, option);
 
-    *chosen = !text ? 0 : text_equal(text, choices[1]) ? 1 : -1;
+    if (text)
+        *chosen = text_equal(text, choices[1]) ? 1 : -1;
     return !text || name_lookup(text, choices, 2, sizeof(*choices)) ||
            error_unknown(&call->err, text_format(call->pool, "value of %s", option), text, choices,
                          2, sizeof(*choices));
@@ -44,9 +46,7 @@ int compare_main(struct call *call)
         !load_side(call, "--old", 0, &request.old) || !load_side(call, "--new", 1, &request.new) ||
         !compare_sides(call->pool, &request, &comparison, &call->err))
         return call_fail(call);
-    for (size_t i = 0;
-         text_has_word("csv junit", call->format->name, " ") && i < comparison.warnings.count; i++)
-        output_note(text_format(call->pool, "warning: %s", comparison.warnings.items[i]));
+    call_warn(call, &comparison.warnings);
     report_comparison(call->pool, &request, &comparison, strictness > 0, &report);
     if (!call_print(call, &report))
         return call_fail(call);

@@ -17,8 +17,8 @@ bool emit_experiment(const struct measurement *m)
     return true;
 }
 
-const char *job_size(struct pool *pool, const struct experiment *experiment,
-                     const struct plan *plan)
+const char *plan_size_text(struct pool *pool, const struct experiment *experiment,
+                           const struct plan *plan)
 {
     double rounds = (double)(experiment->runs + experiment->warmup), seconds = 0;
 
@@ -82,11 +82,10 @@ bool dry_run_print(struct measurement *m, const struct plan *plan, const struct 
     report_add(&report, BLOCK_HEADING, "The plan for CPUs %s, on cgroup v%d",
                cpulist_text(pool, &m->topology.arena), abilities->cpu_version);
     report_add_table(&report, table);
-    for (size_t i = 0; i < skipped.count; i++)
-        report_add(&report, BLOCK_ITEM, "%s", skipped.items[i]);
+    report_add_items(&report, NULL, &skipped);
     report_add(&report, BLOCK_TEXT, "%s%s.",
                m->target ? "The search tries only a few budgets of the grid, which is " : "",
-               job_size(pool, &m->experiment, plan));
+               plan_size_text(pool, &m->experiment, plan));
     report.data = data;
     report_set_number(&report, "cases", (double)plan->runnable);
     report_set_number(&report, "trials",

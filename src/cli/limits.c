@@ -4,9 +4,10 @@ static const char *explain(struct pool *pool, const struct process_limits *limit
 {
     if (text_equal(limits->limited_by, "quota"))
         return text_format(pool, "the quota of %s", limits->quota_group);
-    return text_equal(limits->limited_by, "cpuset")     ? "its cpuset"
-           : text_equal(limits->limited_by, "affinity") ? "its affinity mask"
-                                                        : "nothing but the machine";
+    if (text_equal(limits->limited_by, "cpuset"))
+        return "its cpuset";
+    return text_equal(limits->limited_by, "affinity") ? "its affinity mask"
+                                                      : "nothing but the machine";
 }
 
 static void fill_report(struct report *report, const struct process_limits *l)

@@ -3,11 +3,6 @@
 #include <locale.h>
 #include <unistd.h>
 
-unsigned command_formats(const struct command *command)
-{
-    return command->bit == REPORT ? FOR_REPORT : command->bit == COMPARE ? FOR_COMPARE : FOR_ALL;
-}
-
 /* A closed stdout must stay one that fails, not become the first file that we open. */
 static void fill_standard_descriptors(void)
 {
@@ -29,15 +24,6 @@ static bool gather_words(struct call *call, char **argv)
            unsetenv(ENV_SCOPE_WORDS) == 0;
 }
 
-static const char *format_for_file(const char *path)
-{
-    static const struct pair endings[] = {{".html", "html"}, {".svg", "svg"},   {".md", "markdown"},
-                                          {".csv", "csv"},   {".json", "json"}, {".xml", "junit"}};
-    const struct pair *known = path ? LOOKUP(strrchr(path, '.'), endings) : NULL;
-
-    return known ? known->value : "table";
-}
-
 static bool parse(struct call *call)
 {
     const struct command *command = call->command;
@@ -45,9 +31,8 @@ static bool parse(struct call *call)
 
     if (!options_parse(call->pool, option_rows, option_row_count, command->bit,
                        call->words.items + 1, &call->options, &call->err))
-        return !text_starts(call->err.hint, "choose")
-                   ? false
-                   : error_hint(&call->err, "see `cgbench %s --help`", command->name);
+        return call->err.no_guess &&
+               error_hint(&call->err, "see `cgbench %s --help`", command->name);
     bool takes_command = command->bit & (SWEEP | SIZE);
     for (size_t i = 0; !takes_command && i < options->command.count; i++)
         strings_add(call->pool, &call->options.operands, options->command.items[i]);
@@ -62,35 +47,42 @@ static bool parse(struct call *call)
     output_set_quiet(options_get(options, "--quiet") != NULL);
     call->format = format_find(options_get(options, "--format")
                                    ?: format_for_file(options_get(options, "--output")),
-                               command_formats(command), &call->err);
+                               command_reach(command), &call->err);
     return call->format != NULL;
+}
+
+static int run_command(struct call *call, const char *name)
+{
+    call->command = command_find(name);
+    if (!call->command) {
+        error_unknown(&call->err, "command", name, commands, command_count, sizeof(*commands));
+        return call_fail(call);
+    }
+    if (call->command->bit != WORKLOAD && !parse(call)) /* a workload has options of its own */
+        return call_fail(call);
+    if (!options_get(&call->options, "--help"))
+        return call->command->run(call);
+    help_print(call->command);
+    return EXIT_DONE;
 }
 
 static int dispatch(struct call *call)
 {
-    const char *first = call->words.count ? call->words.items[0] : "--help";
-    struct strings rest = {call->words.items + (call->words.count > 0),
-                           call->words.count - (call->words.count > 0)};
-
-    if (text_has_word("--version -V version", first, " ")) {
-        puts("cgbench " CGBENCH_VERSION);
-    } else if (text_has_word("--help -h help", first, " ")) {
-        help_print(rest.count
-                       ? name_lookup(rest.items[0], commands, command_count, sizeof(*commands))
-                       : NULL);
-        return call->words.count ? EXIT_DONE : EXIT_BAD_INPUT;
-    } else if (text_equal(first, "--complete")) {
-        help_complete(&rest);
-    } else if (!(call->command = name_lookup(first, commands, command_count, sizeof(*commands)))) {
-        error_unknown(&call->err, "command", first, commands, command_count, sizeof(*commands));
-        return call_fail(call);
-    } else if (call->command->bit != WORKLOAD && !parse(call)) {
-        return call_fail(call);
-    } else if (options_get(&call->options, "--help")) {
-        help_print(call->command);
-    } else {
-        return call->command->run(call);
+    if (call->words.count == 0) {
+        help_print(NULL);
+        return EXIT_BAD_INPUT;
     }
+    const char *first = call->words.items[0];
+    struct strings rest = {call->words.items + 1, call->words.count - 1};
+
+    if (text_has_word("--version -V version", first, " "))
+        puts("cgbench " CGBENCH_VERSION);
+    else if (text_has_word("--help -h help", first, " "))
+        help_print(command_find(rest.items[0]));
+    else if (text_equal(first, "--complete"))
+        complete_print(&rest);
+    else
+        return run_command(call, first);
     return EXIT_DONE;
 }
 

@@ -4,14 +4,13 @@
 int measure_finish(struct measurement *m, struct report *report, int verdict)
 {
     struct call *call = m->call;
-    bool for_people = text_equal(call->format->name, "table") || call->format->full;
+    bool found_budget = m->target && verdict == EXIT_DONE; /* a search expects some to time out */
     size_t bad = 0;
 
     bool printed = call_print(call, report);
     for (size_t i = 0; i < m->record.case_count; i++)
         bad += m->analysis.cases[i].bad;
-    for (size_t i = 0; !for_people && i < m->analysis.warnings.count; i++)
-        output_note(text_format(call->pool, "warning: %s", m->analysis.warnings.items[i]));
+    call_warn(call, &m->analysis.warnings);
     if (m->stop_signal)
         output_note(text_format(
             call->pool,
@@ -24,8 +23,7 @@ int measure_finish(struct measurement *m, struct report *report, int verdict)
     if (!printed) {
         error_hint(&call->err, "the results are saved; see `cgbench report %s`", m->record.path);
         verdict = call_fail(call);
-    } else if (bad && !m->stop_signal &&
-               !(m->target && verdict == EXIT_DONE)) { /* a search expects budgets that time out */
+    } else if (bad && !m->stop_signal && !found_budget) {
         error_host(&call->err, "%zu of %zu trials failed, timed out or were invalid", bad,
                    m->record.trial_count);
         error_hint(&call->err, "see the note column of %s/trials.csv, and logs/ there",
@@ -40,7 +38,6 @@ int measure_and_report(struct measurement *m, bool claims_as_data,
                        int (*judge)(const size_t tally[VERDICT_COUNT]))
 {
     struct call *call = m->call;
-    size_t tally[VERDICT_COUNT];
     struct report report;
 
     if (!measure_run(m))
@@ -48,7 +45,7 @@ int measure_and_report(struct measurement *m, bool claims_as_data,
     if (!m->measured)
         return EXIT_DONE;
     report_results(call->pool, &m->analysis, 1, call->format->full, &report);
-    const struct table *claims = claims_table(call->pool, &m->record, tally);
-    report.data = claims_as_data ? claims : report.data;
-    return measure_finish(m, &report, judge ? judge(tally) : EXIT_DONE);
+    if (claims_as_data)
+        report.data = claims_table(call->pool, &m->analysis);
+    return measure_finish(m, &report, judge ? judge(m->analysis.verdicts) : EXIT_DONE);
 }

@@ -28,6 +28,12 @@ void output_note(const char *note)
         fprintf(stderr, "cgbench: %s\n", utf8_printable(&pool, note));
 }
 
+void call_warn(const struct call *call, const struct strings *warnings)
+{
+    for (size_t i = 0; !call->format->for_people && i < warnings->count; i++)
+        output_note(text_format(call->pool, "warning: %s", warnings->items[i]));
+}
+
 int call_fail(struct call *call)
 {
     progress_end();

@@ -17,11 +17,7 @@ int report_main(struct call *call)
             !analysis_make(call->pool, &records[i], options_get(&call->options, "--metric"),
                            &analyses[i], &call->err))
             return call_fail(call);
-        /* The exports have no place for them. */
-        for (size_t w = 0; !text_has_word("table json markdown html", call->format->name, " ") &&
-                           w < analyses[i].warnings.count;
-             w++)
-            output_note(text_format(call->pool, "warning: %s", analyses[i].warnings.items[w]));
+        call_warn(call, &analyses[i].warnings);
     }
     report_results(call->pool, analyses, dirs->count, call->format->full, &report);
     return call_print(call, &report) ? EXIT_DONE : call_fail(call);

@@ -43,7 +43,8 @@ int reproduce_main(struct call *call)
         return call_fail(call);
     m.source.text = study->text;
     m.source.origin = study->name;
-    m.source.preset = quick ? "quick" : full ? "full" : NULL;
+    if (quick || full)
+        m.source.preset = quick ? "quick" : "full";
     m.optional = FEATURE_ALL;
     return measure_and_report(&m, true, NULL); /* a claim that fails is a finding, not a fault */
 }

@@ -23,16 +23,16 @@ static bool read_request(struct measurement *m, struct target *target, double *r
     return target_parse(call->pool, text, target, &call->err);
 }
 
-static int judge(const struct measurement *m)
+static int judge(const struct analysis *analysis)
 {
-    size_t out_of_reach = 0;
+    const struct sizings *found = &analysis->record->sizings;
 
-    for (size_t i = 0; i < m->sizing_count; i++) {
-        if (m->sizings[i].confirmed)
-            return EXIT_DONE;
-        out_of_reach += m->sizings[i].verdict == SIZING_OUT_OF_REACH;
-    }
-    return out_of_reach == m->sizing_count ? EXIT_GATE_FAILED : EXIT_HOST_CANNOT;
+    if (analysis->winner)
+        return EXIT_DONE;
+    FOR_EACH (s, found->items, found->count)
+        if (s->verdict != SIZING_OUT_OF_REACH)
+            return EXIT_HOST_CANNOT;
+    return EXIT_GATE_FAILED;
 }
 
 int size_main(struct call *call)
@@ -50,6 +50,6 @@ int size_main(struct call *call)
         return call_fail(call);
     if (!m.measured)
         return EXIT_DONE;
-    report_sizing(call->pool, &m.analysis, &target, m.sizings, m.sizing_count, &report);
-    return measure_finish(&m, &report, judge(&m));
+    report_sizing(call->pool, &m.analysis, &report);
+    return measure_finish(&m, &report, judge(&m.analysis));
 }

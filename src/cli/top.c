@@ -3,37 +3,52 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-enum { BAR_WIDTH = 20, CPU_CELL_WIDTH = 33, OTHER_COLUMNS_WIDTH = 38 };
+enum { BAR_WIDTH = 20, DIGITS_ACROSS = 64, CPU_CELL_WIDTH = 33, OTHER_COLUMNS_WIDTH = 38 };
 
+static const char *bar_text(struct pool *pool, int id, const struct cpu_times *c)
+{
+    double busy = fmax(c->user + c->sys, 0);
+    int user = (int)lround(fmax(c->user, 0) * BAR_WIDTH), all = (int)lround(busy * BAR_WIDTH);
+
+    return text_format(pool, "%3d [%.*s%.*s%*s] %3.0f%%  ", id, user, "####################",
+                       all - user, "++++++++++++++++++++", BAR_WIDTH - all, "", 100 * busy);
+}
+
+static const char *digit_text(struct pool *pool, int id, const struct cpu_times *c,
+                              bool starts_line)
+{
+    int tenths = (int)fmin(fmax(c->user + c->sys, 0) * 10, 9);
+    return starts_line ? text_format(pool, "%4d %d", id, tenths) : text_format(pool, "%d", tenths);
+}
+
+/* Returns the lines used. On a large machine the bars shrink to a digit each, so that the groups
+ * still fit. */
 static size_t add_cpu_bars(struct report *report, const struct top_snapshot *snapshot,
                            struct winsize screen)
 {
-    size_t count = (size_t)cpulist_count(&snapshot->online),
-           across = screen.ws_col > CPU_CELL_WIDTH ? screen.ws_col / CPU_CELL_WIDTH : 2, lines = 0,
-           i = 0;
-    /* On a large machine the bars shrink to one digit each, in tenths, so that the groups still
-     * fit. */
+    size_t count = (size_t)cpulist_count(&snapshot->online), before = report->count;
+    size_t across = screen.ws_col > CPU_CELL_WIDTH ? screen.ws_col / CPU_CELL_WIDTH : 2;
     bool digits = screen.ws_row && count / across > screen.ws_row / 3U;
-    const char *line = "";
+    struct strings line = {0};
+    int id = -1;
 
-    across = digits ? 64 : across;
-    for (int id = -1; (id = cpulist_next(&snapshot->online, id)) >= 0; i++) {
-        const struct cpu_times *c = &snapshot->shares[i];
-        double busy = fmax(c->user + c->sys, 0);
-        int user = (int)lround(fmax(c->user, 0) * BAR_WIDTH), all = (int)lround(busy * BAR_WIDTH);
-        line = digits ? text_format(report->pool, "%s%d",
-                                    *line ? line : text_format(report->pool, "%4d ", id),
-                                    (int)fmin(busy * 10, 9))
-                      : text_format(report->pool, "%s%3d [%.*s%.*s%*s] %3.0f%%  ", line, id, user,
-                                    "####################", all - user, "++++++++++++++++++++",
-                                    BAR_WIDTH - all, "", 100 * busy);
-        if ((i + 1) % across == 0 || i + 1 == count) {
-            report_add(report, BLOCK_CODE, "%s", line);
-            line = "";
-            lines++;
+    FOR_EACH (c, snapshot->shares, count) {
+        id = cpulist_next(&snapshot->online, id);
+        strings_add(report->pool, &line,
+                    digits ? digit_text(report->pool, id, c, line.count == 0)
+                           : bar_text(report->pool, id, c));
+        if (line.count == (digits ? DIGITS_ACROSS : across) || c + 1 == snapshot->shares + count) {
+            report_add(report, BLOCK_CODE, "%s", strings_join(report->pool, &line, ""));
+            line = (struct strings){0};
         }
     }
-    return lines;
+    return report->count - before;
+}
+
+static void add_fixed(struct table *table, double value, int decimals)
+{
+    table_text(table, isnan(value) ? NULL : text_format(table->pool, "%.*f", decimals, value))
+        ->number = value;
 }
 
 static void fill_report(struct report *report, const struct top_snapshot *snapshot, double time_s,
@@ -48,20 +63,18 @@ static void fill_report(struct report *report, const struct top_snapshot *snapsh
                snapshot->count, plural((double)snapshot->count));
     size_t used = add_cpu_bars(report, snapshot, screen) + 4;
     FOR_EACH (g, snapshot->groups, snapshot->count) {
-        double values[] = {number_round(g->cpus_used, 3),
-                           number_round(100 * g->cpus_used / cpus, 1), g->limit,
-                           number_round(g->throttled_share, 3)};
         table_number(data, number_round(time_s, 3));
         table_text(data, g->path);
-        for (size_t i = 0; i < COUNT(values); i++)
-            table_number(data, values[i]);
+        table_number(data, number_round(g->cpus_used, 3));
+        table_number(data, number_round(100 * g->cpus_used / cpus, 1));
+        table_number(data, g->limit);
+        table_number(data, number_round(g->throttled_share, 3));
         if (screen.ws_row && used++ >= screen.ws_row)
             continue;
-        for (size_t i = 0; i < COUNT(values); i++)
-            table_text(table, isnan(values[i]) ? NULL
-                                               : text_format(report->pool, "%.*f", i % 2 ? 0 : 2,
-                                                             i == 3 ? 100 * values[i] : values[i]))
-                ->number = values[i];
+        add_fixed(table, g->cpus_used, 2);
+        add_fixed(table, 100 * g->cpus_used / cpus, 0);
+        add_fixed(table, g->limit, 2);
+        add_fixed(table, 100 * g->throttled_share, 0);
         table_text(table,
                    screen.ws_col > OTHER_COLUMNS_WIDTH + 10
                        ? text_clip(report->pool, g->path, screen.ws_col - OTHER_COLUMNS_WIDTH)

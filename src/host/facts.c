@@ -17,7 +17,7 @@ void host_add_noise(struct pool *pool, struct host_facts *host, const char *name
     *PUSH(pool, host->noise, host->noise_count) = (struct noise){name, finding, fix};
 }
 
-double host_tick_s(void)
+static double tick_s(void)
 {
     /* The coarse clock advances once per scheduler tick. */
     struct timespec tick = {0};
@@ -47,7 +47,7 @@ static void survey_machine(struct survey *s)
     add_fact(s, "cpus", text_format(s->pool, "%zu", s->topology->count));
     add_fact(s, "cores", text_format(s->pool, "%d", s->topology->cores));
     add_fact(s, "memory_node_ids", cpulist_text(s->pool, &s->topology->nodes));
-    add_fact(s, "tick_ms", number_text(s->pool, round(host_tick_s() * 1e5) / 100));
+    add_fact(s, "tick_ms", number_text(s->pool, round(tick_s() * 1e5) / 100));
     if (text_has_word(cpuinfo, "hypervisor", " \n")) {
         add_fact(s, "virtual", "yes");
         host_add_noise(s->pool, s->host, "virtual",

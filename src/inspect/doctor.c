@@ -3,19 +3,23 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-void doctor_describe(struct pool *pool, const struct topology *topology,
-                     const struct cgroup_layout *layout, struct host_facts *host)
+static const char *versions_text(struct pool *pool, const struct cgroup_layout *layout)
 {
     int cpu = layout->places[CONTROLLER_CPU].version,
         cpuset = layout->places[CONTROLLER_CPUSET].version;
+
+    if (cpu && cpuset && cpu != cpuset)
+        return text_format(pool, "cpu v%d, cpuset v%d", cpu, cpuset);
+    return cpu || cpuset ? text_format(pool, "v%d", cpu ?: cpuset) : "none";
+}
+
+void doctor_describe(struct pool *pool, const struct topology *topology,
+                     const struct cgroup_layout *layout, struct host_facts *host)
+{
     double ceiling = cgroup_ceiling(pool, &layout->places[CONTROLLER_CPU], NULL);
 
     host_describe(pool, topology, host);
-    pairs_set(pool, &host->facts, "cgroup",
-              !cpu && !cpuset ? "none"
-              : cpu && cpuset && cpu != cpuset
-                  ? text_format(pool, "cpu v%d, cpuset v%d", cpu, cpuset)
-                  : text_format(pool, "v%d", cpu ? cpu : cpuset));
+    pairs_set(pool, &host->facts, "cgroup", versions_text(pool, layout));
     if (ceiling >= (double)topology->count)
         return;
     pairs_set(pool, &host->facts, "parent_quota", number_text(pool, ceiling));

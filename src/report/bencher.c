@@ -12,7 +12,7 @@ static void set_measure(json_t *measures, const char *name, const struct spread 
                                       json_from_number(spread->max * factor)));
 }
 
-void bencher_write(FILE *out, const struct report *report)
+static void bencher_write(FILE *out, const struct report *report)
 {
     size_t count = 0;
     const struct benchmark *list = benchmarks_list(report->pool, report, &count);
@@ -28,3 +28,9 @@ void bencher_write(FILE *out, const struct report *report)
     }
     json_write_value(out, all);
 }
+
+const struct format bencher_format = {
+    .name = "bencher",
+    .write = bencher_write,
+    .reach = FOR_REPORT,
+};

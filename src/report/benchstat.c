@@ -41,7 +41,7 @@ static void write_lines(FILE *out, const struct benchmark *b)
     }
 }
 
-void benchstat_write(FILE *out, const struct report *report)
+static void benchstat_write(FILE *out, const struct report *report)
 {
     size_t count = 0;
     const struct benchmark *list = benchmarks_list(report->pool, report, &count);
@@ -54,3 +54,9 @@ void benchstat_write(FILE *out, const struct report *report)
         write_lines(out, &list[i]);
     }
 }
+
+const struct format benchstat_format = {
+    .name = "benchstat",
+    .write = benchstat_write,
+    .reach = FOR_REPORT,
+};

@@ -27,7 +27,7 @@ static bool is_listed(const struct analysis *a, const struct columns *columns, s
 static struct columns choose_columns(struct pool *pool, const struct analysis *a)
 {
     const struct record *record = a->record;
-    struct columns columns = {.varying = varying_parameters(pool, record),
+    struct columns columns = {.varying = analysis_varying(pool, record),
                               .subject_only = a->group_count > 0};
 
     for (size_t i = 0; i < record->case_count; i++) {
@@ -73,8 +73,8 @@ static void add_row(struct table *table, const struct analysis *a, const struct 
         table_text(table, "failed");
     else
         table_rounded(table, m[METRIC_CPUS_USED].median);
-    table_rounded(table,
-                  columns->subject_only ? neighbor_cpus(a, index) : m[METRIC_CPUS_EXPECTED].median);
+    table_rounded(table, columns->subject_only ? sweep_neighbor_cpus(a, index)
+                                               : m[METRIC_CPUS_EXPECTED].median);
     if (columns->slowdown)
         table_text(table, interval_text(table->pool, &s->slowdown));
     if (columns->gap)

@@ -1,16 +1,14 @@
 #include "internal.h"
 
-const struct table *claims_table(struct pool *pool, const struct record *record,
-                                 size_t tally[VERDICT_COUNT])
+const struct table *claims_table(struct pool *pool, const struct analysis *analysis)
 {
+    const struct record *record = analysis->record;
     struct table *table =
         table_new(pool, "claim,expected,measured,low,high,verdict,note,published");
 
-    memset(tally, 0, VERDICT_COUNT * sizeof(*tally));
     for (size_t i = 0; i < record->writeup.claim_count; i++) {
         const struct claim *claim = &record->writeup.claims[i];
-        struct claim_result result = claim_judge(pool, record, claim);
-        tally[result.verdict]++;
+        struct claim_result result = analysis->claims[i];
         table_text(table, claim->name);
         table_text(table, claim->expected)->number = number_or_nan(claim->expected);
         table_number(table, result.measured.value);
@@ -39,8 +37,9 @@ static const char *measured_text(struct pool *pool, const struct interval *m)
                        number_rounded(pool, m->low), number_rounded(pool, m->high));
 }
 
-void claims_add(struct report *report, const struct record *record, bool full)
+void claims_add(struct report *report, const struct analysis *analysis, bool full)
 {
+    const struct record *record = analysis->record;
     static const enum outcome outcomes[VERDICT_COUNT] = {OUTCOME_PASSED, OUTCOME_FAILED,
                                                          OUTCOME_SKIPPED, OUTCOME_SKIPPED};
     const struct writeup *writeup = &record->writeup;
@@ -55,7 +54,7 @@ void claims_add(struct report *report, const struct record *record, bool full)
     if (full)
         table_column(table, "what it says");
     FOR_EACH (claim, writeup->claims, writeup->claim_count) {
-        struct claim_result result = claim_judge(pool, record, claim);
+        struct claim_result result = analysis->claims[claim - writeup->claims];
         const char *measured = measured_text(pool, &result.measured);
         table_text(table, claim->name);
         if (published)
@@ -81,6 +80,5 @@ void claims_add(struct report *report, const struct record *record, bool full)
     report_add(report, BLOCK_CAPTION,
                "Means over rounds, with 95%% t intervals. A claim holds or fails only when its "
                "whole interval does.");
-    for (size_t i = 0; i < remarks.count; i++)
-        report_add(report, BLOCK_ITEM, "%s", remarks.items[i]);
+    report_add_items(report, NULL, &remarks);
 }

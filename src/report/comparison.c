@@ -66,6 +66,8 @@ static void add_cells(struct report *report, const struct comparison *comparison
         bool fails = fails_gate(cell->change, fail_on_inconclusive);
         const char *name = short_name(pool, comparison, &common, cell),
                    *ratio = interval_text(pool, &cell->ratio);
+        enum outcome otherwise =
+            cell->change == CHANGE_INCONCLUSIVE ? OUTCOME_SKIPPED : OUTCOME_PASSED;
         table_text(table, name);
         table_text(table, cell->metric);
         table_rounded(table, cell->old);
@@ -81,18 +83,14 @@ static void add_cells(struct report *report, const struct comparison *comparison
             cell->tenant, cell->case_name,
             text_format(pool, "%s: %s, new / old = %s%s%s", change_names[cell->change],
                         cell->metric, ratio ?: "unknown", cell->note ? "; " : "", cell->note ?: ""),
-            fails                                 ? OUTCOME_FAILED
-            : cell->change == CHANGE_INCONCLUSIVE ? OUTCOME_SKIPPED
-                                                  : OUTCOME_PASSED,
-            NAN};
+            fails ? OUTCOME_FAILED : otherwise, NAN};
     }
     report_add_table(report, table);
     report_add(report, BLOCK_CAPTION,
                "%.4g%% Welch intervals on logarithms across %s, for 95%% confidence in the gate as "
                "a whole.",
                100 * comparison->confidence, comparison->unit);
-    for (size_t i = 0; i < notes.count; i++)
-        report_add(report, BLOCK_ITEM, "%s", notes.items[i]);
+    report_add_items(report, NULL, &notes);
 }
 
 void report_comparison(struct pool *pool, const struct compare_request *request,
@@ -100,7 +98,6 @@ void report_comparison(struct pool *pool, const struct compare_request *request,
                        struct report *report)
 {
     bool passed = comparison_passes(comparison, fail_on_inconclusive);
-    const struct strings *lists[] = {&comparison->host_differences, &comparison->warnings};
     size_t tally[CHANGE_COUNT] = {0};
     struct strings counts = {0};
 
@@ -114,12 +111,8 @@ void report_comparison(struct pool *pool, const struct compare_request *request,
                passed ? "passes" : "fails", 100 * request->margin,
                strings_join(pool, &counts, ", "));
     add_cells(report, comparison, fail_on_inconclusive);
-    for (size_t l = 0; l < COUNT(lists); l++) {
-        if (lists[l]->count)
-            report_add(report, BLOCK_HEADING, "%s", l ? "Warnings" : "How the hosts differ");
-        for (size_t i = 0; i < lists[l]->count; i++)
-            report_add(report, BLOCK_ITEM, "%s", lists[l]->items[i]);
-    }
+    report_add_items(report, "How the hosts differ", &comparison->host_differences);
+    report_add_items(report, "Warnings", &comparison->warnings);
     report->data = data_of(pool, comparison);
     report_set_flag(report, "passed", passed);
     report_set_number(report, "margin", request->margin);

@@ -37,7 +37,14 @@ void csv_write_table(FILE *out, const struct table *table, bool with_header)
     }
 }
 
-void csv_write(FILE *out, const struct report *report)
+static void csv_write(FILE *out, const struct report *report)
 {
     csv_write_table(out, report->data, true);
 }
+
+const struct format csv_format = {
+    .name = "csv",
+    .ending = ".csv",
+    .write = csv_write,
+    .reach = FOR_ALL,
+};

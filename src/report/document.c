@@ -28,6 +28,14 @@ void report_add(struct report *report, enum block_kind kind, const char *format,
     free(text);
 }
 
+void report_add_items(struct report *report, const char *heading, const struct strings *items)
+{
+    if (heading && items->count)
+        report_add(report, BLOCK_HEADING, "%s", heading);
+    for (size_t i = 0; i < items->count; i++)
+        report_add(report, BLOCK_ITEM, "%s", items->items[i]);
+}
+
 void report_add_table(struct report *report, const struct table *table)
 {
     if (table_rows(table) > 0)
@@ -59,18 +67,12 @@ void report_set_table(struct report *report, const char *key, const struct table
 
 void report_set_strings(struct report *report, const char *key, const struct strings *strings)
 {
-    json_t *list = json_array();
-    for (size_t i = 0; i < strings->count; i++)
-        json_array_append_new(list, json_from_text(strings->items[i]));
-    json_object_set_new(report->json, key, list);
+    json_object_set_new(report->json, key, json_from_strings(strings));
 }
 
 void report_set_pairs(struct report *report, const char *key, const struct pairs *pairs)
 {
-    json_t *object = json_object();
-    for (size_t i = 0; i < pairs->count; i++)
-        json_object_set_new(object, pairs->items[i].name, json_from_text(pairs->items[i].value));
-    json_object_set_new(report->json, key, object);
+    json_object_set_new(report->json, key, json_from_pairs(pairs));
 }
 
 void report_set_text(struct report *report, const char *key, const char *text)

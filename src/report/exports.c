@@ -1,13 +1,5 @@
 #include "internal.h"
 
-static size_t count_foreground(const struct record_case *c)
-{
-    size_t count = 0;
-    for (size_t t = 0; t < c->tenant_count; t++)
-        count += c->tenants[t].runs && !c->tenants[t].background;
-    return count;
-}
-
 struct benchmark *benchmarks_list(struct pool *pool, const struct report *report, size_t *count)
 {
     struct benchmark *list = NULL;
@@ -20,13 +12,12 @@ struct benchmark *benchmarks_list(struct pool *pool, const struct report *report
                                : NULL;
         for (size_t i = 0; i < a->record->case_count; i++) {
             const struct record_case *c = &a->record->cases[i];
-            size_t foreground = count_foreground(c);
+            bool names_tenant = record_count_timed(c) != 1;
             for (size_t t = 0; a->cases[i].runs > 0 && t < c->tenant_count; t++) {
-                if (!c->tenants[t].runs || (c->tenants[t].background && foreground > 0))
+                if (!record_tenant_is_judged(c, t))
                     continue;
-                const char *name = text_format(
-                    pool, "%s%s%s%s%s", host ?: "", host ? ": " : "", c->name,
-                    foreground == 1 ? "" : "/tenant=", foreground == 1 ? "" : c->tenants[t].name);
+                const char *name = text_join(pool, text_join(pool, host, ": ", c->name),
+                                             "/tenant=", names_tenant ? c->tenants[t].name : NULL);
                 *PUSH(pool, list, *count) = (struct benchmark){
                     utf8_repair(pool, name), host, a, i, t, &a->cases[i].tenants[t]};
             }

@@ -1,30 +1,12 @@
 /* An experiment's own tables and charts, published values beside measured ones. */
 #include "internal.h"
 
-struct values {
-    double *measured; /* by row */
-    bool *skipped, has_published;
-};
-
-static struct values evaluate(struct pool *pool, const struct record *record,
-                              const struct figure *figure, const struct figure_column *column,
-                              struct strings *reasons)
+static bool has_published(const struct figure *figure, size_t column)
 {
-    struct values v = {NEW(pool, double, figure->rows.count), NEW(pool, bool, figure->rows.count),
-                       false};
-
-    for (size_t r = 0; r < figure->rows.count; r++) {
-        SCRATCH_POOL(scratch);
-        const char *why = NULL;
-        v.measured[r] =
-            series_spread(measure_series(&scratch, record, column->measures[r], &why)).median;
-        v.skipped[r] =
-            isnan(v.measured[r]) && (text_starts(why, "needs ") || strstr(why, " here: "));
-        if (v.skipped[r])
-            strings_add_once(pool, reasons, text_copy(pool, why));
-        v.has_published = v.has_published || !isnan(column->published[r]);
-    }
-    return v;
+    for (size_t r = 0; r < figure->rows.count; r++)
+        if (!isnan(figure->columns[column].published[r]))
+            return true;
+    return false;
 }
 
 static void add_value(struct table *table, const struct figure_column *column, double value)
@@ -40,14 +22,14 @@ static void add_value(struct table *table, const struct figure_column *column, d
 }
 
 static struct table *table_of(struct pool *pool, const struct figure *figure,
-                              const struct values *values)
+                              const struct figure_values *values)
 {
     struct table *table = table_new(pool, NULL);
 
     table_column(table, figure->row_title);
     for (size_t c = 0; c < figure->column_count; c++) {
         table_column(table, figure->columns[c].title);
-        if (values[c].has_published)
+        if (has_published(figure, c))
             table_column(table, "published");
     }
     for (size_t r = 0; r < figure->rows.count; r++) {
@@ -56,8 +38,8 @@ static struct table *table_of(struct pool *pool, const struct figure *figure,
             if (values[c].skipped[r])
                 table_text(table, "skipped")->number = INFINITY;
             else
-                add_value(table, &figure->columns[c], values[c].measured[r]);
-            if (values[c].has_published)
+                add_value(table, &figure->columns[c], values[c].medians[r]);
+            if (has_published(figure, c))
                 add_value(table, &figure->columns[c], figure->columns[c].published[r]);
         }
     }
@@ -67,9 +49,9 @@ static struct table *table_of(struct pool *pool, const struct figure *figure,
 /* Lines of published times are drawn as ratios to the last row: seconds from another machine do
  * not share an axis with ours. */
 static struct chart *chart_of(struct pool *pool, const struct figure *figure,
-                              const struct values *values)
+                              const struct figure_values *values)
 {
-    bool lines = text_equal(figure->chart, "lines"), relative = lines && values[0].has_published;
+    bool lines = text_equal(figure->chart, "lines"), relative = lines && has_published(figure, 0);
     size_t last = figure->rows.count - 1, base = figure->column_count - 1;
     const char *unit =
         relative ? text_format(pool, "%s, relative to the last row", figure->unit) : figure->unit;
@@ -82,9 +64,9 @@ static struct chart *chart_of(struct pool *pool, const struct figure *figure,
             chart_add_series(pool, chart, figure->columns[c].title, (int)c, false);
         for (size_t r = 0; r <= last; r++)
             chart_add_point(pool, ours, (double)r,
-                            values[c].measured[r] / (relative ? values[base].measured[last] : 1));
+                            values[c].medians[r] / (relative ? values[base].medians[last] : 1));
         struct chart_series *theirs =
-            values[c].has_published
+            has_published(figure, c)
                 ? chart_add_series(pool, chart,
                                    text_format(pool, "%s, published", figure->columns[c].title),
                                    (int)c, true)
@@ -101,12 +83,15 @@ static void add_figure(struct report *report, const struct analysis *analysis,
                        const struct figure *figure, bool full)
 {
     struct pool *pool = report->pool;
-    struct values *values = NEW(pool, struct values, figure->column_count);
+    const struct figure_values *values =
+        analysis->figures[figure - analysis->record->writeup.figures];
     struct strings reasons = {0};
     size_t count = 0;
 
     for (size_t c = 0; c < figure->column_count; c++)
-        values[c] = evaluate(pool, analysis->record, figure, &figure->columns[c], &reasons);
+        for (size_t r = 0; r < figure->rows.count; r++)
+            if (values[c].skipped[r])
+                strings_add_once(pool, &reasons, values[c].skipped[r]);
     report_add(report, BLOCK_HEADING, "%s", figure->title);
     report_add_table(report, table_of(pool, figure, values));
     if (figure->note)

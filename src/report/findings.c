@@ -24,54 +24,70 @@ static const char *budgets_text(struct pool *pool, const struct strings *budgets
                        first.count ? "s" : plural(number_or_nan(last)));
 }
 
+/* A group's budgets, by how the modes fared at each. */
+struct standings {
+    struct strings won[SWEEP_MODES], trailed[SWEEP_MODES], open;
+    const struct sweep_row *widest; /* with the largest clear gap; or NULL */
+    int widest_mode;
+};
+
+static void add_standing(struct pool *pool, const struct sweep_row *row, struct standings *s)
+{
+    bool any_beaten = false;
+
+    for (int m = 0; m < SWEEP_MODES; m++) {
+        if (!row->cells[m].beaten)
+            continue;
+        any_beaten = true;
+        if (!row->decided)
+            strings_add(pool, &s->trailed[m], row->cpus);
+        if (!s->widest ||
+            row->cells[m].versus_best.value > s->widest->cells[s->widest_mode].versus_best.value) {
+            s->widest = row;
+            s->widest_mode = m;
+        }
+    }
+    if (row->decided)
+        strings_add(pool, &s->won[row->best], row->cpus);
+    else if (!any_beaten)
+        strings_add(pool, &s->open, row->cpus);
+}
+
+static struct strings clauses_of(struct pool *pool, const struct standings *s)
+{
+    struct strings clauses = {0}, *out = &clauses;
+
+    for (int m = 0; m < SWEEP_MODES; m++)
+        if (s->won[m].count)
+            SAY("%s (%s) did best at %s", sweep_modes[m], mode_words[m],
+                budgets_text(pool, &s->won[m]));
+    for (int m = 0; m < SWEEP_MODES; m++)
+        if (s->trailed[m].count)
+            SAY("%s fell behind the best at %s", sweep_modes[m],
+                budgets_text(pool, &s->trailed[m]));
+    if (s->open.count)
+        SAY("no mode was clearly ahead at %s", budgets_text(pool, &s->open));
+    return clauses;
+}
+
 static void say_ranking(struct pool *pool, const struct analysis *a,
                         const struct sweep_group *group, struct strings *out)
 {
-    struct strings won[SWEEP_MODES] = {0}, lost[SWEEP_MODES] = {0}, open = {0}, clauses = {0};
-    const struct sweep_row *widest = NULL;
-    int widest_mode = 0;
+    struct standings s = {0};
 
-    FOR_EACH (row, group->rows, group->row_count) {
-        bool any_beaten = false;
-        if (row->best < 0 || (row->whole_arena && !group->alone))
-            continue;
-        for (int m = 0; m < SWEEP_MODES; m++) {
-            if (!row->cells[m].beaten)
-                continue;
-            any_beaten = true;
-            if (!row->decided)
-                strings_add(pool, &lost[m], row->cpus);
-            if (!widest ||
-                row->cells[m].versus_best.value > widest->cells[widest_mode].versus_best.value) {
-                widest = row;
-                widest_mode = m;
-            }
-        }
-        if (row->decided || !any_beaten)
-            strings_add(pool, row->decided ? &won[row->best] : &open, row->cpus);
-    }
-    for (int m = 0; m < 2 * SWEEP_MODES; m++)
-        if (m < SWEEP_MODES ? won[m].count : lost[m - SWEEP_MODES].count)
-            strings_add(pool, &clauses,
-                        m < SWEEP_MODES
-                            ? text_format(pool, "%s (%s) did best at %s", sweep_modes[m],
-                                          mode_words[m], budgets_text(pool, &won[m]))
-                            : text_format(pool, "%s fell behind the other two at %s",
-                                          sweep_modes[m - SWEEP_MODES],
-                                          budgets_text(pool, &lost[m - SWEEP_MODES])));
-    if (open.count)
-        strings_add(
-            pool, &clauses,
-            text_format(pool, "no mode was clearly ahead at %s", budgets_text(pool, &open)));
+    FOR_EACH (row, group->rows, group->row_count)
+        if (row->best >= 0 && (!row->whole_arena || group->alone))
+            add_standing(pool, row, &s);
+    struct strings clauses = clauses_of(pool, &s);
     if (clauses.count)
         SAY("For %s, by %s: %s.", group_title(pool, group),
             metric_title(a->record->metrics.items[group->metric]),
             strings_join(pool, &clauses, "; "));
-    if (widest)
-        SAY("The widest gap is at %s CPU%s, where %s was %s times as bad as %s.", widest->cpus,
-            plural(number_or_nan(widest->cpus)), sweep_modes[widest_mode],
-            interval_text(pool, &widest->cells[widest_mode].versus_best),
-            sweep_modes[widest->best]);
+    if (s.widest)
+        SAY("The widest gap is at %s CPU%s, where %s was %s times as bad as %s.", s.widest->cpus,
+            plural(number_or_nan(s.widest->cpus)), sweep_modes[s.widest_mode],
+            interval_text(pool, &s.widest->cells[s.widest_mode].versus_best),
+            sweep_modes[s.widest->best]);
 }
 
 static void say_cost(struct pool *pool, const struct analysis *a, const struct sweep_group *group,
@@ -103,7 +119,7 @@ static void say_cost(struct pool *pool, const struct analysis *a, const struct s
             text_equal(sweep_modes[mode], "share") && worst->cause == CAUSE_WAITING
                 ? ", since alone a weight borrows the idle CPUs"
                 : "",
-            neighbor_cpus(a, at->cells[mode].case_index));
+            sweep_neighbor_cpus(a, at->cells[mode].case_index));
     else if (helped)
         SAY("Under %s, the subject did better beside jerry than alone: a ratio of %s.",
             sweep_modes[mode], interval_text(pool, &helped->slowdown));
@@ -121,9 +137,9 @@ static void say_of_sweep(struct pool *pool, const struct analysis *a, struct str
     size_t shown = 0, total = 0;
 
     for (size_t g = 0; g < a->group_count; g++)
-        total += group_is_shown(&a->groups[g]);
+        total += sweep_group_is_shown(&a->groups[g]);
     FOR_EACH (group, a->groups, a->group_count) {
-        if (!group_is_shown(group) || shown++ >= MOST_GROUPS)
+        if (!sweep_group_is_shown(group) || shown++ >= MOST_GROUPS)
             continue;
         size_t before = out->count;
         say_ranking(pool, a, group, out);
@@ -141,7 +157,7 @@ static void say_of_sweep(struct pool *pool, const struct analysis *a, struct str
 static void say_of_cases(struct pool *pool, const struct analysis *a, struct strings *out)
 {
     const struct record *record = a->record;
-    struct strings varying = varying_parameters(pool, record);
+    struct strings varying = analysis_varying(pool, record);
     size_t slowdowns = 0, gaps = 0, expected = 0;
     double farthest = 0;
 
@@ -171,17 +187,19 @@ struct strings findings_of(struct pool *pool, const struct analysis *analysis)
 {
     const struct record *record = analysis->record;
     struct strings findings = {0}, *out = &findings;
-    size_t tally[VERDICT_COUNT], most = 0;
+    const size_t *tally = analysis->verdicts;
+    size_t most = 0;
 
     for (size_t i = 0; i < record->case_count; i++)
         most = MAX(analysis->cases[i].runs, most);
-    claims_table(pool, record, tally);
     if (record->writeup.claim_count)
         SAY("Of %zu claim%s, %zu hold%s, %zu fail%s, %zu %s inconclusive and %zu skipped.",
             record->writeup.claim_count, plural((double)record->writeup.claim_count),
             tally[VERDICT_HOLDS], tally[VERDICT_HOLDS] == 1 ? "s" : "", tally[VERDICT_FAILS],
             tally[VERDICT_FAILS] == 1 ? "s" : "", tally[VERDICT_INCONCLUSIVE],
             tally[VERDICT_INCONCLUSIVE] == 1 ? "is" : "are", tally[VERDICT_SKIPPED]);
+    if (record->sizings.target) /* the search has said what it found */
+        return findings;
     if (most < 2)
         SAY("%s", most ? "One round gives no interval, so nothing is concluded from it."
                        : "No trial finished without a fault.");

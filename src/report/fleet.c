@@ -118,8 +118,7 @@ void fleet_add(struct report *report, const struct analysis *analyses, size_t co
                 : "No host stands clearly apart from all the others.");
 
     report_add(report, BLOCK_TITLE, "%s, on %zu hosts", report->title, count);
-    for (size_t i = 0; i < findings.count; i++)
-        report_add(report, BLOCK_ITEM, "%s", findings.items[i]);
+    report_add_items(report, NULL, &findings);
     report_add(report, BLOCK_HEADING, "Medians");
     report_add_table(report, table_of(pool, rows, row_count, &labels, true));
     report_add(report, BLOCK_CAPTION,

@@ -33,7 +33,7 @@ static bool write_tables(struct pool *pool, const struct analysis *analysis,
     FILE *out = NULL;
 
     if (!WRITE_FILE("trials.csv", write_trials(out, record)) ||
-        !WRITE_FILE("summary.csv", csv_write(out, report)))
+        !WRITE_FILE("summary.csv", csv_format.write(out, report)))
         return false;
     for (size_t i = 0; analysis->group_count && i < COUNT(pivots); i++)
         if (!WRITE_FILE(pivots[i].name,
@@ -57,7 +57,7 @@ static bool write_article(struct report *report, struct folder *folder, struct e
         if (name && !WRITE_FILE(name, svg_write_chart(out, report->blocks[i].chart, 0, true)))
             return false;
     }
-    return WRITE_FILE("article.md", markdown_write(out, report));
+    return WRITE_FILE("article.md", markdown_format.write(out, report));
 }
 
 bool report_write_folder(struct pool *pool, const struct analysis *analysis, struct folder *folder,
@@ -68,7 +68,7 @@ bool report_write_folder(struct pool *pool, const struct analysis *analysis, str
 
     report_results(pool, analysis, 1, true, &report);
     bool ok = write_tables(pool, analysis, &report, folder, err) &&
-              WRITE_FILE("report.html", html_write(out, &report)) &&
+              WRITE_FILE("report.html", html_format.write(out, &report)) &&
               (analysis->record->writeup.figure_count == 0 || write_article(&report, folder, err));
     report_free(&report);
     return ok;

@@ -1,34 +1,46 @@
 #include "internal.h"
 
-const struct format formats[] = {
-    {"table", terminal_write, FOR_ALL, false},
-    {"csv", csv_write, FOR_ALL, false},
-    {"json", json_write, FOR_ALL, false},
-    {"markdown", markdown_write, FOR_ALL, true},
-    {"svg", svg_write, FOR_REPORT, true},
-    {"html", html_write, FOR_REPORT, true},
-    {"junit", junit_write, FOR_REPORT | FOR_COMPARE, false},
-    {"hyperfine", hyperfine_write, FOR_REPORT, false},
-    {"benchstat", benchstat_write, FOR_REPORT, false},
-    {"bencher", bencher_write, FOR_REPORT, false},
-    {"github-benchmark", github_write, FOR_REPORT, false},
+extern const struct format terminal_format, json_format, svg_format, junit_format, hyperfine_format,
+    benchstat_format, bencher_format, github_format;
+
+const struct format *const formats[] = {
+    &terminal_format,  &csv_format,     &json_format,   &markdown_format,
+    &svg_format,       &html_format,    &junit_format,  &hyperfine_format,
+    &benchstat_format, &bencher_format, &github_format,
 };
 const size_t format_count = COUNT(formats);
 
-const struct format *format_find(const char *name, unsigned users, struct error *err)
+struct strings format_names(struct pool *pool, enum format_reach reach)
 {
-    const char *names[COUNT(formats)];
-    size_t count = 0;
+    struct strings names = {0};
 
-    for (size_t i = 0; i < COUNT(formats); i++) {
-        if (!(formats[i].users & (users | FOR_ALL)))
-            continue;
-        if (text_equal(formats[i].name, name))
-            return &formats[i];
-        names[count++] = formats[i].name;
-    }
-    error_unknown(err, "format", name, names, count, sizeof(*names));
-    if (LOOKUP(name, formats))
+    for (size_t i = 0; i < COUNT(formats); i++)
+        if (formats[i]->reach <= reach)
+            strings_add(pool, &names, formats[i]->name);
+    return names;
+}
+
+const struct format *format_find(const char *name, enum format_reach reach, struct error *err)
+{
+    SCRATCH_POOL(pool);
+    const struct format *found = NULL;
+
+    for (size_t i = 0; i < COUNT(formats); i++)
+        if (text_equal(formats[i]->name, name))
+            found = formats[i];
+    if (found && found->reach <= reach)
+        return found;
+    struct strings names = format_names(&pool, reach);
+    error_unknown(err, "format", name, names.items, names.count, sizeof(*names.items));
+    if (found)
         error_hint(err, "`cgbench report --format %s` makes that from saved results", name);
     return NULL;
+}
+
+const char *format_for_file(const char *path)
+{
+    for (size_t i = 0; path && i < COUNT(formats); i++)
+        if (formats[i]->ending && text_ends(path, formats[i]->ending))
+            return formats[i]->name;
+    return terminal_format.name;
 }

@@ -2,7 +2,7 @@
  * metric of which more is better goes in as its reciprocal. */
 #include "internal.h"
 
-void github_write(FILE *out, const struct report *report)
+static void github_write(FILE *out, const struct report *report)
 {
     struct pool *pool = report->pool;
     size_t count = 0;
@@ -27,3 +27,9 @@ void github_write(FILE *out, const struct report *report)
     }
     json_write_value(out, all);
 }
+
+const struct format github_format = {
+    .name = "github-benchmark",
+    .write = github_write,
+    .reach = FOR_REPORT,
+};

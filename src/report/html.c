@@ -2,26 +2,25 @@
 #include "internal.h"
 
 static const char style[] =
-    ":root{color-scheme:light "
-    "dark;--ink:#1c2128;--soft:#57606a;--rule:#d8dee4;--paper:#fff;--tint:#f4f6f8}"
-    "@media(prefers-color-scheme:dark){:root{--ink:#e6edf3;--soft:#9ea9b3;--rule:#38404a;--paper:#"
-    "14181d;--tint:#1e242b}}"
-    "body{font:16px/1.5 "
-    "system-ui,sans-serif;color:var(--ink);background:var(--paper);max-width:66rem;margin:0 "
-    "auto;padding:1rem 1rem 3rem}"
-    "h1,h2,p,li{overflow-wrap:anywhere}h1{font-size:1.7rem;line-height:1.2}h2{font-size:1.15rem;"
-    "margin:2.2rem 0 .6rem}p,ul{max-width:50rem}ul{padding-left:1.2rem}"
+    ":root{color-scheme:light dark;--ink:#1c2128;--soft:#57606a;--rule:#d8dee4;--paper:#fff;"
+    "--tint:#f4f6f8}@media(prefers-color-scheme:dark){:root{--ink:#e6edf3;--soft:#9ea9b3;"
+    "--rule:#38404a;--paper:#14181d;--tint:#1e242b}}"
+    "body{font:16px/1.5 system-ui,sans-serif;color:var(--ink);background:var(--paper);"
+    "max-width:66rem;margin:0 auto;padding:1rem 1rem 3rem}"
+    "h1,h2,p,li{overflow-wrap:anywhere}"
+    "h1{font-size:1.7rem;line-height:1.2}"
+    "h2{font-size:1.15rem;margin:2.2rem 0 .6rem}"
+    "p,ul{max-width:50rem}ul{padding-left:1.2rem}"
     "li{margin:.3rem 0}.caption{color:var(--soft);font-size:.875rem;margin-top:.4rem}"
-    "pre{background:var(--tint);padding:.6rem "
-    ".8rem;white-space:pre-wrap;overflow-wrap:anywhere;margin:.3rem 0}"
-    ".table{overflow:auto;max-height:40rem;margin:.8rem "
-    "0}table{border-collapse:collapse;font-size:.9rem;font-variant-numeric:tabular-nums}"
-    "th,td{padding:.3rem .7rem;border-bottom:1px solid "
-    "var(--rule);text-align:left;white-space:nowrap}th{position:sticky;top:0;background:var(--tint)"
-    "}"
+    "pre{background:var(--tint);padding:.6rem .8rem;white-space:pre-wrap;"
+    "overflow-wrap:anywhere;margin:.3rem 0}"
+    ".table{overflow:auto;max-height:40rem;margin:.8rem 0}"
+    "table{border-collapse:collapse;font-size:.9rem;font-variant-numeric:tabular-nums}"
+    "th,td{padding:.3rem .7rem;border-bottom:1px solid var(--rule);text-align:left;"
+    "white-space:nowrap}th{position:sticky;top:0;background:var(--tint)}"
     ".n{text-align:right}.long{white-space:normal;min-width:16rem}"
-    ".charts{display:grid;grid-template-columns:repeat(auto-fill,minmax(min(100%,24rem),1fr));gap:"
-    "1.5rem;align-items:start;margin:1rem 0}"
+    ".charts{display:grid;grid-template-columns:repeat(auto-fill,minmax(min(100%,24rem),1fr));"
+    "gap:1.5rem;align-items:start;margin:1rem 0}"
     ".charts svg{width:100%;height:auto}";
 
 static void write_table(FILE *out, const struct table *table)
@@ -41,11 +40,9 @@ static void write_table(FILE *out, const struct table *table)
     for (size_t i = 0; width > 0 && i < table->count; i++) {
         const struct cell *cell = &table->cells[i];
         const char *text = cell->text ? cell->text : "-";
+        const char *wraps = strlen(text) > 44 ? " class=\"long\"" : "";
         fprintf(out, "%s<td%s>%s", i % width ? "" : "<tr>",
-                numeric[i % width]  ? " class=\"n\""
-                : strlen(text) > 44 ? " class=\"long\""
-                                    : "",
-                cell->strong ? "<b>" : "");
+                numeric[i % width] ? " class=\"n\"" : wraps, cell->strong ? "<b>" : "");
         xml_write_text(out, text);
         fprintf(out, "%s</td>%s", cell->strong ? "</b>" : "", (i + 1) % width ? "" : "</tr>\n");
     }
@@ -73,7 +70,7 @@ static void write_block(FILE *out, const struct block *block)
     }
 }
 
-void html_write(FILE *out, const struct report *report)
+static void html_write(FILE *out, const struct report *report)
 {
     fputs("<!DOCTYPE html>\n<html lang=\"en\"><head><meta charset=\"utf-8\"><meta "
           "name=\"viewport\" content=\"width=device-width,initial-scale=1\">\n"
@@ -92,3 +89,12 @@ void html_write(FILE *out, const struct report *report)
     }
     fputs("</main></body></html>\n", out);
 }
+
+const struct format html_format = {
+    .name = "html",
+    .ending = ".html",
+    .write = html_write,
+    .reach = FOR_REPORT,
+    .for_people = true,
+    .full = true,
+};

@@ -5,10 +5,8 @@
 
 #include <jansson.h>
 
-/* One function per format. */
-typedef void format_writer(FILE *out, const struct report *report);
-format_writer terminal_write, csv_write, json_write, markdown_write, svg_write, html_write,
-    junit_write, hyperfine_write, benchstat_write, bencher_write, github_write;
+/* The formats that the result folder is written in. */
+extern const struct format csv_format, html_format, markdown_format;
 
 /* xml.c, json.c */
 void xml_write_text(FILE *out, const char *text);
@@ -22,31 +20,37 @@ void table_short(struct table *table, const char *text);
 /* wording.c */
 const char *interval_text(struct pool *pool,
                           const struct interval *interval); /* "1.52 (1.48 to 1.57)" */
-const char *ratio_text(struct pool *pool, double ratio);
-const char *metric_title(const char *metric); /* with its unit */
+const char *metric_title(const char *metric);               /* with its unit */
 const char *metric_unit(const char *metric);
 const char *group_title(struct pool *pool, const struct sweep_group *group);
-/* The parameters that differ between cases with trials. */
-struct strings varying_parameters(struct pool *pool, const struct record *record);
 const char *case_label(struct pool *pool, const struct record_case *c,
                        const struct strings *varying);
-double neighbor_cpus(const struct analysis *analysis, size_t case_index);
-bool group_is_shown(const struct sweep_group *group);
-
 /* Parts of a report on results. */
 struct strings findings_of(struct pool *pool, const struct analysis *analysis);
 void sweep_add_tables(struct report *report, const struct analysis *analysis);
 void cases_add_table(struct report *report, const struct analysis *analysis);
-void charts_add_all(struct report *report, const struct analysis *analysis);
+void charts_add_budgets(struct report *report, const struct analysis *analysis);
+void charts_add_cases(struct report *report, const struct analysis *analysis);
+void charts_add_bars(struct report *report, const struct analysis *analysis);
 void charts_add_cpu_load(struct report *report, const struct analysis *analysis, size_t case_index);
-void claims_add(struct report *report, const struct record *record, bool full);
+void claims_add(struct report *report, const struct analysis *analysis, bool full);
 void figures_add(struct report *report, const struct analysis *analysis, bool full);
+void sizing_add(struct report *report, const struct analysis *analysis);
 void fleet_add(struct report *report, const struct analysis *analyses, size_t count);
 const char *host_label(struct pool *pool, const struct analysis *analyses, size_t count,
                        size_t index);
 struct table *summary_table(struct pool *pool, const struct analysis *analysis);
 struct table *pivot_table(struct pool *pool, const struct analysis *analysis, size_t metric);
 void timeline_write(FILE *out, const struct record *record);
+
+/* recipe.c */
+struct recipe {
+    struct pairs settings; /* for docker, kubernetes and systemd, in that order */
+    struct strings conditions;
+};
+
+struct recipe recipe_for(struct pool *pool, const struct record *record,
+                         const struct record_case *c);
 
 /* chart.c */
 struct chart *chart_new(struct pool *pool, enum chart_kind kind, const char *title,
@@ -56,7 +60,7 @@ struct chart_series *chart_add_series(struct pool *pool, struct chart *chart, co
 struct point *chart_add_point(struct pool *pool, struct chart_series *series, double x, double y);
 bool chart_is_empty(const struct chart *chart);
 
-/* A scale from data to the page, with round ticks. */
+/* scale.c */
 struct scale {
     double least, most, from, to;
     bool log;
@@ -66,9 +70,6 @@ struct scale {
 
 struct scale scale_fit(double least, double most, bool log, double from, double to);
 double scale_at(const struct scale *scale, double value);
-double svg_chart_height(const struct chart *chart);
-enum { SVG_WIDTH = 440 }; /* narrow, so that its text stays legible on a phone */
-
 /* exports.c: every foreground tenant with trials, for the formats of other tools. */
 struct benchmark {
     const char *name, *host; /* host is NULL for a single result */

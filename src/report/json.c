@@ -7,7 +7,14 @@ void json_write_value(FILE *out, json_t *value)
     json_decref(value);
 }
 
-void json_write(FILE *out, const struct report *report)
+static void json_write(FILE *out, const struct report *report)
 {
     json_write_value(out, json_incref(report->json));
 }
+
+const struct format json_format = {
+    .name = "json",
+    .ending = ".json",
+    .write = json_write,
+    .reach = FOR_ALL,
+};

@@ -25,7 +25,7 @@ static void write_check(FILE *out, const struct check *check)
     fputs("</testcase>\n", out);
 }
 
-void junit_write(FILE *out, const struct report *report)
+static void junit_write(FILE *out, const struct report *report)
 {
     size_t counts[OUTCOME_SKIPPED + 1] = {0};
 
@@ -39,3 +39,10 @@ void junit_write(FILE *out, const struct report *report)
         write_check(out, &report->checks[i]);
     fputs("  </testsuite>\n</testsuites>\n", out);
 }
+
+const struct format junit_format = {
+    .name = "junit",
+    .ending = ".xml",
+    .write = junit_write,
+    .reach = FOR_COMPARE,
+};

@@ -12,7 +12,7 @@ static void write_text(FILE *out, const char *raw)
         bool inside =
             *c == '_' && c > text && isalnum((unsigned char)c[-1]) && isalnum((unsigned char)c[1]);
         if (strchr("<>&", *c))
-            fputs(*c == '<' ? "&lt;" : *c == '>' ? "&gt;" : "&amp;", out);
+            xml_write_text(out, (const char[]){*c, 0});
         else if (!inside && (strchr("\\`*_[]|~$", *c) ||
                              (c == text && strchr("#+-=", *c) && !isdigit((unsigned char)c[1]))))
             fprintf(out, "\\%c", *c);
@@ -35,18 +35,17 @@ static void write_table(FILE *out, const struct table *table)
                 i + 1 < width ? "" : "|\n");
     for (size_t i = 0; width > 0 && i < table->count; i++) {
         const struct cell *cell = &table->cells[i];
-        fputs(cell->strong ? "| **" : "| ", out);
+        const char *mark = cell->strong && cell->text ? "**" : "";
+        fprintf(out, "| %s", mark);
         if (cell->text)
             write_text(out, cell->text);
-        fprintf(out, "%s%s",
-                !cell->text    ? "-"
-                : cell->strong ? "**"
-                               : "",
-                (i + 1) % width ? " " : " |\n");
+        else
+            fputc('-', out);
+        fprintf(out, "%s%s", mark, (i + 1) % width ? " " : " |\n");
     }
 }
 
-void markdown_write(FILE *out, const struct report *report)
+static void markdown_write(FILE *out, const struct report *report)
 {
     static const char *const marks[] = {
         [BLOCK_TITLE] = "# ", [BLOCK_HEADING] = "## ", [BLOCK_CHARTS_HEADING] = "## ",
@@ -63,8 +62,8 @@ void markdown_write(FILE *out, const struct report *report)
             fputc('\n', out);
         if (block->kind == BLOCK_TABLE) {
             write_table(out, block->table);
-        } else if (block->kind ==
-                   BLOCK_CODE) { /* indented, for a fence could be closed from inside */
+        } else if (block->kind == BLOCK_CODE) {
+            /* Indented, for a fence could be closed from inside. */
             fprintf(out, "    %s\n", utf8_printable(&pool, block->text));
         } else if (block->kind == BLOCK_CHART) {
             fputs("![", out);
@@ -77,3 +76,12 @@ void markdown_write(FILE *out, const struct report *report)
         }
     }
 }
+
+const struct format markdown_format = {
+    .name = "markdown",
+    .ending = ".md",
+    .write = markdown_write,
+    .reach = FOR_ALL,
+    .for_people = true,
+    .full = true,
+};

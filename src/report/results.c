@@ -1,14 +1,6 @@
 /* A report on saved results, part by part. */
 #include "internal.h"
 
-static void add_items(struct report *report, const char *heading, const struct strings *items)
-{
-    if (heading && items->count)
-        report_add(report, BLOCK_HEADING, "%s", heading);
-    for (size_t i = 0; i < items->count; i++)
-        report_add(report, BLOCK_ITEM, "%s", items->items[i]);
-}
-
 static void add_case_checks(struct report *report, const struct analysis *a, const char *group)
 {
     for (size_t i = 0; i < a->record->case_count; i++) {
@@ -25,6 +17,18 @@ static void add_case_checks(struct report *report, const struct analysis *a, con
     }
 }
 
+static void add_charts(struct report *report, const struct analysis *a)
+{
+    size_t before = report->count;
+
+    report_add(report, BLOCK_CHARTS_HEADING, "Charts");
+    charts_add_budgets(report, a);
+    charts_add_cases(report, a);
+    charts_add_bars(report, a);
+    if (report->count == before + 1) /* no heading over nothing */
+        report->count = before;
+}
+
 static void add_differences(struct report *report, const struct record *record)
 {
     const struct writeup *writeup = &record->writeup;
@@ -38,7 +42,7 @@ static void add_differences(struct report *report, const struct record *record)
     if (table_rows(table) || writeup->differences.count)
         report_add(report, BLOCK_HEADING, "What differs from the publication");
     report_add_table(report, table);
-    add_items(report, NULL, &writeup->differences);
+    report_add_items(report, NULL, &writeup->differences);
 }
 
 static void add_host_and_method(struct report *report, const struct record *record)
@@ -73,13 +77,14 @@ static void add_one(struct report *report, const struct analysis *a, bool full)
     const struct record *record = a->record;
     const struct writeup *writeup = &record->writeup;
     struct strings findings = findings_of(report->pool, a);
-    size_t tally[VERDICT_COUNT];
 
     if (full || writeup->title)
         report_add(report, BLOCK_TITLE, "%s", report->title);
     if (full && writeup->about)
         report_add(report, BLOCK_TEXT, "%s", writeup->about);
-    add_items(report, NULL, &findings);
+    if (record->sizings.target)
+        sizing_add(report, a);
+    report_add_items(report, NULL, &findings);
     if (writeup->figure_count)
         figures_add(report, a, full);
     else if (a->group_count)
@@ -87,10 +92,10 @@ static void add_one(struct report *report, const struct analysis *a, bool full)
     else
         cases_add_table(report, a);
     if (writeup->claim_count)
-        claims_add(report, record, full);
-    add_items(report, "Warnings", &a->warnings);
+        claims_add(report, a, full);
+    report_add_items(report, "Warnings", &a->warnings);
     if (full && !writeup->figure_count)
-        charts_add_all(report, a);
+        add_charts(report, a);
     add_differences(report, record);
     if (full)
         add_host_and_method(report, record);
@@ -106,7 +111,7 @@ static void add_one(struct report *report, const struct analysis *a, bool full)
     report_set_strings(report, "findings", &findings);
     report_set_strings(report, "warnings", &a->warnings);
     report_set_table(report, "summary", report->data);
-    report_set_table(report, "claims", claims_table(report->pool, record, tally));
+    report_set_table(report, "claims", claims_table(report->pool, a));
 }
 
 void report_results(struct pool *pool, const struct analysis *analyses, size_t count, bool full,

@@ -1,179 +1,137 @@
-/* What `size` found, and the winning setting in each tool's words. */
+/* What `size` found. */
 #include "internal.h"
 
-static const char *const verdict_words[] = {"meets", "out of reach", "inconclusive"};
-
-struct recipe {
-    struct pairs settings; /* by tool */
-    struct strings conditions;
-};
-
-static void write_recipe(struct pool *pool, const struct analysis *a, size_t index,
-                         struct recipe *r)
+static const char *parameter(const struct analysis *a, const struct sizing *s, const char *name)
 {
-    const struct record_case *c = &a->record->cases[index];
-    const struct row *row = &a->record->trials[c->trials[0]].rows[record_find_tenant(c, "subject")];
-    const char *mode = pairs_get(&c->parameters, "mode"),
-               *budget = pairs_get(&c->parameters, "cpus");
-    double cpus = number_or_nan(budget),
-           rest = number_or_nan(record_fact(a->record, "cpus")) - cpus,
-           period = row->values[METRIC_PERIOD_US];
+    return pairs_get(&a->record->cases[s->case_index].parameters, name);
+}
 
-#define SET(tool, ...) pairs_set(pool, &r->settings, tool, text_format(pool, __VA_ARGS__))
-#define PROVIDED(...) strings_add(pool, &r->conditions, text_format(pool, __VA_ARGS__))
-    if (text_equal(mode, "cpuset")) {
-        SET("docker", "--cpuset-cpus %s", row->cpuset);
-        SET("kubernetes", "resources: {requests: {cpu: %s}, limits: {cpu: %s}}", budget, budget);
-        SET("systemd", "AllowedCPUs=%s", row->cpuset);
-        PROVIDED("The neighbors must be pinned to the other CPUs: a cpuset keeps no one out.");
-        PROVIDED("Kubernetes pins only under the static CPU manager policy, in a Guaranteed pod "
-                 "(memory requests equal to limits too).");
-    } else if (text_equal(mode, "share")) {
-        SET("docker", "--cpu-shares %.0f", fmax(2, cpus * 1024));
-        SET("kubernetes", "resources: {requests: {cpu: %.0fm}}", ceil(cpus * 1000 - 1e-6));
-        SET("systemd", "CPUWeight=%.0f", fmin(fmax(1, cpus * 100), 10000));
-        PROVIDED("A weight is relative: the neighbors together must have at most %.0f shares (a "
-                 "weight of %.0f), and the subject no CPU limit.",
-                 rest * 1024, rest * 100);
-        PROVIDED("On cgroup v2, container runtimes convert shares by rules that bend ratios; check "
-                 "cpu.weight.");
-    } else {
-        bool usual = period == 100000;
-        SET("docker", "%s",
-            usual ? text_format(pool, "--cpus %s", budget)
-                  : text_format(pool, "--cpu-period %.0f --cpu-quota %.0f", period,
-                                row->values[METRIC_QUOTA_US]));
-        SET("kubernetes", "resources: {limits: {cpu: %.0fm}}", ceil(cpus * 1000 - 1e-6));
-        SET("systemd", "CPUQuota=%g%%%s", cpus * 100,
-            usual ? ""
-                  : text_format(pool, " CPUQuotaPeriodSec=%s",
-                                duration_text(pool, (int64_t)period * US)));
-        PROVIDED("A limit reserves nothing: the neighbors were held to the other %g CPUs.", rest);
-        if (!usual)
-            PROVIDED(
-                "In Kubernetes the period is the node's: set the kubelet's cpuCFSQuotaPeriod.");
-        if (row->values[METRIC_BURST_US] > 0)
-            PROVIDED("systemd, Docker and Kubernetes cannot set burst: write %.0f to cpu.max.burst "
-                     "(v1: cpu.cfs_burst_us) yourself.",
-                     row->values[METRIC_BURST_US]);
+/* The parameters that tell ladders of one mode apart. */
+static struct strings add_other_columns(struct table *table, const struct record *record)
+{
+    struct strings varying = analysis_varying(table->pool, record), others = {0};
+
+    FOR_EACH (name, varying.items, varying.count) {
+        if (!text_has_word("mode cpus neighbor", *name, " ")) {
+            strings_add(table->pool, &others, *name);
+            table_column(table, *name);
+        }
     }
+    return others;
 }
 
-static double budget_of(const struct analysis *a, const struct sizing *s)
+static double cpus_reserved(const struct analysis *a, const struct sizing *s)
 {
-    return s->confirmed
-               ? number_or_nan(pairs_get(&a->record->cases[s->case_index].parameters, "cpus"))
-               : NAN;
+    return sizing_budget(a->record, s) * text_equal(parameter(a, s, "mode"), "cpuset");
 }
 
-static struct table *table_of(struct pool *pool, const struct analysis *a,
-                              const struct target *target, const struct sizing *found, size_t count,
-                              bool for_people)
+static double cpus_left(const struct analysis *a, const struct sizing *s)
 {
-    struct strings varying = varying_parameters(pool, a->record), others = {0};
+    return s->confirmed ? sweep_neighbor_cpus(a, s->case_index) : NAN;
+}
+
+static struct table *table_for_people(struct pool *pool, const struct analysis *a)
+{
+    const struct sizings *found = &a->record->sizings;
     struct table *table = table_new(
-        pool,
-        text_format(pool,
-                    for_people ? "mode,cpus,%s (95%%),verdict,CPUs reserved,jerry's CPUs,trials"
-                               : "mode,cpus,%1$s,%1$s_low,%1$s_high,verdict,cpus_reserved,neighbor_"
-                                 "cpus,trials,grid_trials,note",
-                    target->metric));
+        pool, text_format(pool, "mode,cpus,%s (95%%),verdict,CPUs reserved,jerry's CPUs,trials",
+                          found->metric));
+    struct strings others = add_other_columns(table, a->record);
 
-    for (size_t i = 0; i < varying.count; i++) {
-        if (!text_has_word("mode cpus neighbor", varying.items[i], " ")) {
-            strings_add(pool, &others, varying.items[i]);
-            table_column(table, varying.items[i]);
-        }
-    }
-    FOR_EACH (s, found, count) {
-        const struct pairs *parameters = &a->record->cases[s->case_index].parameters;
-        table_text(table, pairs_get(parameters, "mode"));
-        table_number(table, budget_of(a, s));
-        if (for_people)
-            table_text(table, interval_text(pool, &s->measured));
-        for (size_t i = 0; !for_people && i < 3; i++)
-            table_number(table,
-                         (double[]){s->measured.value, s->measured.low, s->measured.high}[i]);
-        table_text(table, verdict_words[s->verdict]);
-        table_number(table, budget_of(a, s) * text_equal(pairs_get(parameters, "mode"), "cpuset"));
-        (for_people ? table_rounded
-                    : table_number)(table, s->confirmed ? neighbor_cpus(a, s->case_index) : NAN);
+    FOR_EACH (s, found->items, found->count) {
+        table_text(table, parameter(a, s, "mode"));
+        table_number(table, sizing_budget(a->record, s));
+        table_text(table, interval_text(pool, &s->measured));
+        table_text(table, sizing_verdict_names[s->verdict]);
+        table_number(table, cpus_reserved(a, s));
+        table_rounded(table, cpus_left(a, s));
         table_number(table, (double)s->trials);
-        if (!for_people) {
-            table_number(table, (double)s->grid_trials);
-            table_text(table, s->note);
-        }
-        for (size_t i = 0; i < others.count; i++)
-            table_text(table, pairs_get(parameters, others.items[i]));
+        FOR_EACH (name, others.items, others.count)
+            table_text(table, parameter(a, s, *name));
     }
     return table;
 }
 
-/* The smallest budget; among equals, the one that leaves the neighbor the most. */
-static const struct sizing *pick_winner(const struct analysis *a, const struct sizing *found,
-                                        size_t count)
+static struct table *table_for_programs(struct pool *pool, const struct analysis *a)
 {
-    const struct sizing *best = NULL;
+    const struct sizings *found = &a->record->sizings;
+    struct table *table =
+        table_new(pool, text_format(pool,
+                                    "mode,cpus,%1$s,%1$s_low,%1$s_high,verdict,cpus_reserved,"
+                                    "neighbor_cpus,trials,grid_trials,note",
+                                    found->metric));
+    struct strings others = add_other_columns(table, a->record);
 
-    FOR_EACH (s, found, count)
-        if (s->confirmed &&
-            (!best || budget_of(a, s) < budget_of(a, best) ||
-             (budget_of(a, s) == budget_of(a, best) &&
-              neighbor_cpus(a, s->case_index) > neighbor_cpus(a, best->case_index))))
-            best = s;
-    return best;
+    FOR_EACH (s, found->items, found->count) {
+        table_text(table, parameter(a, s, "mode"));
+        table_number(table, sizing_budget(a->record, s));
+        table_number(table, s->measured.value);
+        table_number(table, s->measured.low);
+        table_number(table, s->measured.high);
+        table_text(table, sizing_verdict_names[s->verdict]);
+        table_number(table, cpus_reserved(a, s));
+        table_number(table, cpus_left(a, s));
+        table_number(table, (double)s->trials);
+        table_number(table, (double)s->grid_trials);
+        table_text(table, s->note);
+        FOR_EACH (name, others.items, others.count)
+            table_text(table, parameter(a, s, *name));
+    }
+    return table;
 }
 
-void report_sizing(struct pool *pool, const struct analysis *analysis, const struct target *target,
-                   const struct sizing *found, size_t count, struct report *report)
+static struct recipe add_winner(struct report *report, const struct analysis *a)
 {
-    const struct sizing *winner = pick_winner(analysis, found, count);
+    static const char *const tools[] = {"Docker:", "Kubernetes:", "systemd:"};
+    const struct sizing *s = a->winner;
+    struct recipe recipe = recipe_for(report->pool, a->record, &a->record->cases[s->case_index]);
+
+    report_add(report, BLOCK_HEADING, "Use %s with %s CPU%s%s", parameter(a, s, "mode"),
+               parameter(a, s, "cpus"), plural(sizing_budget(a->record, s)),
+               s->verdict == SIZING_MEETS ? "" : " (enough, though perhaps not the least)");
+    for (size_t i = 0; i < COUNT(tools); i++)
+        report_add(report, BLOCK_CODE, "%-11s %s", tools[i], recipe.settings.items[i].value);
+    report_add_items(report, NULL, &recipe.conditions);
+    return recipe;
+}
+
+void sizing_add(struct report *report, const struct analysis *a)
+{
+    const struct sizings *found = &a->record->sizings;
     struct recipe recipe = {0};
     size_t out_of_reach = 0;
 
-    report_begin(pool, "cgbench size", report);
-    report_add(report, BLOCK_HEADING, "The smallest budget with %s", target->text);
-    report_add_table(report, table_of(pool, analysis, target, found, count, true));
+    report_add(report, BLOCK_HEADING, "The smallest budget with %s", found->target);
+    report_add_table(report, table_for_people(report->pool, a));
     report_add(report, BLOCK_CAPTION,
                "A budget meets the target when its whole t interval does, on rounds that the "
                "search did not use.");
-    FOR_EACH (s, found, count) {
+    FOR_EACH (s, found->items, found->count) {
         out_of_reach += s->verdict == SIZING_OUT_OF_REACH;
         if (s->note)
-            report_add(report, BLOCK_ITEM, "%s: %s",
-                       pairs_get(&analysis->record->cases[s->case_index].parameters, "mode"),
-                       s->note);
+            report_add(report, BLOCK_ITEM, "%s: %s", parameter(a, s, "mode"), s->note);
     }
-    if (winner) {
-        const struct record_case *c = &analysis->record->cases[winner->case_index];
-        write_recipe(pool, analysis, winner->case_index, &recipe);
-        report_add(
-            report, BLOCK_HEADING, "Use %s with %s CPU%s%s", pairs_get(&c->parameters, "mode"),
-            pairs_get(&c->parameters, "cpus"), plural(budget_of(analysis, winner)),
-            winner->verdict == SIZING_MEETS ? "" : " (enough, though perhaps not the least)");
-        for (size_t i = 0; i < recipe.settings.count; i++)
-            report_add(report, BLOCK_CODE, "%-11s %s",
-                       (const char *[]){"Docker:", "Kubernetes:", "systemd:"}[i % 3],
-                       recipe.settings.items[i].value);
-        for (size_t i = 0; i < recipe.conditions.count; i++)
-            report_add(report, BLOCK_ITEM, "%s", recipe.conditions.items[i]);
-    } else if (count > 0) {
+    if (a->winner)
+        recipe = add_winner(report, a);
+    else if (found->count > 0)
         report_add(report, BLOCK_TEXT, "%s",
-                   out_of_reach == count
+                   out_of_reach == found->count
                        ? "No budget is enough: the target is out of reach even with the largest."
                        : "Inconclusive: no budget could be confirmed.");
-    }
-    if (analysis->warnings.count)
-        report_add(report, BLOCK_HEADING, "Warnings");
-    for (size_t i = 0; i < analysis->warnings.count; i++)
-        report_add(report, BLOCK_ITEM, "%s", analysis->warnings.items[i]);
 
-    report->data = table_of(pool, analysis, target, found, count, false);
-    report_set_text(report, "target", target->text);
+    report->data = table_for_programs(report->pool, a);
+    report_set_text(report, "target", found->target);
     report_set_table(report, "modes", report->data);
     report_set_text(report, "winner",
-                    winner ? analysis->record->cases[winner->case_index].name : NULL);
+                    a->winner ? a->record->cases[a->winner->case_index].name : NULL);
     report_set_pairs(report, "settings", &recipe.settings);
     report_set_strings(report, "conditions", &recipe.conditions);
+}
+
+void report_sizing(struct pool *pool, const struct analysis *analysis, struct report *report)
+{
+    report_begin(pool, "cgbench size", report);
+    sizing_add(report, analysis);
+    report_add_items(report, "Warnings", &analysis->warnings);
     report_set_strings(report, "warnings", &analysis->warnings);
 }

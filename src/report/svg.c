@@ -2,6 +2,7 @@
 #include "internal.h"
 
 enum {
+    SVG_WIDTH = 440, /* narrow, so that its text stays legible on a phone */
     COLOURS = 6,
     LEFT = 52,
     RIGHT = SVG_WIDTH - 14,
@@ -13,16 +14,19 @@ enum {
 };
 
 static const char style[] =
-    ".cg text{font:12px system-ui,sans-serif;fill:#1c2128}.cg "
-    ".title{font-size:14px;font-weight:600}.cg .soft{fill:#57606a}.cg "
-    ".note{font-size:11px;fill:#57606a}"
+    ".cg text{font:12px system-ui,sans-serif;fill:#1c2128}"
+    ".cg .title{font-size:14px;font-weight:600}"
+    ".cg .soft{fill:#57606a}.cg .note{font-size:11px;fill:#57606a}"
     ".cg .paper{fill:#fff}.cg .grid{stroke:#d8dee4}"
-    ".cg .c0{color:#0072b2}.cg .c1{color:#d55e00}.cg .c2{color:#009e73}.cg .c3{color:#b5649a}.cg "
-    ".c4{color:#a87400}.cg .c5{color:#3d95c7}.cg .grey{color:#7d8590}"
-    "@media(prefers-color-scheme:dark){.cg text{fill:#e6edf3}.cg .soft,.cg .note{fill:#9ea9b3}.cg "
-    ".paper{fill:#14181d}.cg .grid{stroke:#38404a}"
-    ".cg .c0{color:#56b4e9}.cg .c1{color:#f0803c}.cg .c2{color:#2fc79b}.cg .c3{color:#e09cc6}.cg "
-    ".c4{color:#f0e442}.cg .c5{color:#a9d9f5}}";
+    ".cg .c0{color:#0072b2}.cg .c1{color:#d55e00}"
+    ".cg .c2{color:#009e73}.cg .c3{color:#b5649a}"
+    ".cg .c4{color:#a87400}.cg .c5{color:#3d95c7}"
+    ".cg .grey{color:#7d8590}@media(prefers-color-scheme:dark){.cg text{fill:#e6edf3}"
+    ".cg .soft,.cg .note{fill:#9ea9b3}"
+    ".cg .paper{fill:#14181d}.cg .grid{stroke:#38404a}"
+    ".cg .c0{color:#56b4e9}.cg .c1{color:#f0803c}"
+    ".cg .c2{color:#2fc79b}.cg .c3{color:#e09cc6}"
+    ".cg .c4{color:#f0e442}.cg .c5{color:#a9d9f5}}";
 
 static void write_label(FILE *out, double x, double y, const char *attributes, const char *text,
                         size_t characters)
@@ -115,7 +119,7 @@ static double plot_height(const struct chart *chart)
                : PLOT_HEIGHT;
 }
 
-double svg_chart_height(const struct chart *chart)
+static double svg_chart_height(const struct chart *chart)
 {
     return ceil(write_head(NULL, chart) + plot_height(chart) + 42 + (chart->note ? LINE : 0));
 }
@@ -146,15 +150,21 @@ static struct scale fit(const struct chart *chart, bool along_x, double from, do
     return scale_fit(least, most, along_x ? chart->log_x : chart->log_y, from, to);
 }
 
+static const char *tick_text(struct pool *pool, double value)
+{
+    if (fabs(value) >= 1e6)
+        return text_format(pool, "%gM", value / 1e6);
+    return fabs(value) >= 1e4 ? text_format(pool, "%gk", value / 1e3)
+                              : text_format(pool, "%g", value);
+}
+
 static void write_ticks(FILE *out, const struct scale *scale, bool along_x, double from, double to)
 {
     SCRATCH_POOL(pool);
 
     for (size_t i = 0; i < scale->tick_count; i++) {
-        double at = scale_at(scale, scale->ticks[i]), size = fabs(scale->ticks[i]);
-        const char *text = size >= 1e6   ? text_format(&pool, "%gM", scale->ticks[i] / 1e6)
-                           : size >= 1e4 ? text_format(&pool, "%gk", scale->ticks[i] / 1e3)
-                                         : text_format(&pool, "%g", scale->ticks[i]);
+        double at = scale_at(scale, scale->ticks[i]);
+        const char *text = tick_text(&pool, scale->ticks[i]);
         fprintf(out, "<path class=\"grid\" d=\"M%.1f %.1f%c%.1f\"/>", along_x ? at : from,
                 along_x ? from : at, along_x ? 'V' : 'H', to);
         write_label(out, along_x ? at : from - 5, along_x ? to + 15 : at + 4,
@@ -191,12 +201,9 @@ static void write_upright(FILE *out, const struct chart *chart, double top)
 {
     double bottom = top + PLOT_HEIGHT, count = (double)chart->labels.count,
            step = (RIGHT - LEFT) / fmax(count, 1);
-    struct scale ys = fit(chart, false, bottom, top), xs = count > 0
-                                                               ? (struct scale){.least = -0.5,
-                                                                                .most = count - 0.5,
-                                                                                .from = LEFT,
-                                                                                .to = RIGHT}
-                                                               : fit(chart, true, LEFT, RIGHT);
+    struct scale labelled = {.least = -0.5, .most = count - 0.5, .from = LEFT, .to = RIGHT};
+    struct scale xs = count > 0 ? labelled : fit(chart, true, LEFT, RIGHT);
+    struct scale ys = fit(chart, false, bottom, top);
     SCRATCH_POOL(pool);
 
     write_ticks(out, &ys, false, LEFT, RIGHT);
@@ -268,7 +275,7 @@ void svg_write_chart(FILE *out, const struct chart *chart, double top, bool stan
 }
 
 /* All of a report's charts, one below the other. */
-void svg_write(FILE *out, const struct report *report)
+static void svg_write(FILE *out, const struct report *report)
 {
     double height = 0, top = 0;
 
@@ -286,3 +293,11 @@ void svg_write(FILE *out, const struct report *report)
     }
     fputs("</svg>\n", out);
 }
+
+const struct format svg_format = {
+    .name = "svg",
+    .ending = ".svg",
+    .write = svg_write,
+    .reach = FOR_REPORT,
+    .full = true,
+};

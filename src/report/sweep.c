@@ -16,7 +16,7 @@ static struct layout lay_out(struct pool *pool, const struct analysis *a, size_t
     bool used[SWEEP_MODES] = {false};
 
     FOR_EACH (group, a->groups, a->group_count) {
-        if (!group_is_shown(group) || group->metric != metric)
+        if (!sweep_group_is_shown(group) || group->metric != metric)
             continue;
         *PUSH(pool, l.groups, l.count) = group;
         for (size_t r = 0; r < group->row_count; r++) {
@@ -68,15 +68,15 @@ static void fill(struct report *report, struct table *table, const struct layout
 
 static double value_of(const struct layout *l, const struct sweep_cell *cell, bool alone)
 {
+    const struct record_case *cases = l->a->record->cases;
     size_t index = cell->case_index;
 
-    if (index != NOT_FOUND && alone && l->a->cases[index].alone != NOT_FOUND)
+    if (index != NOT_FOUND && alone &&
+        !text_equal(pairs_get(&cases[index].parameters, "neighbor"), "none"))
         index = l->a->cases[index].alone;
-    return index == NOT_FOUND
-               ? NAN
-               : analysis_median(l->a, index,
-                                 record_find_tenant(&l->a->record->cases[index], "subject"),
-                                 l->metric);
+    if (index == NOT_FOUND)
+        return NAN;
+    return analysis_median(l->a, index, record_find_tenant(&cases[index], "subject"), l->metric);
 }
 
 static bool all_failed(const struct layout *l, const struct sweep_cell *cell)
@@ -100,7 +100,7 @@ static void fill_one_mode(struct table *table, const struct layout *l, const str
     }
     table_rounded(table, s->metrics[METRIC_CPUS_USED].median);
     if (l->neighbored)
-        table_rounded(table, neighbor_cpus(l->a, cell->case_index));
+        table_rounded(table, sweep_neighbor_cpus(l->a, cell->case_index));
 }
 
 static void fill_modes(struct table *table, const struct layout *l, const struct sweep_row *row)
@@ -114,14 +114,14 @@ static void fill_modes(struct table *table, const struct layout *l, const struct
         if (cell->case_index != NOT_FOUND && l->a->cases[cell->case_index].alone != NOT_FOUND)
             text =
                 text_format(pool, "%s (%s)", text, number_rounded(pool, value_of(l, cell, true)));
-        table_text(table, all_failed(l, cell)             ? "failed"
-                          : cell->case_index == NOT_FOUND ? NULL
-                                                          : text)
-            ->strong = row->decided && row->best == l->modes[i];
+        if (all_failed(l, cell))
+            text = "failed";
+        table_text(table, cell->case_index == NOT_FOUND ? NULL : text)->strong =
+            row->decided && row->best == l->modes[i];
         strings_add(pool, &kept,
-                    isnan(neighbor_cpus(l->a, cell->case_index))
+                    isnan(sweep_neighbor_cpus(l->a, cell->case_index))
                         ? "-"
-                        : text_format(pool, "%.2f", neighbor_cpus(l->a, cell->case_index)));
+                        : text_format(pool, "%.2f", sweep_neighbor_cpus(l->a, cell->case_index)));
     }
     if (l->neighbored)
         table_text(table,

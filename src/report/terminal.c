@@ -67,31 +67,48 @@ static void write_table(FILE *out, const struct table *table, bool colour)
     scols_unref_table(grid);
 }
 
-void terminal_write(FILE *out, const struct report *report)
+/* What follows a heading, a caption, and the lines of one list stand close. */
+static bool wants_space(enum block_kind before, enum block_kind kind)
+{
+    if (kind == BLOCK_TITLE || kind == BLOCK_HEADING)
+        return true;
+    return before != BLOCK_HEADING && kind != BLOCK_CAPTION &&
+           (kind != before || kind == BLOCK_TABLE);
+}
+
+static void write_block(FILE *out, const struct block *block, bool colour, size_t width)
 {
     SCRATCH_POOL(pool);
+    bool bold = colour && (block->kind == BLOCK_TITLE || block->kind == BLOCK_HEADING);
+
+    fputs(bold ? "\033[1m" : "", out);
+    if (block->kind == BLOCK_CODE)
+        write_wrapped(out, "  ", utf8_printable(&pool, block->text), 0);
+    else
+        write_wrapped(out, block->kind == BLOCK_ITEM ? "- " : "",
+                      utf8_printable(&pool, block->text), width);
+    fputs(bold ? "\033[0m\n" : "\n", out);
+}
+
+static void terminal_write(FILE *out, const struct report *report)
+{
     size_t width = width_of(out);
 
-    for (size_t i = 0; i < report->count; i++) {
-        const struct block *block = &report->blocks[i];
-        enum block_kind before = i ? block[-1].kind : BLOCK_HEADING;
-        bool bold = report->colour && block->kind <= BLOCK_HEADING;
+    FOR_EACH (block, report->blocks, report->count) {
         if (block->kind == BLOCK_CHART)
             continue;
-        if (i && (block->kind <= BLOCK_HEADING ||
-                  (before != BLOCK_HEADING && block->kind != BLOCK_CAPTION &&
-                   !(block->kind == before && before != BLOCK_TABLE))))
+        if (block > report->blocks && wants_space(block[-1].kind, block->kind))
             fputc('\n', out);
-        if (block->kind == BLOCK_TABLE) {
+        if (block->kind == BLOCK_TABLE)
             write_table(out, block->table, report->colour);
-            continue;
-        }
-        fputs(bold ? "\033[1m" : "", out);
-        write_wrapped(out,
-                      block->kind == BLOCK_ITEM   ? "- "
-                      : block->kind == BLOCK_CODE ? "  "
-                                                  : "",
-                      utf8_printable(&pool, block->text), block->kind == BLOCK_CODE ? 0 : width);
-        fputs(bold ? "\033[0m\n" : "\n", out);
+        else
+            write_block(out, block, report->colour, width);
     }
 }
+
+const struct format terminal_format = {
+    .name = "table",
+    .write = terminal_write,
+    .reach = FOR_ALL,
+    .for_people = true,
+};

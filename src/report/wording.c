@@ -16,7 +16,9 @@ const char *metric_title(const char *metric)
 
 const char *metric_unit(const char *metric)
 {
-    return text_ends(metric, "_ms") ? "ms" : text_ends(metric, "_s") ? "s" : metric;
+    if (text_ends(metric, "_ms"))
+        return "ms";
+    return text_ends(metric, "_s") ? "s" : metric;
 }
 
 const char *plural(double count)
@@ -24,7 +26,7 @@ const char *plural(double count)
     return count == 1 ? "" : "s";
 }
 
-const char *ratio_text(struct pool *pool, double ratio)
+static const char *ratio_text(struct pool *pool, double ratio)
 {
     return ratio >= 0.1 && ratio < 10 ? text_format(pool, "%.2f", ratio)
                                       : number_rounded(pool, ratio);
@@ -57,11 +59,6 @@ const char *text_clip(struct pool *pool, const char *raw, size_t characters)
     return text_format(pool, "%.*s...%s", (int)head, text, text + tail);
 }
 
-bool group_is_shown(const struct sweep_group *group)
-{
-    return group->row_count > 0 && group->metric != NOT_FOUND && !group->has_neighbored_twin;
-}
-
 const char *group_title(struct pool *pool, const struct sweep_group *group)
 {
     const char *title =
@@ -77,23 +74,17 @@ const char *group_title(struct pool *pool, const struct sweep_group *group)
     return title;
 }
 
-struct strings varying_parameters(struct pool *pool, const struct record *record)
+static const char *parameter_label(struct pool *pool, const char *name, const char *value)
 {
-    struct strings varying = {0};
-
-    for (size_t p = 0; p < record->parameters.count; p++) {
-        const char *name = record->parameters.items[p];
-        const struct record_case *first = NULL;
-        FOR_EACH (c, record->cases, record->case_count) {
-            first = first || !c->trial_count ? first : c;
-            if (c->trial_count &&
-                !text_equal(pairs_get(&c->parameters, name), pairs_get(&first->parameters, name))) {
-                strings_add(pool, &varying, name);
-                break;
-            }
-        }
-    }
-    return varying;
+    if (text_equal(name, "neighbor"))
+        return text_equal(value, "none")
+                   ? "alone"
+                   : text_format(pool, "beside %s", text_clip(pool, value, 24));
+    if (text_equal(name, "variant") && !isnan(number_or_nan(value)))
+        return text_format(pool, "case %s", text_clip(pool, value, 24));
+    if (text_has_word("mode workload variant", name, " "))
+        return text_clip(pool, value, 30);
+    return text_format(pool, "%s %s", name, text_clip(pool, value, 24));
 }
 
 const char *case_label(struct pool *pool, const struct record_case *c,
@@ -101,30 +92,9 @@ const char *case_label(struct pool *pool, const struct record_case *c,
 {
     struct strings parts = {0};
 
-    for (size_t i = 0; i < varying->count; i++) {
-        const char *name = varying->items[i], *value = pairs_get(&c->parameters, name);
-        bool speaks = text_has_word("mode workload", name, " ") ||
-                      (text_equal(name, "variant") && isnan(number_or_nan(value)));
-        if (value && text_equal(name, "neighbor"))
+    FOR_EACH (name, varying->items, varying->count)
+        if (pairs_get(&c->parameters, *name))
             strings_add(pool, &parts,
-                        text_equal(value, "none")
-                            ? "alone"
-                            : text_format(pool, "beside %s", text_clip(pool, value, 24)));
-        else if (value)
-            strings_add(pool, &parts,
-                        speaks ? text_clip(pool, value, 30)
-                               : text_format(pool, "%s %s",
-                                             text_equal(name, "variant") ? "case" : name,
-                                             text_clip(pool, value, 24)));
-    }
+                        parameter_label(pool, *name, pairs_get(&c->parameters, *name)));
     return strings_join(pool, &parts, ", ");
-}
-
-double neighbor_cpus(const struct analysis *analysis, size_t case_index)
-{
-    return case_index == NOT_FOUND
-               ? NAN
-               : analysis_median(analysis, case_index,
-                                 record_find_tenant(&analysis->record->cases[case_index], "jerry"),
-                                 METRIC_CPUS_USED);
 }

@@ -2,16 +2,14 @@
 
 void xml_write_text(FILE *out, const char *text)
 {
+    static const char special[] = "<>&\"'";
+    static const char *const entities[] = {"&lt;", "&gt;", "&amp;", "&quot;", "&#39;"};
     SCRATCH_POOL(pool);
 
     for (const char *c = utf8_printable(&pool, text); *c; c++) {
-        if (strchr("<>&\"'", *c))
-            fprintf(out, "%s",
-                    *c == '<'   ? "&lt;"
-                    : *c == '>' ? "&gt;"
-                    : *c == '&' ? "&amp;"
-                    : *c == '"' ? "&quot;"
-                                : "&#39;");
+        const char *found = strchr(special, *c);
+        if (found)
+            fputs(entities[found - special], out);
         else
             fputc(*c, out);
     }

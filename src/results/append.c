@@ -54,6 +54,12 @@ bool folder_add_trial(struct folder *folder, const struct record_case *c,
     return ok;
 }
 
+bool folder_add_sizings(struct folder *folder, const struct record *header,
+                        const struct sizings *sizings, struct error *err)
+{
+    return append(folder, sizings_to_json(header, sizings), err);
+}
+
 bool folder_sync(struct folder *folder, double ahead_s, struct error *err)
 {
     if (!folder->dirty_since_ns ||

@@ -33,6 +33,7 @@ void schema_write(json_t *object, const struct field *fields, const void *data);
 bool schema_read(struct pool *pool, const json_t *object, const struct field *fields, void *data,
                  struct error *err);
 
+/* values.c */
 json_t *json_from_numbers(const double *values, size_t count);
 /* NULL unless it is an array of `count` numbers or nulls. */
 double *json_to_numbers(struct pool *pool, const json_t *array, size_t count);
@@ -51,3 +52,8 @@ bool writeup_read_rest(struct pool *pool, const json_t *header, struct writeup *
 json_t *trial_to_json(const struct record_case *c, const struct trial_record *trial);
 bool trial_from_json(struct pool *pool, const json_t *line, struct record *record,
                      struct error *err);
+
+/* sizings_json.c */
+json_t *sizings_to_json(const struct record *header, const struct sizings *sizings);
+bool sizings_from_json(struct pool *pool, const json_t *line, struct record *record,
+                       struct error *err);

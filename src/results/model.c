@@ -9,6 +9,8 @@ const char *const metric_names[METRIC_FIXED] = {
 
 const char *const status_names[STATUS_COUNT] = {"ok", "failed", "timeout", "invalid"};
 
+const char *const sizing_verdict_names[SIZING_VERDICTS] = {"meets", "out of reach", "inconclusive"};
+
 const char *const track_value_names[TRACK_VALUES] = {
     "cpus_used", "throttled_periods", "throttled_s", "wait_s", "pressure_s", "user", "sys", "idle",
     "steal"};
@@ -56,4 +58,23 @@ size_t record_find_tenant(const struct record_case *c, const char *name)
     const struct record_tenant *tenant =
         name_lookup(name, c->tenants, c->tenant_count, sizeof(*tenant));
     return tenant ? (size_t)(tenant - c->tenants) : NOT_FOUND;
+}
+
+bool record_tenant_is_timed(const struct record_tenant *tenant)
+{
+    return tenant->runs && !tenant->background;
+}
+
+size_t record_count_timed(const struct record_case *c)
+{
+    size_t count = 0;
+    FOR_EACH (tenant, c->tenants, c->tenant_count)
+        count += record_tenant_is_timed(tenant);
+    return count;
+}
+
+bool record_tenant_is_judged(const struct record_case *c, size_t tenant)
+{
+    return c->tenants[tenant].runs &&
+           (!c->tenants[tenant].background || record_count_timed(c) == 0);
 }

@@ -113,8 +113,10 @@ static bool read_row(struct pool *pool, json_t *object, struct record *record, c
             return error_input(err, "\"%s\" is not a number", key);
         if (index < METRIC_FIXED)
             row->values[index] = json_to_number(value);
-        else if (text_equal(key, "cpuset") || text_equal(key, "note"))
-            *(*key == 'c' ? &row->cpuset : &row->note) = text_copy(pool, json_string_value(value));
+        else if (text_equal(key, "cpuset"))
+            row->cpuset = text_copy(pool, json_string_value(value));
+        else if (text_equal(key, "note"))
+            row->note = text_copy(pool, json_string_value(value));
         else if (text_equal(key, "metrics") && !read_own(pool, value, record, row, err))
             return false;
     }

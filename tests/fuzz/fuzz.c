@@ -27,13 +27,29 @@ static void fuzz_units(struct pool *pool, const char *text, size_t size)
         abort();
 }
 
+/* A command's words must come through the experiment file of a sweep as they are. */
+static void sweep_over(struct pool *pool, const struct strings *words)
+{
+    struct sweep sweep = {.modes = "quota", .cpus = "4", .command = *words};
+    struct experiment_source source = {0};
+    struct experiment experiment;
+
+    if (!sweep_write(pool, &sweep, &arena, &source.text, &(struct strings){0}, &err) ||
+        !experiment_parse(pool, &source, &arena, &experiment, &err) ||
+        !text_equal(words_quote(pool, words), words_quote(pool, &experiment.cases->tenants->words)))
+        abort();
+}
+
 static void fuzz_workload(struct pool *pool, const char *text, size_t size)
 {
     struct strings words;
 
     (void)size;
-    if (words_split(pool, text, &words, &err))
-        workload_configure(pool, words.items, &(struct workload_config){.arena = 4}, &err);
+    if (!words_split(pool, text, &words, &err))
+        return;
+    workload_configure(pool, words.items, &(struct workload_config){.arena = 4}, &err);
+    if (words.count > 0 && !strchr(text, '{'))
+        sweep_over(pool, &words);
 }
 
 static void fuzz_experiment(struct pool *pool, const char *text, size_t size)
@@ -63,11 +79,11 @@ static void fuzz_spellings(struct pool *pool, const char *text, size_t size)
 {
     static const char *const tools[] = {"docker", "kubernetes", "systemd", "openvz"};
 
+    (void)size;
     for (size_t i = 0; i < COUNT(tools); i++) {
         const char *file =
             text_format(pool, "tenants:\n a:\n  workload: spin\n  %s: %s\n", tools[i], text);
-        size = strlen(file);
-        fuzz_experiment(pool, file, size);
+        fuzz_experiment(pool, file, strlen(file));
     }
 }
 
@@ -75,14 +91,18 @@ static void fuzz_claims(struct pool *pool, const char *text, size_t size)
 {
     static struct pool kept;
     static struct record record;
+    struct analysis analysis;
     struct target target;
 
     (void)size;
-    if (!record.path && !record_load(&kept, "tests/samples/format-1", &record, &err))
+    if (!record.path && !record_load(&kept, "tests/fuzz/records/sweep.jsonl", &record, &err))
         abort();
     target_parse(pool, text, &target, &err);
     measure_check(&record, NULL, text, &err);
-    claim_judge(pool, &record, &(struct claim){.measure = text, .least = 0, .most = 1});
+    record.writeup.claims = NEW(pool, struct claim, 1);
+    record.writeup.claims[0] = (struct claim){.measure = text, .least = 0, .most = 1};
+    record.writeup.claim_count = 1;
+    analysis_make(pool, &record, NULL, &analysis, &err);
 }
 
 /* The input is mountinfo, the process's groups, its status and every cgroup file, between \1 bytes.
@@ -138,7 +158,7 @@ static void fuzz_record(struct pool *pool, const char *text, size_t size)
                       &comparison, &err);
         report_results(pool, &analysis, 1, true, &report);
         for (size_t i = 0; i < format_count; i++)
-            formats[i].write(sink, &report);
+            formats[i]->write(sink, &report);
         report_free(&report);
     }
     if (in)

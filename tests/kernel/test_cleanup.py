@@ -99,6 +99,15 @@ def test_resume_goes_on_after_a_torn_line_and_refuses_another_experiment():
     assert "kernel was 2.6.32" in cgbench(f"{line} -- true", status=2).stderr
 
 
+@pytest.mark.plain_build
+def test_a_large_resumed_record_does_not_count_as_the_workloads_memory():
+    cgbench(f"{ALONE} --runs 1 -- true")
+    header, begun, trial = lines()
+    save("out", [header, begun, *({**trial, "round": number} for number in range(1, 40000))])
+    cgbench(f"{ALONE} --runs 40000 --resume -- true")
+    assert lines()[-1]["tenants"][0]["max_rss_kb"] < 2 * trial["tenants"][0]["max_rss_kb"]
+
+
 def test_a_full_disk_or_a_closed_stdout_is_an_error_that_keeps_what_was_saved():
     error = cgbench(f"{ALONE} --runs 99 -- true", status=3, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (6000, 6000))).stderr
     assert "--resume" in error and 0 < saved() < 99 and read("out/results.jsonl").endswith("\n")

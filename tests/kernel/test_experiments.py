@@ -70,6 +70,7 @@ def test_a_process_that_leaves_its_group_makes_the_trial_invalid():
     assert run.wait() == 4 and "left its group" in rows(tenant="a", status="invalid")[0]["note"]
 
 
+@pytest.mark.plain_build
 def test_verify_fails_when_a_weight_is_changed_from_outside():
     run = start(f"verify --out out --runs 1 --seed 1 --within {TWO}")
     group = running("heavy", "cpu.stat")
@@ -77,12 +78,14 @@ def test_verify_fails_when_a_weight_is_changed_from_outside():
     assert run.wait() == 4 and "a setting of heavy changed" in rows(tenant="heavy")[0]["note"]
 
 
+@pytest.mark.plain_build
 @on_a_quiet_host
 def test_verify_finds_no_fault_in_this_kernel():
     verdicts = [row["verdict"] for row in table(cgbench(f"verify --out out --within {TWO} --format csv").stdout)]
     assert "fails" not in verdicts and verdicts.count("holds") >= 7
 
 
+@pytest.mark.plain_build
 @on_a_quiet_host
 def test_duty_uses_the_cpu_time_that_stress_ng_does():
     experiment("""

@@ -4,7 +4,7 @@ import subprocess
 import time
 
 import pytest
-from support import TWO, cgbench, median, needs_cgroups, on_a_quiet_host, rows, table, words
+from support import TWO, cgbench, median, needs_cgroups, on_a_quiet_host, read, rows, table, words
 
 pytestmark = needs_cgroups
 
@@ -13,6 +13,7 @@ def metrics(text):
     return {name: float(value) for name, value in (line.split("=") for line in text.split())}
 
 
+@pytest.mark.plain_build
 @pytest.mark.parametrize("name", ["service", "go-service"])
 def test_a_stall_is_not_hidden(name):
     run = subprocess.Popen(words(f"workload {name} --rate 200 --work 500us --duration 4s"), stdout=subprocess.PIPE, text=True)
@@ -24,12 +25,14 @@ def test_a_stall_is_not_hidden(name):
     assert 880 < found["p99_ms"] < 1300 and found["p50_ms"] < 100
 
 
+@pytest.mark.plain_build
 def test_both_services_have_one_schedule_and_end_on_time_when_overloaded():
     ours, go = (metrics(cgbench(f"workload {name} --threads 1 --rate 500 --work 20ms --duration 500ms").stdout) for name in ("service", "go-service"))
     assert ours["requests"] == go["requests"] and min(ours["unfinished"], go["unfinished"]) > 0.8 * ours["requests"]
     assert ours["max_ms"] < 1000 and go["gomaxprocs"] == 1 and go["peak_rss_kb"] > 0
 
 
+@pytest.mark.plain_build
 @on_a_quiet_host
 def test_a_quota_lengthens_the_tail_and_burst_removes_most_of_it():
     shown = cgbench("sweep --out out --mode quota --cpus 0.5,2 --burst 0,100% --neighbor none --runs 1 --seed 1 "
@@ -47,6 +50,7 @@ SIZE = f"size --out out --within {TWO} --mode quota --jerry 'spin --threads 1' -
 def test_size_finds_the_budget_and_spells_it_for_each_tool():
     shown = cgbench(f"{SIZE} --resolution 0.25 --target 'cpus_used>0.37'").stdout
     assert all(part in shown for part in ("Use quota with 0.5 CPUs", "--cpu-quota 5000", "cpu: 500m", "CPUQuota=50%"))
+    assert "Use quota with 0.5 CPUs" in read("out/report.html")
 
 
 def test_size_says_when_no_budget_is_enough():

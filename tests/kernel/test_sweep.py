@@ -19,6 +19,7 @@ def available(row):
     return 2 - trial["steal_cpus"] - trial["foreign_cpus"]
 
 
+@pytest.mark.plain_build
 @on_a_quiet_host
 def test_a_busy_subject_gets_its_budget_in_every_mode():
     cgbench(f"{SWEEP} --cpus 0.5,1 --runs 1 --workload 'spin --duration 2s'")
@@ -34,6 +35,7 @@ def test_a_busy_subject_gets_its_budget_in_every_mode():
     assert list(rows("out/real.csv")[0]) == ["workload", "neighbor", "cpus", "cpuset", "share", "quota"]
 
 
+@pytest.mark.plain_build
 def test_the_default_prime_has_work_for_48_threads_and_stays_out_of_the_kernel():
     cgbench(f"sweep --within {TWO} --mode share --cpus 2 --runs 1")
     [row] = rows("cgbench-results/latest/trials.csv")
@@ -41,6 +43,7 @@ def test_the_default_prime_has_work_for_48_threads_and_stays_out_of_the_kernel()
     assert [row["shares"] or row["weight"] + "0", row["quota_us"]] == ["2000", ""]
 
 
+@pytest.mark.plain_build
 @on_a_quiet_host
 def test_cpu_time_counts_children_that_nobody_waited_for():
     cgbench(ALONE, "--", "sh", "-c", '("$0" workload spin --threads 1 --cpu-time 300ms; touch done) & while [ ! -e done ]; do sleep 0.1; done', words("")[0])

@@ -25,5 +25,10 @@ def test_a_folder_includes_only_what_it_may(folder):
         assert not re.search(r"\b(printf|puts|perror)\(|\bstd(out|err)\b[,)]", text), "only cli prints"
 
 
+def test_a_report_computes_no_statistics():
+    text = "".join(file.read_text() for file in (ROOT / "src/report").glob("*.c"))
+    assert re.findall(r"\b(?:series_spread|student_\w+|interval_(?!text)\w+)\(", text) == []
+
+
 def test_every_folder_has_a_rule():
     assert {f"src/{folder.name}" for folder in (ROOT / "src").iterdir()} == set(MAY_USE) - {"workloads"} | {"src/cli"}

@@ -26,8 +26,9 @@ def report(form, folder=SAMPLE):
     return cgbench(f"report --format {form}", folder).stdout
 
 
-def test_the_sample_of_format_1_opens_whole():
-    stored, found = rows(SAMPLE / "summary.csv"), table(report("csv"))
+@pytest.mark.parametrize("sample", sorted(SAMPLE.parent.iterdir()), ids=lambda sample: sample.name)
+def test_every_stored_sample_opens_whole(sample):
+    stored, found = rows(sample / "summary.csv"), table(report("csv", sample))
     assert stored and [{key: row[key] for key in stored[0]} for row in found] == stored
 
 
@@ -40,6 +41,32 @@ def test_findings_name_a_winner_only_when_the_intervals_do():
     variant("uneven", change=slow_quota)
     assert "did best" not in report("table", "even") and "no mode was clearly ahead" in report("table", "even")
     assert "cpuset (pinning) did best at 1 CPU" in report("table", "uneven")
+
+
+def test_a_mode_that_trails_the_best_is_not_said_to_trail_the_others():
+    def spread(line):
+        if line["type"] == "trial" and line["case"].startswith("mode=share"):
+            line["tenants"][0]["real_s"] *= (0.5, 3)[line["round"] % 2]
+        if line["type"] == "trial" and line["case"].startswith("mode=quota"):
+            line["tenants"][0]["real_s"] *= 1.7
+        return line
+    variant("r", change=spread)
+    assert "quota fell behind the best at 1 CPU" in report("table", "r")
+
+
+def test_the_answer_of_size_comes_from_the_record():
+    sample = ROOT / "tests/samples/format-1-size"
+    assert "Use quota with 0.5 CPUs" in report("table", sample) and "CPUQuota=50%" in report("html", sample)
+    assert re.search(r"^ 0.5 +0.5\d+ +- ", report("table", sample), re.M), "nothing ran alone"
+    assert json.loads(report("json", sample))["modes"][0]["cpus"] == 0.5
+    save("r", [line for line in lines(sample) if line["type"] != "trial"])
+    assert "names no budget that was tried" in cgbench("report r", status=2).stderr
+
+
+@pytest.mark.parametrize("form", cgbench("--complete report --format").stdout.split())
+def test_a_record_without_cases_opens(form):
+    save("r", [{**lines(SAMPLE)[0], "cases": []}])
+    assert cgbench(f"report r --format {form}").stderr == ""
 
 
 @pytest.mark.parametrize("cpu, throttled, cause", [(2, 0, "contention"), (1, 10, "throttled"), (1, 0, "waiting")])
@@ -71,6 +98,7 @@ def test_hostile_names_stay_text():
     assert HOSTILE in "".join(xml.fromstring(report("svg", "r")).itertext())
 
 
+@pytest.mark.plain_build
 @pytest.mark.parametrize("width, scheme", [(390, 0), (1200, 1)])
 def test_the_page_fits_its_window_and_loads_nothing(width, scheme):
     page = report("html")
@@ -103,6 +131,7 @@ def test_exports_have_the_shapes_and_units_that_their_consumers_document():
     assert int(suite.get("tests")) == len(suite.findall("testcase")) == len(lines(SAMPLE)[0]["cases"])
 
 
+@pytest.mark.plain_build
 def test_the_real_benchstat_sees_a_slowdown():
     for name, factor in (("old", 1), ("new", 1.5)):
         variant(name, factor)

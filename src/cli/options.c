@@ -1,54 +1,5 @@
-/* Every command and every option. Parsing, help and completion all read these. */
+/* Every option. Parsing, help and completion all read this table. */
 #include "cli.h"
-
-const struct command commands[] = {
-    {"sweep", "[-- COMMAND...]",
-     "one CPU budget after another, under cpuset, share and quota, alone and beside jerry",
-     "cgbench sweep --mode quota\n"
-     "cgbench sweep --mode share --neighbor-command 'stress-ng --cpu 0' --prepare 'make clean' -- "
-     "make -j8\n"
-     "cgbench sweep --mode quota --cpus 0.5,1 --burst 0,100% --workload 'service --rate 70 --work "
-     "5ms'\n"
-     "cgbench sweep --mode quota --cpus 1 -L procs 1,2,16 --env 'GOMAXPROCS={procs}' -- "
-     "./server-bench",
-     sweep_main, SWEEP, 0},
-    {"run", "FILE", "any experiment, from a YAML file",
-     "cgbench sweep --emit-experiment > mine.yaml\ncgbench run mine.yaml --dry-run\ncgbench run "
-     "burstable.yaml --set burst=0,20ms --sample 10ms",
-     run_main, RUN, 1},
-    {"reproduce", "[NAME]", "a published study, its figures beside this host's; no name lists them",
-     "cgbench reproduce\ncgbench reproduce zorro-2015 --quick\ncgbench reproduce kernel-hacks "
-     "--set command='make -j2' --set prepare='make clean'",
-     reproduce_main, REPRODUCE, 1},
-    {"size", "[-- COMMAND...]", "the smallest budget that meets a target, under each mode",
-     "cgbench size --target 'p99_ms<20' --workload 'service --rate 70 --work 5ms'\ncgbench size "
-     "--target 'real_s<30' --mode quota --prepare 'make clean' -- make -j8",
-     size_main, SIZE, 0},
-    {"verify", "", "does this kernel deliver what is set?",
-     "cgbench verify\ncgbench verify --runs 8 --format csv", verify_main, VERIFY, 0},
-    {"report", "DIR...", "tables, charts and exports from saved results",
-     "cgbench report cgbench-results/latest\ncgbench report cgbench-results/latest --format svg "
-     "--output charts.svg\ncgbench report runner-1 runner-2 runner-3 --format markdown",
-     report_main, REPORT, SIZE_MAX},
-    {"compare", "OLD NEW", "a regression gate",
-     "cgbench compare before after\ncgbench compare --old a1 --old a2 --new b1 --new b2 --margin "
-     "3% --format junit",
-     compare_main, COMPARE, 2},
-    {"doctor", "", "what this host can measure, what will add noise, and the fix for each",
-     "cgbench doctor\ncgbench doctor --require cpuset,share,quota,burst --format json", doctor_main,
-     DOCTOR, 0},
-    {"limits", "[PID]", "how many CPUs a process can really use, and who limits it",
-     "cgbench limits\nmake -j\"$(cgbench limits --threads)\"\ncgbench limits 1 --format json",
-     limits_main, LIMITS, 1},
-    {"top", "[PATH]", "live CPU use and throttling of every cgroup",
-     "cgbench top\ncgbench top /system.slice --count 5 --format csv", top_main, TOP, 1},
-    {"clean", "", "removes what a killed cgbench left", "cgbench clean", clean_main, CLEAN, 0},
-    {"workload", "NAME [OPTIONS]", "runs a built-in workload by itself",
-     "cgbench workload prime --range 1010001:1020000\ncgbench workload service --rate 200 --work "
-     "1ms --duration 5s\ncgbench workload duty --help",
-     workload_main, WORKLOAD, SIZE_MAX},
-};
-const size_t command_count = COUNT(commands);
 
 const struct option_row option_rows[] = {
     {"--target", "'METRIC<N'", "what a budget must achieve, such as 'p99_ms<20' or 'ops>1e6'", NULL,
@@ -113,13 +64,8 @@ const struct option_row option_rows[] = {
     {"--count", "N", "stops after so many updates (never on a terminal; else 1)", NULL, TOP},
     {"--interval", "DURATION", "the time between updates (1s)", NULL, TOP},
     {"--quiet", NULL, "no progress and no notes", NULL, MEASURING | CLEAN},
-    {"--format", "FORMAT", "table, csv, json or markdown (table)", NULL,
-     MEASURING | DOCTOR | LIMITS | TOP},
-    {"--format", "FORMAT", "table, csv, json, markdown or junit (table)", NULL, COMPARE},
-    {"--format", "FORMAT",
-     "table, csv, json, markdown, svg, html, junit, hyperfine,\n                             "
-     "benchstat, bencher or github-benchmark (table)",
-     NULL, REPORT},
+    {"--format", "FORMAT", NULL /* help.c lists them */, NULL,
+     MEASURING | DOCTOR | LIMITS | TOP | REPORT | COMPARE},
     {"--output", "FILE", "writes there; its ending can stand for --format", NULL, REPORT | COMPARE},
     {"--help", NULL, "shows this", "-h", ~0U},
 };

@@ -1,0 +1,73 @@
+/* What else differs between two sides, besides the figures. */
+#include "internal.h"
+
+static const char *work_difference(struct pool *pool, const struct compare_request *request,
+                                   const struct compared *cell)
+{
+    static const char *const counts[] = {"primes", "reads", "ops"};
+    const struct record_tenant *old = side_find_tenant(request->old.records, cell),
+                               *new = side_find_tenant(request->new.records, cell);
+
+    if (!old || !new)
+        return NULL;
+    if (!text_equal(old->runs, new->runs))
+        return text_format(pool, "\"%s\" became \"%s\"", old->runs ?: "", new->runs ?: "");
+    for (size_t i = 0; !old->by_clock && i < COUNT(counts); i++) {
+        double a =
+            series_spread(side_find_series(pool, request->old.records, cell, counts[i])).median;
+        double b =
+            series_spread(side_find_series(pool, request->new.records, cell, counts[i])).median;
+        if (fabs(a - b) > 0.001 * a && !text_equal(cell->metric, counts[i]))
+            return text_format(pool, "%s went from %s to %s", counts[i], number_text(pool, a),
+                               number_text(pool, b));
+    }
+    return text_equal(old->setup, new->setup)
+               ? NULL
+               : text_format(pool, "\"%s\" became \"%s\"", old->setup ?: "", new->setup ?: "");
+}
+
+static const char *facts_of(struct pool *pool, struct side side, const char *name)
+{
+    struct strings values = {0};
+    for (size_t i = 0; i < side.count; i++)
+        strings_add_once(pool, &values, record_fact(&side.records[i], name) ?: "unknown");
+    return strings_join(pool, &values, ", ");
+}
+
+static void list_hosts(struct pool *pool, const struct compare_request *request,
+                       struct comparison *comparison)
+{
+    const struct record *both[] = {request->old.records, request->new.records};
+
+    for (size_t s = 0; s < COUNT(both); s++) {
+        for (size_t i = 0; both[s]->start_count && i < both[s]->starts[0].host.count; i++) {
+            const char *name = both[s]->starts[0].host.items[i].name;
+            const char *old = facts_of(pool, request->old, name),
+                       *new = facts_of(pool, request->new, name);
+            if (!text_equal(old, new) && !text_equal(name, "cpu_mhz")) /* that is of the moment */
+                strings_add_once(pool, &comparison->host_differences,
+                                 text_format(pool, "%s: %s, now %s", name, old, new));
+        }
+    }
+}
+
+void differences_list(struct pool *pool, const struct compare_request *request,
+                      struct comparison *comparison)
+{
+    size_t differing = 0;
+
+    FOR_EACH (cell, comparison->cells, comparison->count) {
+        SCRATCH_POOL(scratch);
+        const char *difference = work_difference(&scratch, request, cell);
+        if (difference && differing++ == 0)
+            strings_add(
+                pool, &comparison->warnings,
+                text_format(pool,
+                            "the work differed, so the ratios may not be about the host: in %s, %s",
+                            cell->case_name, difference));
+    }
+    if (differing > 1)
+        strings_add(pool, &comparison->warnings,
+                    text_format(pool, "the work differed in %zu more", differing - 1));
+    list_hosts(pool, request, comparison);
+}

@@ -1,0 +1,74 @@
+/* Every command. Dispatch, help and completion all read this table. */
+#include "cli.h"
+
+const struct command commands[] = {
+    {"sweep", "[-- COMMAND...]",
+     "one CPU budget after another, under cpuset, share and quota, alone and beside jerry",
+     "cgbench sweep --mode quota\n"
+     "cgbench sweep --mode share --neighbor-command 'stress-ng --cpu 0' --prepare 'make clean' -- "
+     "make -j8\n"
+     "cgbench sweep --mode quota --cpus 0.5,1 --burst 0,100% --workload 'service --rate 70 --work "
+     "5ms'\n"
+     "cgbench sweep --mode quota --cpus 1 -L procs 1,2,16 --env 'GOMAXPROCS={procs}' -- "
+     "./server-bench",
+     sweep_main, SWEEP, 0},
+    {"run", "FILE", "any experiment, from a YAML file",
+     "cgbench sweep --emit-experiment > mine.yaml\n"
+     "cgbench run mine.yaml --dry-run\n"
+     "cgbench run burstable.yaml --set burst=0,20ms --sample 10ms",
+     run_main, RUN, 1},
+    {"reproduce", "[NAME]", "a published study, its figures beside this host's; no name lists them",
+     "cgbench reproduce\n"
+     "cgbench reproduce zorro-2015 --quick\n"
+     "cgbench reproduce kernel-hacks --set command='make -j2' --set prepare='make clean'",
+     reproduce_main, REPRODUCE, 1},
+    {"size", "[-- COMMAND...]", "the smallest budget that meets a target, under each mode",
+     "cgbench size --target 'p99_ms<20' --workload 'service --rate 70 --work 5ms'\n"
+     "cgbench size --target 'real_s<30' --mode quota --prepare 'make clean' -- make -j8",
+     size_main, SIZE, 0},
+    {"verify", "", "does this kernel deliver what is set?",
+     "cgbench verify\n"
+     "cgbench verify --runs 8 --format csv",
+     verify_main, VERIFY, 0},
+    {"report", "DIR...", "tables, charts and exports from saved results",
+     "cgbench report cgbench-results/latest\n"
+     "cgbench report cgbench-results/latest --format svg --output charts.svg\n"
+     "cgbench report runner-1 runner-2 runner-3 --format markdown",
+     report_main, REPORT, SIZE_MAX},
+    {"compare", "OLD NEW", "a regression gate",
+     "cgbench compare before after\n"
+     "cgbench compare --old a1 --old a2 --new b1 --new b2 --margin 3% --format junit",
+     compare_main, COMPARE, 2},
+    {"doctor", "", "what this host can measure, what will add noise, and the fix for each",
+     "cgbench doctor\n"
+     "cgbench doctor --require cpuset,share,quota,burst --format json",
+     doctor_main, DOCTOR, 0},
+    {"limits", "[PID]", "how many CPUs a process can really use, and who limits it",
+     "cgbench limits\n"
+     "make -j\"$(cgbench limits --threads)\"\n"
+     "cgbench limits 1 --format json",
+     limits_main, LIMITS, 1},
+    {"top", "[PATH]", "live CPU use and throttling of every cgroup",
+     "cgbench top\n"
+     "cgbench top /system.slice --count 5 --format csv",
+     top_main, TOP, 1},
+    {"clean", "", "removes what a killed cgbench left", "cgbench clean", clean_main, CLEAN, 0},
+    {"workload", "NAME [OPTIONS]", "runs a built-in workload by itself",
+     "cgbench workload prime --range 1010001:1020000\n"
+     "cgbench workload service --rate 200 --work 1ms --duration 5s\n"
+     "cgbench workload duty --help",
+     workload_main, WORKLOAD, SIZE_MAX},
+};
+const size_t command_count = COUNT(commands);
+
+const struct command *command_find(const char *name)
+{
+    return LOOKUP(name, commands);
+}
+
+enum format_reach command_reach(const struct command *command)
+{
+    if (command->bit == REPORT)
+        return FOR_REPORT;
+    return command->bit == COMPARE ? FOR_COMPARE : FOR_ALL;
+}

@@ -1,0 +1,65 @@
+/* A sweep's metric against its budgets. */
+#include "internal.h"
+
+enum { MOST_CHARTS = 12 };
+
+static void add_spread(struct pool *pool, struct chart_series *series, double x,
+                       const struct spread *spread)
+{
+    struct point *point = chart_add_point(pool, series, x, spread->median);
+    point->low = spread->min;
+    point->high = spread->max;
+}
+
+/* The least CPU time that the work was seen to need, spread over each budget. */
+static void add_ideal(struct pool *pool, const struct analysis *a, const struct sweep_group *group,
+                      struct chart *chart)
+{
+    struct chart_series *ideal = chart_add_series(pool, chart, "ideal", -1, true);
+    double work = NAN;
+
+    for (size_t r = 0; r < group->row_count; r++)
+        for (int m = 0; m < SWEEP_MODES; m++)
+            work = fmin(work, analysis_median(a, group->rows[r].cells[m].case_index,
+                                              group->rows[r].cells[m].subject, METRIC_CPU_S));
+    for (int i = 0; i <= 24; i++) {
+        double first = number_or_nan(group->rows[0].cpus),
+               cpus = first *
+                      pow(number_or_nan(group->rows[group->row_count - 1].cpus) / first, i / 24.0);
+        chart_add_point(pool, ideal, cpus, work / cpus);
+    }
+    chart->note = "Whiskers: min to max. Ideal: the least CPU time seen, over the budget.";
+}
+
+static struct chart *budget_chart(struct pool *pool, const struct analysis *a,
+                                  const struct sweep_group *group)
+{
+    struct chart *chart = chart_new(pool, CHART_LINES, group_title(pool, group), "budget (CPUs)",
+                                    metric_title(a->record->metrics.items[group->metric]));
+
+    chart->log_x = chart->log_y = true;
+    chart->note = "Whiskers: min to max.";
+    if (group->metric == METRIC_REAL_S)
+        add_ideal(pool, a, group, chart);
+    for (int m = 0; m < SWEEP_MODES; m++) {
+        struct chart_series *series = chart_add_series(pool, chart, sweep_modes[m], m, false);
+        FOR_EACH (row, group->rows, group->row_count)
+            if (row->cells[m].case_index != NOT_FOUND)
+                add_spread(pool, series, number_or_nan(row->cpus),
+                           &a->cases[row->cells[m].case_index]
+                                .tenants[row->cells[m].subject]
+                                .metrics[group->metric]);
+    }
+    return chart;
+}
+
+void charts_add_budgets(struct report *report, const struct analysis *analysis)
+{
+    size_t drawn = 0;
+
+    for (int alone = 0; alone < 2; alone++) /* those beside a neighbor first */
+        FOR_EACH (group, analysis->groups, analysis->group_count)
+            if (group->alone == alone && group->row_count > 0 && group->metric != NOT_FOUND &&
+                drawn++ < MOST_CHARTS)
+                report_add_chart(report, budget_chart(report->pool, analysis, group));
+}

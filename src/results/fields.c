@@ -1,0 +1,76 @@
+/* What the header and the start lines hold. A released key keeps its name and its kind. */
+#include "internal.h"
+
+/* clang-format off */
+#define FIELD(type, member, kind) {#member, kind, offsetof(type, member), NULL, 0, 0}
+#define LIST(type, member, count, item, fields) \
+    {#member, FIELD_LIST, offsetof(type, member), fields, offsetof(type, count), sizeof(item)}
+#define END {NULL, FIELD_TEXT, 0, NULL, 0, 0}
+/* clang-format on */
+
+static const struct field tenant_fields[] = {FIELD(struct record_tenant, name, FIELD_NAME),
+                                             FIELD(struct record_tenant, runs, FIELD_TEXT),
+                                             FIELD(struct record_tenant, setup, FIELD_TEXT),
+                                             FIELD(struct record_tenant, background, FIELD_FLAG),
+                                             FIELD(struct record_tenant, steady, FIELD_FLAG),
+                                             FIELD(struct record_tenant, by_clock, FIELD_FLAG),
+                                             FIELD(struct record_tenant, cpu_count, FIELD_INTEGER),
+                                             END};
+
+static const struct field case_fields[] = {
+    FIELD(struct record_case, name, FIELD_NAME), FIELD(struct record_case, parameters, FIELD_PAIRS),
+    FIELD(struct record_case, skipped, FIELD_TEXT),
+    LIST(struct record_case, tenants, tenant_count, struct record_tenant, tenant_fields), END};
+
+static const struct field claim_fields[] = {
+    FIELD(struct claim, name, FIELD_NAME),        FIELD(struct claim, text, FIELD_TEXT),
+    FIELD(struct claim, measure, FIELD_NAME),     FIELD(struct claim, expected, FIELD_NAME),
+    FIELD(struct claim, least, FIELD_NUMBER),     FIELD(struct claim, most, FIELD_NUMBER),
+    FIELD(struct claim, published, FIELD_NUMBER), FIELD(struct claim, note, FIELD_TEXT),
+    FIELD(struct claim, skipped, FIELD_TEXT),     END};
+
+static const struct field column_fields[] = {FIELD(struct figure_column, title, FIELD_NAME),
+                                             FIELD(struct figure_column, format, FIELD_TEXT), END};
+
+static const struct field figure_fields[] = {
+    FIELD(struct figure, title, FIELD_NAME),
+    FIELD(struct figure, note, FIELD_TEXT),
+    FIELD(struct figure, row_title, FIELD_NAME),
+    FIELD(struct figure, unit, FIELD_NAME),
+    FIELD(struct figure, chart, FIELD_TEXT),
+    FIELD(struct figure, per_cpu, FIELD_TEXT),
+    FIELD(struct figure, rows, FIELD_STRINGS),
+    FIELD(struct figure, ticks, FIELD_STRINGS),
+    LIST(struct figure, columns, column_count, struct figure_column, column_fields),
+    END};
+
+static const struct field writeup_fields[] = {
+    FIELD(struct writeup, title, FIELD_TEXT),
+    FIELD(struct writeup, about, FIELD_TEXT),
+    FIELD(struct writeup, credit, FIELD_TEXT),
+    FIELD(struct writeup, published_host, FIELD_PAIRS),
+    FIELD(struct writeup, differences, FIELD_STRINGS),
+    LIST(struct writeup, claims, claim_count, struct claim, claim_fields),
+    LIST(struct writeup, figures, figure_count, struct figure, figure_fields),
+    END};
+
+const struct field header_fields[] = {
+    FIELD(struct record, version, FIELD_NAME),
+    FIELD(struct record, name, FIELD_NAME),
+    FIELD(struct record, seed, FIELD_INTEGER),
+    FIELD(struct record, command, FIELD_NAME),
+    FIELD(struct record, metric, FIELD_TEXT),
+    FIELD(struct record, experiment, FIELD_TEXT),
+    FIELD(struct record, parameters, FIELD_STRINGS),
+    LIST(struct record, cases, case_count, struct record_case, case_fields),
+    {"writeup", FIELD_OBJECT, offsetof(struct record, writeup), writeup_fields, 0, 0},
+    END};
+
+const struct field start_fields[] = {FIELD(struct record_start, date, FIELD_NAME),
+                                     FIELD(struct record_start, boot_id, FIELD_TEXT),
+                                     FIELD(struct record_start, runs, FIELD_INTEGER),
+                                     FIELD(struct record_start, precision, FIELD_NUMBER),
+                                     FIELD(struct record_start, host, FIELD_PAIRS),
+                                     FIELD(struct record_start, noise, FIELD_PAIRS),
+                                     FIELD(struct record_start, notes, FIELD_STRINGS),
+                                     END};
