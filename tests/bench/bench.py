@@ -33,7 +33,7 @@ def run(command, keep=False):
     return time.perf_counter() - begun, usage.ru_utime + usage.ru_stime, int(read("peak")) / 1024
 
 
-def in_turns(commands, repeats=3, which=0):
+def in_turns(commands, repeats=9, which=0):
     return [statistics.median(column) for column in zip(*([run(command)[which] for command in commands] for _ in range(repeats)))]
 
 
@@ -50,11 +50,12 @@ def experiment(text, options=""):
 
 def trials():
     tenant = "cpuset: 0, quota: 1, command: [/bin/true]"
-    ours, least = in_turns([experiment(f"tenants: {{a: {{{tenant}}}}}", "--runs 500"), [PEERS / "minimal", "500", "1", "usage"]])
+    ours, least, scripted = in_turns([experiment(f"tenants: {{a: {{{tenant}}}}}", "--runs 500"), [PEERS / "minimal", "500", "1", "usage"],
+                                      ["sh", "-ec", SCRIPT]], repeats=15)
     show("A trial of `true`, beside minimal C", ours * 2, least * 2, "ms", 2)
-    show("The same, beside cgroup-tools", ours * 2, run(["sh", "-ec", SCRIPT])[0] * 20, "ms", round(1 / 6, 3))
+    show("The same, beside cgroup-tools", ours * 2, scripted * 20, "ms", round(1 / 6, 3))
     many = experiment(f"tenants: {{a: {{copies: 1000, {tenant}}}}}", "--runs 1")
-    show("1,000 tenants, beside minimal C", *in_turns([many, [PEERS / "minimal", "1", "1000", "usage"]]), "s", 3)
+    show("1,000 tenants, beside minimal C", *in_turns([many, [PEERS / "minimal", "1", "1000", "usage"]], repeats=3), "s", 3)
 
 
 def accuracy():
@@ -104,11 +105,10 @@ def scale():
 
 
 def primes():
-    reading = ("prime-private", "1010001", "1010100")
-    for name, start, end, file in (("prime", "100010001", "100010200", []), (*reading, ["empty"]), (*reading, ["empty", "threaded"])):
+    for name, start, end, file in (("prime", "100010001", "100010200", []), ("prime-private", "1010001", "1010100", ["empty"])):
         pinned = ["taskset", "-c", "0"]
         commands = [pinned + words(f"workload {name} --range {start}:{end}"), pinned + [PEERS / "plain_prime", start, end, *file]]
-        show(f"CPU time of `{name}`, beside a plain loop{' with an idle thread' * (len(file) > 1)}", *in_turns(commands, 3, 1), "s", 1.03)
+        show(f"CPU time of `{name}`, beside a plain loop", *in_turns(commands, which=1), "s", 1.03)
 
 
 def precision():

@@ -1,17 +1,9 @@
 /* The divisions and reads of the prime workloads, and nothing else.
- * Usage: plain_prime START END [EMPTY FILE [threaded]]
- * "threaded" adds an idle thread, with which the kernel and libc lock around every read. */
+ * Usage: plain_prime START END [EMPTY FILE] */
 #include <fcntl.h>
-#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
-
-static void *idle(void *nothing)
-{
-    pause();
-    return nothing;
-}
 
 int main(int argc, char **argv)
 {
@@ -22,8 +14,6 @@ int main(int argc, char **argv)
         primes = 0;
     char buffer[BUFSIZ];
 
-    if (argc > 4)
-        pthread_create(&(pthread_t){0}, NULL, idle, NULL);
     for (int n = (int)strtol(argv[1], NULL, 10); n < end; n += 2) {
         int i = 2;
         if (fd < 0)
