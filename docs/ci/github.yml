@@ -1,5 +1,5 @@
 # Each runner has cgbench installed, sudo without a password, and an accepted result in
-# /var/lib/cgbench/baseline. To accept a kernel, copy its "new" folder there.
+# /var/lib/cgbench/baseline. ../ci.md tells how to make and replace it.
 name: kernel gate
 on:
   workflow_dispatch:
@@ -14,10 +14,11 @@ jobs:
     runs-on: [self-hosted, "${{ matrix.runner }}"]
     steps:
       - run: rm -rf verify new
+      - run: test -f /var/lib/cgbench/baseline/results.jsonl
       - run: sudo cgbench doctor --require cpuset,share,quota,burst
-      - run: sudo cgbench verify --wait --out verify
-      - run: sudo cgbench sweep --runs 12 --wait --out new
-      - run: cgbench compare /var/lib/cgbench/baseline new --format markdown >> "$GITHUB_STEP_SUMMARY"
+      - run: sudo cgbench verify --wait --timeout 5min --out verify
+      - run: sudo cgbench sweep --runs 12 --wait --timeout 5min --out new
+      - run: cgbench compare /var/lib/cgbench/baseline new --fail-on inconclusive --format markdown >> "$GITHUB_STEP_SUMMARY"
       - if: always()
         uses: actions/upload-artifact@v4
         with:
@@ -30,6 +31,7 @@ jobs:
     if: always()
     runs-on: [self-hosted]
     steps:
+      - run: rm -rf fleet
       - uses: actions/download-artifact@v4
         with:
           path: fleet

@@ -1,5 +1,5 @@
 # Each runner has the shell executor, cgbench installed, sudo without a password, and an accepted
-# result in /var/lib/cgbench/baseline. To accept a kernel, copy its result folder there.
+# result in /var/lib/cgbench/baseline. ../ci.md tells how to make and replace it.
 stages: [measure, gather]
 
 measure:
@@ -9,10 +9,11 @@ measure:
       - RUNNER: [metal-1, metal-2, metal-3]
   tags: ["$RUNNER"]
   script:
+    - test -f /var/lib/cgbench/baseline/results.jsonl
     - sudo cgbench doctor --require cpuset,share,quota,burst
-    - sudo cgbench verify --wait --out "verify/$RUNNER"
-    - sudo cgbench sweep --runs 12 --wait --out "fleet/$RUNNER"
-    - cgbench compare /var/lib/cgbench/baseline "fleet/$RUNNER" --format junit --output compare.xml
+    - sudo cgbench verify --wait --timeout 5min --out "verify/$RUNNER"
+    - sudo cgbench sweep --runs 12 --wait --timeout 5min --out "fleet/$RUNNER"
+    - cgbench compare /var/lib/cgbench/baseline "fleet/$RUNNER" --fail-on inconclusive --format junit --output compare.xml
   artifacts:
     when: always
     paths: [verify, fleet]

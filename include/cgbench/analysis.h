@@ -64,6 +64,8 @@ bool analysis_make(struct pool *pool, const struct record *record, const char *m
 double analysis_median(const struct analysis *analysis, size_t case_index, size_t tenant,
                        size_t metric);
 
+/* The trials that it would have if every case had all its rounds. */
+size_t analysis_trials_wanted(const struct record *record);
 /* The parameters that differ between cases with trials. */
 struct strings analysis_varying(struct pool *pool, const struct record *record);
 
@@ -175,8 +177,10 @@ struct compared {
 struct comparison {
     struct compared *cells;
     size_t count;
-    double confidence; /* of each interval, after the correction */
-    const char *unit;  /* of repetition */
+    size_t tally[CHANGE_COUNT];
+    const char *kernels; /* a sentence that names those of both sides */
+    double confidence;   /* of each interval, after the correction */
+    const char *unit;    /* of repetition */
     struct strings host_differences, warnings;
 };
 

@@ -150,6 +150,8 @@ const struct table *claims_table(struct pool *pool, const struct analysis *analy
 void report_comparison(struct pool *pool, const struct compare_request *request,
                        const struct comparison *comparison, bool fail_on_inconclusive,
                        struct report *report);
+const char *comparison_headline(struct pool *pool, const struct compare_request *request,
+                                const struct comparison *comparison, bool fail_on_inconclusive);
 bool comparison_passes(const struct comparison *comparison, bool fail_on_inconclusive);
 void report_sizing(struct pool *pool, const struct analysis *analysis, struct report *report);
 

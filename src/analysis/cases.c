@@ -45,3 +45,15 @@ struct strings analysis_varying(struct pool *pool, const struct record *record)
             strings_add(pool, &varying, *name);
     return varying;
 }
+
+size_t analysis_trials_wanted(const struct record *record)
+{
+    int64_t runs = record->start_count ? record->starts[record->start_count - 1].runs : 0;
+    size_t wanted = 0;
+
+    if (record->sizings.target) /* a search runs only some of its cases */
+        return record->trial_count;
+    FOR_EACH (c, record->cases, record->case_count)
+        wanted += c->skipped ? 0 : MAX(c->trial_count, (size_t)MAX(runs, 0));
+    return wanted;
+}

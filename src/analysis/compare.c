@@ -4,19 +4,34 @@
 const char *const change_names[CHANGE_COUNT] = {"same", "regressed", "improved", "inconclusive",
                                                 "missing"};
 
-static const char *rounds_to_settle(struct pool *pool, const struct interval *ratio, double margin,
-                                    double have, bool between_hosts)
+/* The least count a side at which an interval with today's centre and spread would clear the
+ * margin. */
+static const char *count_to_settle(struct pool *pool, const struct interval *ratio, double margin,
+                                   double alpha, size_t have, const char *unit)
 {
-    double room = fabs(fabs(log(ratio->value)) - log1p(margin)),
-           half = log(ratio->high / ratio->low) / 2;
-    double needed = fmax(have + 1, ceil(have * half * half / (room * room)));
-    const char *unit = between_hosts ? "hosts" : "rounds";
+    enum { MOST_WORTH_RUNNING = 1000 };
+    double room = fabs(fabs(log(ratio->value)) - log1p(margin));
 
     if (isnan(ratio->low))
         return text_format(pool, "an interval needs two or more %s a side", unit);
-    if (!(needed <= 1000))
-        return "it lies too near the margin for more rounds to settle it";
-    return text_format(pool, "about %.0f %s a side would settle it", needed, unit);
+    for (size_t count = have + 1; count <= MOST_WORTH_RUNNING; count += 1 + count / 20) {
+        double growth = (double)count / (double)have;
+        double degrees = ratio->degrees * (double)(count - 1) / fmax((double)have - 1, 1);
+        if (student_quantile(1 - alpha / 2, degrees) * ratio->error / sqrt(growth) < room)
+            return text_format(pool, "about %zu %s a side would settle it", count, unit);
+    }
+    return text_format(pool, "with this much noise, 1,000 %s would not tell it from the margin",
+                       unit);
+}
+
+bool compare_is_between_hosts(const struct compare_request *request)
+{
+    return request->old.count > 1 || request->new.count > 1;
+}
+
+bool compare_is_higher_better(const struct compare_request *request, const struct compared *cell)
+{
+    return request->direction ? request->direction > 0 : metric_is_higher_better(cell->metric);
 }
 
 void compare_series(struct pool *pool, struct series old, struct series new, double margin,
@@ -49,46 +64,53 @@ void compare_series(struct pool *pool, struct series old, struct series new, dou
         cell->change =
             change.low >= below && change.high <= above ? CHANGE_SAME : CHANGE_INCONCLUSIVE;
     if (cell->change == CHANGE_INCONCLUSIVE && change.logs)
-        cell->note =
-            before.count == 0
-                ? "the old side has no value"
-                : rounds_to_settle(pool, &change, margin,
-                                   fmin((double)before.count, (double)after.count), between_hosts);
+        cell->note = before.count == 0 ? "the old side has no value"
+                                       : count_to_settle(pool, &change, margin, alpha,
+                                                         MIN(before.count, after.count),
+                                                         between_hosts ? "results" : "rounds");
+}
+
+static const struct row *failed_row(const struct record_case *c, const struct trial_record *trial)
+{
+    FOR_EACH (row, trial->rows, c->tenant_count)
+        if (row->status == STATUS_FAILED || row->status == STATUS_TIMEOUT)
+            return row;
+    return NULL;
 }
 
 static const char *why_missing(struct pool *pool, const struct record *record,
                                const struct compared *cell)
 {
-    size_t index = name_index_find(&record->case_index, cell->case_name);
+    size_t index = name_index_find(&record->case_index, cell->case_name), failed = 0;
     const struct record_case *c = index == NOT_FOUND ? NULL : &record->cases[index];
+    const struct row *first = NULL;
 
     if (!c || c->skipped)
-        return text_format(pool, "%s did not run it%s%s", record->path, c ? ": " : "",
-                           c ? c->skipped : "");
-    for (size_t i = 0; i < c->trial_count; i++) {
-        for (size_t t = 0; t < c->tenant_count; t++) {
-            const struct row *row = &record->trials[c->trials[i]].rows[t];
-            if (row->status == STATUS_FAILED || row->status == STATUS_TIMEOUT)
-                return text_format(pool, "a trial failed in %s: %s", record->path,
-                                   row->note ?: status_names[row->status]);
-        }
+        return text_join(pool, text_format(pool, "%s did not run it", record->path), ": ",
+                         c ? c->skipped : NULL);
+    FOR_EACH (trial, c->trials, c->trial_count) {
+        const struct row *row = failed_row(c, &record->trials[*trial]);
+        failed += row != NULL;
+        first = first ?: row;
     }
-    return series_spread(side_find_series(pool, record, cell, cell->metric)).count
-               ? NULL
-               : text_format(pool, "%s has no %s for it", record->path, cell->metric);
+    if (first)
+        return text_format(pool, "%zu of %zu trials failed in %s: %s", failed, c->trial_count,
+                           record->path, first->note ?: status_names[first->status]);
+    if (series_spread(side_find_series(pool, record, cell, cell->metric)).count == 0)
+        return text_format(pool, "%s has no %s for it", record->path, cell->metric);
+    return NULL;
 }
 
 static void judge_cell(struct pool *pool, const struct compare_request *request, size_t cells,
                        struct compared *cell)
 {
     SCRATCH_POOL(scratch);
-    bool between_hosts = request->old.count > 1 || request->new.count > 1;
+    bool between_hosts = compare_is_between_hosts(request);
 
-    compare_series(
-        pool, side_sample_of(&scratch, request->old, cell, cell->metric, between_hosts),
-        side_sample_of(&scratch, request->new, cell, cell->metric, between_hosts), request->margin,
-        request->direction ? request->direction > 0 : metric_is_higher_better(cell->metric), cells,
-        between_hosts, cell);
+    compare_series(pool, side_sample_of(&scratch, request->old, cell, cell->metric, between_hosts),
+                   side_sample_of(&scratch, request->new, cell, cell->metric, between_hosts),
+                   request->margin, compare_is_higher_better(request, cell), cells, between_hosts,
+                   cell);
     for (size_t i = 0; i < request->new.count && cell->change != CHANGE_MISSING; i++) {
         const char *why = why_missing(&scratch, &request->new.records[i], cell);
         if (why) {
@@ -99,35 +121,18 @@ static void judge_cell(struct pool *pool, const struct compare_request *request,
     }
 }
 
-static void warn_of_coverage(struct pool *pool, const struct compare_request *request,
-                             struct comparison *comparison)
-{
-    size_t count = 0, undecided = 0;
-    const struct compared *fresh = side_list_cells(pool, request->new, request->metric, &count);
-
-    for (size_t i = 0; i < count; i++) {
-        if (!side_find_tenant(request->old.records, &fresh[i])) {
-            strings_add(pool, &comparison->warnings,
-                        text_format(pool,
-                                    "cases that only the new side has, such as %s, are not gated",
-                                    fresh[i].case_name));
-            break;
-        }
-    }
-    for (size_t i = 0; i < comparison->count; i++)
-        undecided += comparison->cells[i].change == CHANGE_INCONCLUSIVE;
-    if (undecided == comparison->count)
-        strings_add(pool, &comparison->warnings,
-                    "nothing was decided, so a regression may have gone unseen: use more --runs, "
-                    "or --fail-on inconclusive");
-}
-
-/* A metric that was asked for need not apply to every case. */
-static bool applies(const struct compare_request *request, const struct compared *cell)
+static bool has_old_value(const struct compare_request *request, const struct compared *cell)
 {
     SCRATCH_POOL(pool);
-    return !request->metric ||
-           series_spread(side_sample_of(&pool, request->old, cell, cell->metric, true)).count > 0;
+    return series_spread(side_sample_of(&pool, request->old, cell, cell->metric, true)).count > 0;
+}
+
+static bool has_baseline(const struct compare_request *request, const struct comparison *comparison)
+{
+    FOR_EACH (cell, comparison->cells, comparison->count)
+        if (has_old_value(request, cell))
+            return true;
+    return false;
 }
 
 bool compare_sides(struct pool *pool, const struct compare_request *request,
@@ -137,20 +142,29 @@ bool compare_sides(struct pool *pool, const struct compare_request *request,
     struct compared *cells = side_list_cells(pool, request->old, request->metric, &listed);
 
     *comparison = (struct comparison){
-        .cells = cells,
-        .unit = request->old.count > 1 || request->new.count > 1 ? "results" : "rounds"};
+        .cells = cells, .unit = compare_is_between_hosts(request) ? "results" : "rounds"};
     if (request->metric && !metric_find(request->old.records, request->metric, &metric, err))
         return false;
+    /* A metric that was asked for need not apply to every case. */
     FOR_EACH (cell, cells, listed)
-        if (applies(request, cell))
+        if (!request->metric || has_old_value(request, cell))
             cells[comparison->count++] = *cell;
     if (comparison->count == 0)
         return error_input(err, "%s has no trial%s%s to compare with", request->old.records->path,
                            request->metric ? " with " : "", request->metric ?: "");
+    if (!has_baseline(request, comparison)) {
+        error_input(err,
+                    "no trial of %s finished without a fault, so there is nothing to compare with",
+                    request->old.records->path);
+        return error_hint(err, "see why with `cgbench report %s`, and measure the old side again",
+                          request->old.records->path);
+    }
     comparison->confidence = 1 - ALPHA / (double)comparison->count;
-    FOR_EACH (cell, cells, comparison->count)
+    FOR_EACH (cell, cells, comparison->count) {
         judge_cell(pool, request, comparison->count, cell);
+        comparison->tally[cell->change]++;
+    }
     differences_list(pool, request, comparison);
-    warn_of_coverage(pool, request, comparison);
+    caveats_list(pool, request, comparison);
     return true;
 }

@@ -1,6 +1,8 @@
 /* What else differs between two sides, besides the figures. */
 #include "internal.h"
 
+#define TOLERANCE 0.001
+
 static const char *work_difference(struct pool *pool, const struct compare_request *request,
                                    const struct compared *cell)
 {
@@ -13,13 +15,17 @@ static const char *work_difference(struct pool *pool, const struct compare_reque
     if (!text_equal(old->runs, new->runs))
         return text_format(pool, "\"%s\" became \"%s\"", old->runs ?: "", new->runs ?: "");
     for (size_t i = 0; !old->by_clock && i < COUNT(counts); i++) {
-        double a =
-            series_spread(side_find_series(pool, request->old.records, cell, counts[i])).median;
-        double b =
-            series_spread(side_find_series(pool, request->new.records, cell, counts[i])).median;
-        if (fabs(a - b) > 0.001 * a && !text_equal(cell->metric, counts[i]))
-            return text_format(pool, "%s went from %s to %s", counts[i], number_text(pool, a),
-                               number_text(pool, b));
+        struct spread a =
+            series_spread(side_find_series(pool, request->old.records, cell, counts[i]));
+        struct spread b =
+            series_spread(side_find_series(pool, request->new.records, cell, counts[i]));
+        /* A count that varies from round to round is a result, not the work that was set. */
+        bool is_fixed =
+            a.max - a.min <= TOLERANCE * a.median && b.max - b.min <= TOLERANCE * b.median;
+        if (is_fixed && fabs(a.median - b.median) > TOLERANCE * a.median &&
+            !text_equal(cell->metric, counts[i]))
+            return text_format(pool, "%s went from %s to %s", counts[i],
+                               number_text(pool, a.median), number_text(pool, b.median));
     }
     return text_equal(old->setup, new->setup)
                ? NULL
@@ -51,6 +57,20 @@ static void list_hosts(struct pool *pool, const struct compare_request *request,
     }
 }
 
+static const char *kernels_text(struct pool *pool, const struct compare_request *request)
+{
+    const char *old = facts_of(pool, request->old, "kernel"),
+               *new = facts_of(pool, request->new, "kernel");
+    const struct record *a = request->old.records, *b = request->new.records;
+    bool same_boot = !compare_is_between_hosts(request) && a->start_count && b->start_count &&
+                     a->starts->boot_id && text_equal(a->starts->boot_id, b->starts->boot_id);
+
+    if (!text_equal(old, new))
+        return text_format(pool, "The kernel was %s, and is now %s.", old, new);
+    return text_format(pool, "Both sides ran on the kernel %s%s.", old,
+                       same_boot ? ", in the same boot" : "");
+}
+
 void differences_list(struct pool *pool, const struct compare_request *request,
                       struct comparison *comparison)
 {
@@ -70,4 +90,5 @@ void differences_list(struct pool *pool, const struct compare_request *request,
         strings_add(pool, &comparison->warnings,
                     text_format(pool, "the work differed in %zu more", differing - 1));
     list_hosts(pool, request, comparison);
+    comparison->kernels = kernels_text(pool, request);
 }

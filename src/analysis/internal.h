@@ -39,6 +39,12 @@ struct series side_find_series(struct pool *pool, const struct record *record,
 struct series side_sample_of(struct pool *pool, struct side side, const struct compared *cell,
                              const char *metric, bool between_hosts);
 
-/* differences.c */
+/* compare.c */
+bool compare_is_between_hosts(const struct compare_request *request);
+bool compare_is_higher_better(const struct compare_request *request, const struct compared *cell);
+
+/* caveats.c, differences.c */
+void caveats_list(struct pool *pool, const struct compare_request *request,
+                  struct comparison *comparison);
 void differences_list(struct pool *pool, const struct compare_request *request,
                       struct comparison *comparison);

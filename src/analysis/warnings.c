@@ -46,6 +46,9 @@ static void warn_of_cases(struct collector *k)
 {
     const struct record *record = k->a->record;
 
+    if (analysis_trials_wanted(record) > record->trial_count)
+        WARN(k, "the run is unfinished, with %zu of %zu trials; finish it with --resume",
+             record->trial_count, analysis_trials_wanted(record));
     for (size_t i = 0; i < record->case_count; i++)
         if (k->a->cases[i].bad && has_room(k))
             warn_of_failures(k, &record->cases[i], k->a->cases[i].bad);

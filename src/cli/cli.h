@@ -121,5 +121,8 @@ bool dry_run_print(struct measurement *m, const struct plan *plan, const struct 
 const char *plan_size_text(struct pool *pool, const struct experiment *experiment,
                            const struct plan *plan);
 
+/* compare.c: whether --fail-on says inconclusive. */
+bool call_read_strictness(struct call *call, bool *is_strict);
+
 /* sweep.c */
 bool sweep_from_options(struct measurement *m, double resolution);

@@ -1,5 +1,28 @@
 #include "cli.h"
 
+#include <sys/stat.h>
+
+/* It would pass for a repetition, and narrow the interval. */
+static bool check_no_repeats(const struct strings *dirs, struct error *err)
+{
+    SCRATCH_POOL(pool);
+    struct strings seen = {0};
+    struct stat info;
+
+    FOR_EACH (dir, dirs->items, dirs->count) {
+        if (stat(*dir, &info) != 0)
+            continue;
+        const char *identity =
+            text_format(&pool, "%ju:%ju", (uintmax_t)info.st_dev, (uintmax_t)info.st_ino);
+        if (strings_find(&seen, identity) != NOT_FOUND) {
+            error_input(err, "%s is given twice on one side", *dir);
+            return error_hint(err, "give each result once");
+        }
+        strings_add(&pool, &seen, identity);
+    }
+    return true;
+}
+
 static bool load_side(struct call *call, const char *option, size_t operand, struct side *side)
 {
     struct strings dirs = options_all(call->pool, &call->options, option);
@@ -15,20 +38,27 @@ static bool load_side(struct call *call, const char *option, size_t operand, str
     for (size_t i = 0; i < dirs.count; i++)
         if (!record_load(call->pool, dirs.items[i], &records[i], &call->err))
             return false;
-    return true;
+    return check_no_repeats(&dirs, &call->err);
 }
 
-/* -1 for the first choice and 1 for the second; left alone without the option. */
-static bool read_choice(struct call *call, const char *option, const char *const choices[2],
-                        int *chosen)
+static bool read_direction(struct call *call, int *direction)
 {
-    const char *text = options_get(&call->options, option);
+    static const char *const choices[] = {"lower", "higher"};
+    const char *text = options_get(&call->options, "--better");
 
-    if (text)
-        *chosen = text_equal(text, choices[1]) ? 1 : -1;
-    return !text || name_lookup(text, choices, 2, sizeof(*choices)) ||
-           error_unknown(&call->err, text_format(call->pool, "value of %s", option), text, choices,
-                         2, sizeof(*choices));
+    if (!text)
+        return true;
+    *direction = text_equal(text, "higher") ? 1 : -1;
+    return LOOKUP(text, choices) || ERROR_UNKNOWN(&call->err, "value of --better", text, choices);
+}
+
+bool call_read_strictness(struct call *call, bool *is_strict)
+{
+    static const char *const choices[] = {"regressed", "inconclusive"};
+    const char *text = options_get(&call->options, "--fail-on") ?: choices[0];
+
+    *is_strict = text_equal(text, "inconclusive");
+    return LOOKUP(text, choices) || ERROR_UNKNOWN(&call->err, "value of --fail-on", text, choices);
 }
 
 int compare_main(struct call *call)
@@ -37,18 +67,18 @@ int compare_main(struct call *call)
                                       .margin = 0.05};
     struct comparison comparison;
     struct report report;
-    int strictness = 0;
+    bool is_strict = false;
 
     if (!options_percent(&call->options, "--margin", &request.margin, &call->err) ||
-        !read_choice(call, "--better", (const char *[]){"lower", "higher"}, &request.direction) ||
-        !read_choice(call, "--fail-on", (const char *[]){"regressed", "inconclusive"},
-                     &strictness) ||
+        !read_direction(call, &request.direction) || !call_read_strictness(call, &is_strict) ||
         !load_side(call, "--old", 0, &request.old) || !load_side(call, "--new", 1, &request.new) ||
         !compare_sides(call->pool, &request, &comparison, &call->err))
         return call_fail(call);
     call_warn(call, &comparison.warnings);
-    report_comparison(call->pool, &request, &comparison, strictness > 0, &report);
+    if (!call->format->for_people || options_get(&call->options, "--output"))
+        output_note(comparison_headline(call->pool, &request, &comparison, is_strict));
+    report_comparison(call->pool, &request, &comparison, is_strict, &report);
     if (!call_print(call, &report))
         return call_fail(call);
-    return comparison_passes(&comparison, strictness > 0) ? EXIT_DONE : EXIT_GATE_FAILED;
+    return comparison_passes(&comparison, is_strict) ? EXIT_DONE : EXIT_GATE_FAILED;
 }

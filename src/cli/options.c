@@ -38,6 +38,7 @@ const struct option_row option_rows[] = {
      COMPARE},
     {"--margin", "PERCENT", "the change that counts (5%)", NULL, COMPARE},
     {"--fail-on", "VERDICT", "regressed, or inconclusive as well (regressed)", NULL, COMPARE},
+    {"--fail-on", "inconclusive", "an undecided check fails the gate too", NULL, VERIFY},
     {"--runs", "N", "rounds (6, or what the experiment says)", NULL, MEASURING},
     {"--precision", "PERCENT", "after those, as many more as the noise needs, up to 100", NULL,
      MEASURING},

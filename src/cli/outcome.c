@@ -14,8 +14,8 @@ int measure_finish(struct measurement *m, struct report *report, int verdict)
     if (m->stop_signal)
         output_note(text_format(
             call->pool,
-            "stopped with %zu trials saved; to go on, repeat the command with --resume --out %s",
-            m->record.trial_count, m->record.path));
+            "stopped with %zu trial%s saved; to go on, repeat the command with --resume --out %s",
+            m->record.trial_count, plural((double)m->record.trial_count), m->record.path));
     else
         output_note(text_format(call->pool, "results are in %s; open %s there", m->record.path,
                                 m->record.writeup.figure_count ? "article.md or report.html"

@@ -14,6 +14,22 @@ bool comparison_passes(const struct comparison *comparison, bool fail_on_inconcl
     return true;
 }
 
+const char *comparison_headline(struct pool *pool, const struct compare_request *request,
+                                const struct comparison *comparison, bool fail_on_inconclusive)
+{
+    const size_t *tally = comparison->tally;
+    const char *otherwise =
+        tally[CHANGE_INCONCLUSIVE] == comparison->count ? "decides nothing" : "passes";
+    struct strings counts = {0};
+
+    for (size_t c = 0; c < CHANGE_COUNT; c++)
+        if (tally[c])
+            strings_add(pool, &counts, text_format(pool, "%zu %s", tally[c], change_names[c]));
+    return text_format(pool, "The gate %s at a margin of %g%%: %s",
+                       comparison_passes(comparison, fail_on_inconclusive) ? otherwise : "fails",
+                       100 * request->margin, strings_join(pool, &counts, ", "));
+}
+
 static struct table *data_of(struct pool *pool, const struct comparison *comparison)
 {
     struct table *table =
@@ -87,8 +103,8 @@ static void add_cells(struct report *report, const struct comparison *comparison
     }
     report_add_table(report, table);
     report_add(report, BLOCK_CAPTION,
-               "%.4g%% Welch intervals on logarithms across %s, for 95%% confidence in the gate as "
-               "a whole.",
+               "Old and new are medians. The ratio is of geometric means, with %.4g%% Welch "
+               "intervals across %s, for 95%% confidence in the gate as a whole.",
                100 * comparison->confidence, comparison->unit);
     report_add_items(report, NULL, &notes);
 }
@@ -98,19 +114,11 @@ void report_comparison(struct pool *pool, const struct compare_request *request,
                        struct report *report)
 {
     bool passed = comparison_passes(comparison, fail_on_inconclusive);
-    size_t tally[CHANGE_COUNT] = {0};
-    struct strings counts = {0};
-
     report_begin(pool, "cgbench compare", report);
-    for (size_t i = 0; i < comparison->count; i++)
-        tally[comparison->cells[i].change]++;
-    for (size_t c = 0; c < CHANGE_COUNT; c++)
-        if (tally[c])
-            strings_add(pool, &counts, text_format(pool, "%zu %s", tally[c], change_names[c]));
-    report_add(report, BLOCK_HEADING, "The gate %s at a margin of %g%%: %s",
-               passed ? "passes" : "fails", 100 * request->margin,
-               strings_join(pool, &counts, ", "));
+    report_add(report, BLOCK_HEADING, "%s",
+               comparison_headline(pool, request, comparison, fail_on_inconclusive));
     add_cells(report, comparison, fail_on_inconclusive);
+    report_add(report, BLOCK_TEXT, "%s", comparison->kernels);
     report_add_items(report, "How the hosts differ", &comparison->host_differences);
     report_add_items(report, "Warnings", &comparison->warnings);
     report->data = data_of(pool, comparison);

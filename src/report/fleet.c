@@ -86,6 +86,47 @@ static struct chart *chart_of(struct pool *pool, const struct fleet_row *rows, s
     return chart;
 }
 
+static void add_faults(struct pool *pool, const struct analysis *analyses,
+                       const struct strings *labels, struct strings *findings)
+{
+    for (size_t h = 0; h < labels->count; h++) {
+        size_t good = 0, wanted = analysis_trials_wanted(analyses[h].record);
+        FOR_EACH (c, analyses[h].cases, analyses[h].record->case_count)
+            good += c->runs;
+        if (good < wanted)
+            strings_add(
+                pool, findings,
+                text_format(
+                    pool, "%s has only %zu good trials of %zu: the others failed or were not run.",
+                    labels->items[h], good, wanted));
+    }
+}
+
+static void add_odd_ones(struct pool *pool, const struct analysis *analyses,
+                         const struct strings *labels, const struct fleet_row *rows, size_t count,
+                         struct strings *findings)
+{
+    size_t before = findings->count;
+
+    for (size_t h = 0; h < labels->count; h++) {
+        size_t odd = 0;
+        FOR_EACH (row, rows, count)
+            odd += row->odd == h;
+        if (odd)
+            strings_add(pool, findings,
+                        text_format(pool, "%s (kernel %s) is the odd one out in %zu of %zu rows.",
+                                    labels->items[h],
+                                    record_fact(analyses[h].record, "kernel") ?: "unknown", odd,
+                                    count));
+    }
+    if (findings->count == before)
+        strings_add(
+            pool, findings,
+            labels->count < 3
+                ? "It takes three results to have an odd one out; cgbench compare judges two."
+                : "No host's figures stand clearly apart from all the others.");
+}
+
 void fleet_add(struct report *report, const struct analysis *analyses, size_t count)
 {
     struct pool *pool = report->pool;
@@ -99,24 +140,8 @@ void fleet_add(struct report *report, const struct analysis *analyses, size_t co
     }
     const struct fleet_row *rows =
         fleet_compare(pool, (struct side){records, count}, analyses->metric, &row_count);
-    for (size_t h = 0; h < count; h++) {
-        size_t odd = 0;
-        for (size_t i = 0; i < row_count; i++)
-            odd += rows[i].odd == h;
-        if (odd)
-            strings_add(pool, &findings,
-                        text_format(pool, "%s (kernel %s) is the odd one out in %zu of %zu rows.",
-                                    labels.items[h],
-                                    record_fact(&records[h], "kernel") ?: "unknown", odd,
-                                    row_count));
-    }
-    if (findings.count == 0)
-        strings_add(
-            pool, &findings,
-            count < 3
-                ? "It takes three results to have an odd one out; `cgbench compare` judges two."
-                : "No host stands clearly apart from all the others.");
-
+    add_faults(pool, analyses, &labels, &findings);
+    add_odd_ones(pool, analyses, &labels, rows, row_count, &findings);
     report_add(report, BLOCK_TITLE, "%s, on %zu hosts", report->title, count);
     report_add_items(report, NULL, &findings);
     report_add(report, BLOCK_HEADING, "Medians");

@@ -202,3 +202,41 @@ def test_the_checks_fail_on_the_record_of_a_kernel_that_ignores_weights():
     save("r", record)
     failing = [claim["claim"] for claim in json.loads(report("json", "r"))["claims"] if claim["verdict"] == "fails"]
     assert failing == ["weights, 2 to 1", "weights, 3 to 1"]
+
+
+def test_the_gate_does_not_say_that_it_passes_when_it_decided_nothing():
+    variant("old")
+    variant("cut", 3, change=lambda line: line if line.get("round", 1) == 1 else None)
+    said = cgbench("compare old cut").stdout
+    assert "The gate decides nothing" in said and "cut is unfinished" in said and "in the same boot" in said
+    assert "the run is unfinished" in report("table", "cut") and "cut has only" in cgbench("report old cut").stdout.split("Medians")[0]
+    assert "The gate fails" in cgbench("compare old cut --fail-on inconclusive --output r.xml", status=1).stderr
+
+
+def test_the_gate_refuses_a_baseline_that_crashed_and_a_result_given_twice():
+    variant("good")
+    variant("crashed", change=lambda line: {**line, "tenants": [{**row, "status": "failed"} for row in line["tenants"]]} if "round" in line else line)
+    assert "nothing to compare with" in cgbench("compare crashed good", status=2).stderr
+    assert "given twice" in cgbench("compare --old good --old ./good --new good", status=2).stderr
+
+
+def test_a_bad_host_among_good_ones_is_named():
+    for name, factor in (("a", 1), ("b", 1.01), ("c", 1), ("d", 1.02), ("bad", 3)):
+        variant(name, factor)
+    assert re.findall(r"(\w+) by itself regresses", cgbench("compare --old a --old b --new c --new d --new bad").stdout) == ["bad"]
+
+
+def test_a_large_change_seen_in_two_rounds_needs_only_a_few_more():
+    def two_noisy_rounds(line):
+        if "round" in line:
+            line["tenants"][0]["real_s"] *= 1 + line["round"] / 10
+        return line if line.get("round", 1) <= 2 else None
+    variant("old", change=two_noisy_rounds)
+    variant("new", 2, change=two_noisy_rounds)
+    assert set(re.findall(r"about (\d+) rounds", cgbench("compare old new").stdout)) == {"3"}
+
+
+def test_a_count_that_varies_by_round_is_not_taken_for_the_work():
+    for name, base in (("old", 1000), ("new", 1030)):
+        variant(name, change=lambda line: line["tenants"][0].update(metrics={"ops": base + 9 * line["round"]}) or line if "round" in line else line)
+    assert "work differed" not in cgbench("compare old new").stdout
