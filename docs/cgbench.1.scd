@@ -201,7 +201,8 @@ errors go to stderr. Durations carry a unit: 500us, 100ms, 2s, 1min.
 	For compare: the change that counts (5%).
 
 *--fail-on* _VERDICT_
-	For compare: regressed, or inconclusive as well (regressed).
+	For compare and verify: inconclusive makes an undecided row fail the gate
+	too (regressed).
 
 *--format* _FORMAT_
 	For compare: table, csv, json, markdown or junit (table).
@@ -227,8 +228,8 @@ errors go to stderr. Durations carry a unit: 500us, 100ms, 2s, 1min.
 # EXIT STATUS
 
 0: done, or a gate passed. 1: a gate failed. 2: bad usage or input. 3: this host
-cannot do it, nothing was decided, or another cgbench is measuring. 4: a trial
-failed. 128+N: stopped by signal N. Finished trials are always saved.
+cannot do it, verify or size decided nothing, or another cgbench is measuring.
+4: a trial failed. 128+N: stopped by signal N. Finished trials are always saved.
 
 # ENVIRONMENT
 

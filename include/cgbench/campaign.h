@@ -45,6 +45,9 @@ void campaign_begin(struct campaign *campaign, const struct record *resumed);
 bool campaign_run_rounds(struct campaign *campaign, struct error *err);
 bool campaign_search(struct campaign *campaign, const struct target *target, struct error *err);
 
+/* How many trials a search takes when nothing is too close to call. */
+size_t campaign_search_trials(const struct experiment *experiment, const struct plan *plan);
+
 /* The search by itself: the smallest of `steps` budgets that meets a target. `measure` gives fresh
  * values for a step: a few to steer by, or a full set to confirm with. */
 typedef bool search_measure(void *context, size_t step, bool confirming, struct interval *measured);

@@ -11,7 +11,7 @@ bool target_parse(struct pool *pool, const char *text, struct target *target, st
     target->metric = text_trim(text_slice(pool, text, sign ? (size_t)(sign - text) : 0));
     if (!sign || isnan(bound) || !text_is_name(target->metric, ".-")) {
         error_input(err, "the target \"%.100s\" is not a metric, < or >, and a plain number", text);
-        return error_hint(err, "write it in quotes, like --target 'p99_ms<20'");
+        return error_hint(err, "write it in quotes and without a unit, like --target 'p99_ms<20'");
     }
     *(*sign == '<' ? &target->most : &target->least) =
         inclusive ? bound : nextafter(bound, *sign == '<' ? -INFINITY : INFINITY);

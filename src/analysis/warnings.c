@@ -73,6 +73,7 @@ static void warn_of_method(struct collector *k)
     size_t requests = name_index_find(&record->metric_index, "requests"),
            unfinished = name_index_find(&record->metric_index, "unfinished");
     double fewest = INFINITY, error = 0, overload = 0;
+    const char *overloaded = NULL;
 
     for (size_t i = 0; i < record->case_count; i++) {
         for (size_t t = 0; t < record->cases[i].tenant_count; t++) {
@@ -81,9 +82,11 @@ static void warn_of_method(struct collector *k)
                 continue;
             if (text_starts(record->metrics.items[s->metric], "p99"))
                 fewest = fmin(fewest, analysis_median(k->a, i, t, requests));
-            if (analysis_median(k->a, i, t, unfinished) > IN_FLIGHT)
-                overload = fmax(overload, analysis_median(k->a, i, t, unfinished) /
-                                              analysis_median(k->a, i, t, requests));
+            double left = analysis_median(k->a, i, t, unfinished);
+            if (left > IN_FLIGHT && left / analysis_median(k->a, i, t, requests) > overload) {
+                overload = left / analysis_median(k->a, i, t, requests);
+                overloaded = record->cases[i].name;
+            }
             if (s->metric == METRIC_REAL_S && s->metrics[METRIC_THROTTLED_PERIODS].max > 0)
                 error = fmax(error, s->quota_error);
         }
@@ -95,9 +98,9 @@ static void warn_of_method(struct collector *k)
              fewest);
     if (overload > 0.05)
         WARN(k,
-             "an overloaded service left up to %.0f%% of its requests unfinished; its latencies "
-             "are lower bounds",
-             100 * overload);
+             "the latencies of an overloaded service are lower bounds; the worst left %.0f%% of "
+             "its requests unfinished, in %s",
+             100 * overload, overloaded);
     if (error > 0.05)
         WARN(k,
              "partial periods can make these trials look up to %.0f%% too fast under quota; "

@@ -90,6 +90,9 @@ static void ascend(struct search *s, size_t steps, enum verdict verdict, struct 
     if (found->confirmed && s->confirmations == 2) {
         found->verdict = SIZING_MEETS;
         found->note = unclear ? too_close : NULL;
+    } else if (isnan(found->measured.value)) {
+        found->verdict = SIZING_INCONCLUSIVE;
+        found->note = "not measured: every trial at the largest budget tried failed or timed out";
     } else if (missed == steps - 1 && s->confirmations == 1) {
         found->verdict = SIZING_OUT_OF_REACH;
     } else if (found->confirmed) {

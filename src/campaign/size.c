@@ -32,8 +32,14 @@ static bool read_values(struct pool *pool, const struct ladder *l, size_t index,
         const struct trial_record *trial = &record.trials[c->trials[i]];
         if (trial->round < first || trial->round > last || !trial_is_ok(&record, trial))
             continue;
-        if (!metric_find(&record, l->target->metric, &metric, l->err))
+        if (!metric_find(&record, l->target->metric, &metric, l->err)) {
+            if (l->err->no_guess)
+                error_hint(
+                    l->err,
+                    "use real_s, or have the command write %s=NUMBER to the file $" ENV_METRICS,
+                    l->target->metric);
             return error_prefix(l->err, "--target");
+        }
         double value = row_value(&trial->rows[record_find_tenant(c, "subject")], metric);
         if (isnan(value))
             return error_input(l->err, "--target: the subject has no %s in %s", l->target->metric,
@@ -90,34 +96,48 @@ static const char *ladder_key(struct pool *pool, const struct pairs *parameters)
     return words_quote(pool, &parts);
 }
 
-static struct ladder *list_ladders(struct campaign *k, const struct target *target, size_t *count,
-                                   struct error *err)
+static struct ladder *list_ladders(struct pool *pool, const struct plan *plan, size_t *count)
 {
     struct ladder *ladders = NULL;
 
-    for (size_t i = 0; i < k->plan->count; i++) {
-        const char *key = ladder_key(k->pool, &k->plan->cases[i].source->parameters);
+    for (size_t i = 0; i < plan->count; i++) {
+        const char *key = ladder_key(pool, &plan->cases[i].source->parameters);
         size_t at = 0;
-        if (k->plan->cases[i].skipped)
+        if (plan->cases[i].skipped)
             continue;
         while (at < *count && !text_equal(ladders[at].key, key))
             at++;
         if (at == *count)
-            *PUSH(k->pool, ladders, *count) =
-                (struct ladder){.campaign = k, .target = target, .key = key, .err = err};
-        *PUSH(k->pool, ladders[at].cases, ladders[at].count) = i;
+            *PUSH(pool, ladders, *count) = (struct ladder){.key = key};
+        *PUSH(pool, ladders[at].cases, ladders[at].count) = i;
     }
     return ladders;
+}
+
+size_t campaign_search_trials(const struct experiment *experiment, const struct plan *plan)
+{
+    SCRATCH_POOL(pool);
+    size_t count = 0, trials = 0;
+    const struct ladder *ladders = list_ladders(&pool, plan, &count);
+
+    /* The bisection and a look at the top; then the candidate and the step below it. */
+    FOR_EACH (l, ladders, count)
+        trials += STEERING_ROUNDS * ((size_t)ceil(log2((double)l->count)) + (l->count > 2)) +
+                  MIN(l->count, 2) * (size_t)experiment->runs + (size_t)experiment->warmup;
+    return trials;
 }
 
 bool campaign_search(struct campaign *k, const struct target *target, struct error *err)
 {
     struct sizings found = {.target = target->text, .metric = target->metric};
     size_t count = 0;
-    struct ladder *ladders = list_ladders(k, target, &count, err);
+    struct ladder *ladders = list_ladders(k->pool, k->plan, &count);
 
     FOR_EACH (l, ladders, count) {
         struct sizing sizing;
+        l->campaign = k;
+        l->target = target;
+        l->err = err;
         bool finished = run_rounds(l, l->cases[l->count - 1], 1 - k->experiment->warmup, 0) &&
                         search_smallest(l->count, target, measure, l, &sizing);
         if (l->failed)

@@ -118,8 +118,7 @@ bool measure_begin(struct call *call, struct measurement *m);
 bool emit_experiment(const struct measurement *m);
 bool dry_run_print(struct measurement *m, const struct plan *plan, const struct record *header,
                    const struct abilities *abilities);
-const char *plan_size_text(struct pool *pool, const struct experiment *experiment,
-                           const struct plan *plan);
+const char *plan_size_text(const struct measurement *m, const struct plan *plan);
 
 /* compare.c: whether --fail-on says inconclusive. */
 bool call_read_strictness(struct call *call, bool *is_strict);

@@ -17,20 +17,26 @@ bool emit_experiment(const struct measurement *m)
     return true;
 }
 
-const char *plan_size_text(struct pool *pool, const struct experiment *experiment,
-                           const struct plan *plan)
+const char *plan_size_text(const struct measurement *m, const struct plan *plan)
 {
-    double rounds = (double)(experiment->runs + experiment->warmup), seconds = 0;
+    struct pool *pool = m->call->pool;
+    const struct experiment *x = &m->experiment;
+    double cases = (double)plan->runnable, rounds = (double)(x->runs + x->warmup), round_s = 0;
+    double trials = m->target ? (double)campaign_search_trials(x, plan) : cases * rounds;
 
-    for (size_t i = 0; i < plan->count; i++)
-        seconds += plan->cases[i].skipped ? 0 : plan->cases[i].estimate_s * rounds;
-    return text_format(
-        pool, "%zu case%s x %.0f round%s = %.0f trial%s%s%s", plan->runnable,
-        plural((double)plan->runnable), rounds, plural(rounds), rounds * (double)plan->runnable,
-        plural(rounds * (double)plan->runnable),
-        isnan(seconds) ? ""
-                       : text_format(pool, ", about %s", duration_rounded(pool, ceil(seconds))),
-        experiment->precision > 0 ? ", and then as many as the precision needs" : "");
+    FOR_EACH (c, plan->cases, plan->count)
+        round_s += c->skipped ? 0 : c->estimate_s;
+    double seconds = round_s * trials / cases;
+    const char *count =
+        m->target ? text_format(pool, "a search of about %.0f trials among %.0f case%s", trials,
+                                cases, plural(cases))
+                  : text_format(pool, "%.0f case%s x %.0f round%s = %.0f trial%s", cases,
+                                plural(cases), rounds, plural(rounds), trials, plural(trials));
+    return text_format(pool, "%s%s%s", count,
+                       isnan(seconds)
+                           ? ""
+                           : text_format(pool, ", about %s", duration_rounded(pool, ceil(seconds))),
+                       x->precision > 0 ? ", and then as many as the precision needs" : "");
 }
 
 static void add_case(struct table *table, const struct planned_case *c,
@@ -83,9 +89,7 @@ bool dry_run_print(struct measurement *m, const struct plan *plan, const struct 
                cpulist_text(pool, &m->topology.arena), abilities->cpu_version);
     report_add_table(&report, table);
     report_add_items(&report, NULL, &skipped);
-    report_add(&report, BLOCK_TEXT, "%s%s.",
-               m->target ? "The search tries only a few budgets of the grid, which is " : "",
-               plan_size_text(pool, &m->experiment, plan));
+    report_add(&report, BLOCK_TEXT, "%s%s.", m->target ? "This is " : "", plan_size_text(m, plan));
     report.data = data;
     report_set_number(&report, "cases", (double)plan->runnable);
     report_set_number(&report, "trials",

@@ -32,7 +32,10 @@ static bool parse(struct call *call)
     if (!options_parse(call->pool, option_rows, option_row_count, command->bit,
                        call->words.items + 1, &call->options, &call->err))
         return call->err.no_guess &&
-               error_hint(&call->err, "see `cgbench %s --help`", command->name);
+               error_hint(&call->err, "see `cgbench %s --help`%s", command->name,
+                          command->bit & (SWEEP | SIZE)
+                              ? "; a built-in's options go inside --workload 'NAME ...'"
+                              : "");
     bool takes_command = command->bit & (SWEEP | SIZE);
     for (size_t i = 0; !takes_command && i < options->command.count; i++)
         strings_add(call->pool, &call->options.operands, options->command.items[i]);

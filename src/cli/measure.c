@@ -69,12 +69,12 @@ static bool run_campaign(struct job *j)
     if (j->resumed)
         output_note(
             text_format(j->pool, "going on from %zu saved trials", j->resumed->trial_count));
+    output_note(plan_size_text(m, &j->plan));
     campaign_begin(&campaign, j->resumed);
     j->resumed = NULL;
     pool_release(&j->resumed_pool);
     if (m->target)
         return campaign_search(&campaign, m->target, j->err);
-    output_note(plan_size_text(j->pool, &m->experiment, &j->plan));
     return campaign_run_rounds(&campaign, j->err);
 }
 
@@ -88,9 +88,10 @@ static bool derive(struct job *j, struct error *err)
         !record_load(j->pool, j->folder.path, &m->record, err))
         return false;
     if (metric && name_index_find(&m->record.metric_index, metric) == NOT_FOUND) {
-        output_note(text_format(
-            j->pool, "warning: no trial reported the metric %s, so the usual one is shown",
-            metric));
+        if (!m->target)
+            output_note(text_format(
+                j->pool, "warning: no trial reported the metric %s, so the usual one is shown",
+                metric));
         metric = NULL;
     }
     return analysis_make(j->pool, &m->record, metric, &m->analysis, err) &&

@@ -47,7 +47,8 @@ bool budgets_choose(struct pool *pool, const struct arena *arena, const char *li
         if (cpus > arena->cpus) {
             error_input(err, "a budget of %g CPUs is above the arena, which has %d", cpus,
                         arena->cpus);
-            return error_hint(err, "use --cpus %d or less", arena->cpus);
+            return error_hint(err, "use --cpus %d or less; millicores are written like 500m",
+                              arena->cpus);
         }
         strings_add_once(pool, budgets, number_text(pool, cpus));
     }

@@ -60,7 +60,20 @@ static bool read_bounds(const struct scope *scope, const struct node *map, struc
     return true;
 }
 
-static bool read_claim(const struct scope *scope, const struct node *map)
+/* Rows that would share one name get what `for` gave them. */
+static const char *name_row(const struct scope *scope, const struct node *map, const char *name)
+{
+    const struct node *rows = node_list_item(node_get(map, "for"), 0);
+
+    if (!text_equal(name, node_get(map, "name")->text))
+        return name;
+    for (size_t i = 0; i < rows->count; i++)
+        name = text_format(scope->pool, "%s, %s=%s", name, rows->items[i].key,
+                           pairs_get(&scope->names, rows->items[i].key) ?: "none");
+    return name;
+}
+
+static bool read_claim(const struct scope *scope, const struct node *map, bool is_repeated)
 {
     struct writeup *writeup = &scope->experiment->writeup;
     struct claim claim = {.least = -INFINITY, .most = INFINITY, .published = NAN};
@@ -75,6 +88,8 @@ static bool read_claim(const struct scope *scope, const struct node *map)
         return false;
     if (!claim.name || !claim.measure)
         return error_input(scope->err, "a claim needs a name and a measure");
+    if (is_repeated)
+        claim.name = name_row(scope, map, claim.name);
     if (!read_bounds(scope, map, &claim))
         return error_prefix(scope->err, "claim \"%.100s\"", claim.name);
     if (writeup->claim_count >= MOST_ROWS)
@@ -96,7 +111,7 @@ bool claims_read(const struct scope *scope, const struct node *map)
         !axes_expand_rows(scope, node_get(map, "for"), node_get(map, "values"), &rows, &count))
         return false;
     for (size_t i = 0; i < count; i++)
-        if (!read_claim(&rows[i], map))
+        if (!read_claim(&rows[i], map, count > 1))
             return false;
     return true;
 }

@@ -48,9 +48,11 @@ static bool choose_modes(struct writer *w, bool *modes)
 
     for (size_t i = 0; i < names.count; i++) {
         const char *const *found = LOOKUP(names.items[i], mode_names);
-        if (text_has_word("pin weight limit", names.items[i], " "))
+        if (text_has_word("pin weight limit request", names.items[i], " "))
             return error_input(w->err, "unknown mode \"%s\"", names.items[i]) ||
-                   error_hint(w->err, "to pin is cpuset, a weight is share, and a limit is quota");
+                   error_hint(
+                       w->err,
+                       "to pin is cpuset, a weight or request is share, and a limit is quota");
         if (!found)
             return ERROR_UNKNOWN(w->err, "mode", names.items[i], mode_names);
         for (enum mode m = 0; m < MODES; m++)

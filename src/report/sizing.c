@@ -103,13 +103,17 @@ void sizing_add(struct report *report, const struct analysis *a)
 
     report_add(report, BLOCK_HEADING, "The smallest budget with %s", found->target);
     report_add_table(report, table_for_people(report->pool, a));
-    report_add(report, BLOCK_CAPTION,
-               "A budget meets the target when its whole t interval does, on rounds that the "
-               "search did not use.");
+    report_add(
+        report, BLOCK_CAPTION,
+        "Means, on rounds that the search did not use; a budget meets the target when its whole t "
+        "interval does. The smallest wins, and among equals the one that leaves jerry most.");
     FOR_EACH (s, found->items, found->count) {
         out_of_reach += s->verdict == SIZING_OUT_OF_REACH;
         if (s->note)
             report_add(report, BLOCK_ITEM, "%s: %s", parameter(a, s, "mode"), s->note);
+        if (!s->confirmed && !isnan(s->measured.value))
+            report_add(report, BLOCK_ITEM, "%s: the figure is for a budget of %s",
+                       parameter(a, s, "mode"), parameter(a, s, "cpus"));
     }
     if (a->winner)
         recipe = add_winner(report, a);

@@ -4,7 +4,7 @@ import subprocess
 import time
 
 import pytest
-from support import TWO, cgbench, median, needs_cgroups, on_a_quiet_host, read, rows, table, words
+from support import TWO, cgbench, experiment, median, needs_cgroups, on_a_quiet_host, read, rows, table, words
 
 pytestmark = needs_cgroups
 
@@ -56,6 +56,22 @@ def test_size_finds_the_budget_and_spells_it_for_each_tool():
 def test_size_says_when_no_budget_is_enough():
     [row] = table(cgbench(f"{SIZE} --resolution 1 --target 'cpus_used>5' --format csv", status=1).stdout)
     assert (row["mode"], row["cpus"], row["verdict"]) == ("quota", "", "out of reach")
+
+
+def test_size_gives_no_verdict_on_a_command_that_always_fails():
+    [row] = table(cgbench("size --out out --target 'p99_ms<5' --mode quota --cpus 1 --format csv -- false", status=4).stdout)
+    assert row["verdict"] == "inconclusive" and "not measured" in row["note"]
+
+
+def test_size_promises_nothing_about_neighbors_that_it_did_not_run():
+    shown = cgbench("size --out out --target 'real_s<5' --mode share --cpus 1 --neighbor none -- true").stdout
+    assert "without a neighbor" in shown and "the neighbors together" not in shown
+
+
+def test_repeated_claims_are_told_apart():
+    claims = "claims: [{name: ends, for: {q: [1, 2]}, measure: 'real_s[q={q}]', at_most: 5}]"
+    shown = experiment(f"parameters: {{q: [1, 2]}}\ntenants: {{a: {{command: 'true'}}}}\n{claims}").stdout
+    assert "ends, q=1" in shown and "ends, q=2" in shown
 
 
 def test_size_stops_after_one_trial_for_a_metric_that_nobody_reports():
