@@ -61,6 +61,7 @@ struct analysis {
 
 bool analysis_make(struct pool *pool, const struct record *record, const char *metric,
                    struct analysis *analysis, struct error *err);
+size_t analysis_most_runs(const struct analysis *analysis); /* of any case */
 double analysis_median(const struct analysis *analysis, size_t case_index, size_t tenant,
                        size_t metric);
 

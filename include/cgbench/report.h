@@ -145,6 +145,7 @@ void svg_write_chart(FILE *out, const struct chart *chart, double top, bool stan
 /* One result, or a fleet of them. */
 void report_results(struct pool *pool, const struct analysis *analyses, size_t count, bool full,
                     struct report *report);
+const char *claims_tally_text(struct pool *pool, const struct analysis *analysis);
 /* The rows of `verify` and `reproduce`. */
 const struct table *claims_table(struct pool *pool, const struct analysis *analysis);
 void report_comparison(struct pool *pool, const struct compare_request *request,

@@ -1,7 +1,7 @@
 /* What a neighbor cost, and why. */
 #include "internal.h"
 
-const char *const cause_names[] = {"", "contention", "throttled", "waiting"};
+const char *const cause_names[] = {NULL, "contention", "throttled", "waiting"};
 
 #define LEAST_EFFECT 1.02 /* a factor nearer to 1 than this is no cause worth naming */
 #define OFTEN_THROTTLED 0.1
@@ -69,7 +69,7 @@ void slowdown_find(struct analysis *a, size_t index)
         double flattery = s->metric == METRIC_REAL_S || c->tenants[t].steady
                               ? a->cases[alone].tenants[twin].quota_error
                               : 0;
-        s->slowed = s->slowdown.low > 1 && s->slowdown.value > 1 + flattery;
+        s->slowed = s->slowdown.low > 1 + flattery;
         s->cause = find_cause(&pool, a, index, t, twin);
     }
 }

@@ -9,6 +9,14 @@ double analysis_median(const struct analysis *analysis, size_t case_index, size_
     return analysis->cases[case_index].tenants[tenant].metrics[metric].median;
 }
 
+size_t analysis_most_runs(const struct analysis *analysis)
+{
+    size_t most = 0;
+    FOR_EACH (c, analysis->cases, analysis->record->case_count)
+        most = MAX(most, c->runs);
+    return most;
+}
+
 /* A quota's first and last periods are partial, and a burst starts with full credit. */
 static double quota_error(const struct record *record, const struct record_tenant *tenant,
                           const struct spread *m)

@@ -93,19 +93,22 @@ static void warn_of_method(struct collector *k)
     }
     if (fewest < FEWEST_FOR_P99)
         WARN(k,
-             "p99 rests on only %.0f requests a trial; for 1,000 or more, raise the workload's own "
-             "--duration or --rate",
+             "p99 rests on only %.0f requests a trial; for 1,000 or more, make the trials longer "
+             "or the rate higher",
              fewest);
     if (overload > 0.05)
         WARN(k,
              "the latencies of an overloaded service are lower bounds; the worst left %.0f%% of "
              "its requests unfinished, in %s",
              100 * overload, overloaded);
-    if (error > 0.05)
+    if (error > 0.5)
+        WARN(k, "some trials last only a few quota periods, so the quota hardly held them back; "
+                "make them longer");
+    else if (error > 0.05)
         WARN(k,
              "partial periods can make these trials look up to %.0f%% too fast under quota; "
              "rankings allow for that, and longer trials shrink it",
-             100 * fmin(error, 1));
+             100 * error);
 }
 
 static void warn_of_host(struct collector *k)

@@ -49,19 +49,20 @@ void claims_add(struct report *report, const struct analysis *analysis, bool ful
 
     for (size_t i = 0; i < writeup->claim_count; i++)
         published = published || !isnan(writeup->claims[i].published);
-    struct table *table = table_new(pool, published ? "claim,published,holds if,measured,verdict"
-                                                    : "claim,holds if,measured,verdict");
+    struct table *table = table_new(pool, "claim,verdict,measured,holds if");
+    if (published)
+        table_column(table, "published");
     if (full)
         table_column(table, "what it says");
     FOR_EACH (claim, writeup->claims, writeup->claim_count) {
         struct claim_result result = analysis->claims[claim - writeup->claims];
         const char *measured = measured_text(pool, &result.measured);
         table_text(table, claim->name);
+        table_text(table, verdict_names[result.verdict])->strong = result.verdict == VERDICT_FAILS;
+        table_text(table, measured);
+        table_text(table, bounds_text(pool, claim));
         if (published)
             table_rounded(table, claim->published);
-        table_text(table, bounds_text(pool, claim));
-        table_text(table, measured);
-        table_text(table, verdict_names[result.verdict])->strong = result.verdict == VERDICT_FAILS;
         if (full)
             table_text(table, claim->text);
         if (result.verdict == VERDICT_SKIPPED)

@@ -80,7 +80,7 @@ static void add_summary_row(struct table *table, const struct analysis *a, size_
     table_number(table, s->slowdown.value);
     table_number(table, s->slowdown.low);
     table_number(table, s->slowdown.high);
-    table_text(table, s->cause ? cause_names[s->cause] : NULL);
+    table_text(table, cause_names[s->cause]);
     table_text(table, s->has_gap ? "yes" : NULL);
 }
 

@@ -9,6 +9,12 @@ static bool has_published(const struct figure *figure, size_t column)
     return false;
 }
 
+static const char *published_title(struct pool *pool, const struct figure *figure, size_t column)
+{
+    return text_join(pool, figure->column_count > 1 ? figure->columns[column].title : NULL, ", ",
+                     "published");
+}
+
 static void add_value(struct table *table, const struct figure_column *column, double value)
 {
     double ms = round(value * 1000);
@@ -22,7 +28,7 @@ static void add_value(struct table *table, const struct figure_column *column, d
 }
 
 static struct table *table_of(struct pool *pool, const struct figure *figure,
-                              const struct figure_values *values)
+                              const struct figure_values *values, bool full)
 {
     struct table *table = table_new(pool, NULL);
 
@@ -30,7 +36,7 @@ static struct table *table_of(struct pool *pool, const struct figure *figure,
     for (size_t c = 0; c < figure->column_count; c++) {
         table_column(table, figure->columns[c].title);
         if (has_published(figure, c))
-            table_column(table, "published");
+            table_column(table, full ? published_title(pool, figure, c) : "published");
     }
     for (size_t r = 0; r < figure->rows.count; r++) {
         table_text(table, figure->rows.items[r]);
@@ -46,35 +52,59 @@ static struct table *table_of(struct pool *pool, const struct figure *figure,
     return table;
 }
 
-/* Lines of published times are drawn as ratios to the last row: seconds from another machine do
+/* A mode has one colour in every chart. */
+static int colour_of(const struct figure *figure, size_t column)
+{
+    const char *const *mode = LOOKUP(figure->columns[column].title, sweep_modes);
+    return (int)(mode ? (size_t)(mode - sweep_modes) : column);
+}
+
+static void add_series(struct pool *pool, struct chart *chart, struct chart_series look,
+                       const double *values, double base)
+{
+    struct chart_series *series =
+        chart_add_series(pool, chart, look.name, look.colour, look.dashed);
+
+    for (size_t r = 0; r < chart->labels.count; r++)
+        chart_add_point(pool, series, (double)r, values[r] / base);
+}
+
+/* A chart gets pasted without its article, so it says where it is from. */
+static const char *origin_text(struct pool *pool, const struct analysis *a)
+{
+    size_t rounds = analysis_most_runs(a);
+
+    return text_format(
+        pool, "Measured on %s CPUs, Linux %s; %s.", record_fact(a->record, "cpus") ?: "?",
+        text_clip(pool, record_fact(a->record, "kernel") ?: "?", 20),
+        rounds == 1 ? "one round" : text_format(pool, "medians of %zu rounds", rounds));
+}
+
+/* Lines of published times are drawn as ratios to the last cell: seconds from another machine do
  * not share an axis with ours. */
 static struct chart *chart_of(struct pool *pool, const struct figure *figure,
                               const struct figure_values *values)
 {
     bool lines = text_equal(figure->chart, "lines"), relative = lines && has_published(figure, 0);
+    const struct strings *labels =
+        figure->ticks.count == figure->rows.count ? &figure->ticks : &figure->rows;
     size_t last = figure->rows.count - 1, base = figure->column_count - 1;
-    const char *unit =
-        relative ? text_format(pool, "%s, relative to the last row", figure->unit) : figure->unit;
+    const char *unit = relative ? text_format(pool, "%s (1 = %s at %s)", figure->unit,
+                                              figure->columns[base].title, labels->items[last])
+                                : figure->unit;
     struct chart *chart = chart_new(pool, lines ? CHART_LINES : CHART_BARS, figure->title,
                                     lines ? figure->row_title : unit, lines ? unit : NULL);
 
-    chart->labels = figure->ticks.count == figure->rows.count ? figure->ticks : figure->rows;
+    chart->labels = *labels;
     for (size_t c = 0; c < figure->column_count; c++) {
-        struct chart_series *ours =
-            chart_add_series(pool, chart, figure->columns[c].title, (int)c, false);
-        for (size_t r = 0; r <= last; r++)
-            chart_add_point(pool, ours, (double)r,
-                            values[c].medians[r] / (relative ? values[base].medians[last] : 1));
-        struct chart_series *theirs =
-            has_published(figure, c)
-                ? chart_add_series(pool, chart,
-                                   text_format(pool, "%s, published", figure->columns[c].title),
-                                   (int)c, true)
-                : NULL;
-        for (size_t r = 0; theirs && r <= last; r++)
-            chart_add_point(pool, theirs, (double)r,
-                            figure->columns[c].published[r] /
-                                (relative ? figure->columns[base].published[last] : 1));
+        struct chart_series look = {.name = figure->columns[c].title,
+                                    .colour = colour_of(figure, c)};
+        add_series(pool, chart, look, values[c].medians, relative ? values[base].medians[last] : 1);
+        look.name = published_title(pool, figure, c);
+        look.dashed = true;
+        if (has_published(figure, c))
+            add_series(pool, chart, look, figure->columns[c].published,
+                       relative ? figure->columns[base].published[last] : 1);
     }
     return chart;
 }
@@ -93,13 +123,16 @@ static void add_figure(struct report *report, const struct analysis *analysis,
             if (values[c].skipped[r])
                 strings_add_once(pool, &reasons, values[c].skipped[r]);
     report_add(report, BLOCK_HEADING, "%s", figure->title);
-    report_add_table(report, table_of(pool, figure, values));
+    report_add_table(report, table_of(pool, figure, values, full));
     if (figure->note)
         report_add(report, BLOCK_CAPTION, "%s", figure->note);
     if (reasons.count)
         report_add(report, BLOCK_CAPTION, "Skipped: %s.", strings_join(pool, &reasons, "; "));
-    if (full && figure->chart && figure->column_count && figure->rows.count)
-        report_add_chart(report, chart_of(pool, figure, values));
+    if (full && figure->chart && figure->column_count && figure->rows.count) {
+        struct chart *chart = chart_of(pool, figure, values);
+        chart->note = origin_text(pool, analysis);
+        report_add_chart(report, chart);
+    }
     const size_t *cases = full && figure->per_cpu
                               ? measure_select(pool, analysis->record, figure->per_cpu, &count)
                               : NULL;

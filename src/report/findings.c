@@ -1,7 +1,7 @@
 /* The findings in plain sentences. Each needs an interval that supports it. */
 #include "internal.h"
 
-enum { MOST_GROUPS = 4, MOST_SLOWDOWNS = 5 };
+enum { MOST_GROUPS = 4, MOST_SLOWDOWNS = 5, FEWEST_TO_PUBLISH = 3 };
 
 #define VAGUE 1.25 /* an interval that reaches this far does not show that there is no cost */
 
@@ -183,26 +183,33 @@ static void say_of_cases(struct pool *pool, const struct analysis *a, struct str
             farthest);
 }
 
+const char *claims_tally_text(struct pool *pool, const struct analysis *analysis)
+{
+    const size_t *tally = analysis->verdicts;
+    size_t count = analysis->record->writeup.claim_count;
+
+    return text_format(
+        pool, "Of %zu claim%s, %zu hold%s, %zu fail%s, %zu %s inconclusive and %zu skipped.", count,
+        plural((double)count), tally[VERDICT_HOLDS], tally[VERDICT_HOLDS] == 1 ? "s" : "",
+        tally[VERDICT_FAILS], tally[VERDICT_FAILS] == 1 ? "s" : "", tally[VERDICT_INCONCLUSIVE],
+        tally[VERDICT_INCONCLUSIVE] == 1 ? "is" : "are", tally[VERDICT_SKIPPED]);
+}
+
 struct strings findings_of(struct pool *pool, const struct analysis *analysis)
 {
     const struct record *record = analysis->record;
     struct strings findings = {0}, *out = &findings;
-    const size_t *tally = analysis->verdicts;
-    size_t most = 0;
+    size_t rounds = analysis_most_runs(analysis);
 
-    for (size_t i = 0; i < record->case_count; i++)
-        most = MAX(analysis->cases[i].runs, most);
-    if (record->writeup.claim_count)
-        SAY("Of %zu claim%s, %zu hold%s, %zu fail%s, %zu %s inconclusive and %zu skipped.",
-            record->writeup.claim_count, plural((double)record->writeup.claim_count),
-            tally[VERDICT_HOLDS], tally[VERDICT_HOLDS] == 1 ? "s" : "", tally[VERDICT_FAILS],
-            tally[VERDICT_FAILS] == 1 ? "s" : "", tally[VERDICT_INCONCLUSIVE],
-            tally[VERDICT_INCONCLUSIVE] == 1 ? "is" : "are", tally[VERDICT_SKIPPED]);
     if (record->sizings.target) /* the search has said what it found */
         return findings;
-    if (most < 2)
-        SAY("%s", most ? "One round gives no interval, so nothing is concluded from it."
-                       : "No trial finished without a fault.");
+    if (record->writeup.figure_count && rounds < FEWEST_TO_PUBLISH)
+        SAY("This is a first look, with too few rounds to publish.");
+    if (record->writeup.claim_count)
+        SAY("%s", claims_tally_text(pool, analysis));
+    if (rounds < 2)
+        SAY("%s", rounds ? "One round gives no interval, so nothing is concluded from it."
+                         : "No trial finished without a fault.");
     else if (analysis->group_count && !record->writeup.figure_count)
         say_of_sweep(pool, analysis, out);
     else if (!record->writeup.claim_count)

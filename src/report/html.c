@@ -14,7 +14,10 @@ static const char style[] =
     "li{margin:.3rem 0}.caption{color:var(--soft);font-size:.875rem;margin-top:.4rem}"
     "pre{background:var(--tint);padding:.6rem .8rem;white-space:pre-wrap;"
     "overflow-wrap:anywhere;margin:.3rem 0}"
-    ".table{overflow:auto;max-height:40rem;margin:.8rem 0}"
+    /* The backgrounds make a shadow at the edge while there is more to scroll to. */
+    ".table{overflow:auto;max-height:40rem;margin:.8rem 0;background:"
+    "linear-gradient(to left,var(--paper) 1rem,#0000) right/2.5rem no-repeat local,"
+    "linear-gradient(to left,#8888,#0000) right/1rem no-repeat}"
     "table{border-collapse:collapse;font-size:.9rem;font-variant-numeric:tabular-nums}"
     "th,td{padding:.3rem .7rem;border-bottom:1px solid var(--rule);text-align:left;"
     "white-space:nowrap}th{position:sticky;top:0;background:var(--tint)}"

@@ -66,7 +66,7 @@ static void add_host_and_method(struct report *report, const struct record *reco
                "cgbench %s ran %zu trial%s from %s, each in fresh groups, in rounds shuffled with "
                "the seed %lld. CPU time is the group's own counter. "
                "No outlier is dropped. Ratios within the run have 95%% paired t intervals on their "
-               "logarithms. To repeat it:",
+               "logarithms. To repeat it, as root:",
                record->version, record->trial_count, plural((double)record->trial_count),
                start->date, (long long)record->seed);
     report_add(report, BLOCK_CODE, "%s", record->command);

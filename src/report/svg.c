@@ -69,6 +69,15 @@ static void write_box(FILE *out, const struct chart_series *series, double x, do
     ((series)->dashed ? "fill=\"none\" stroke-width=\"1.5\" stroke-dasharray=\"5 4\""              \
                       : "fill=\"none\" stroke-width=\"1.5\"")
 
+/* A generous guess: the font is the reader's. */
+static double text_width(const char *text, size_t most)
+{
+    double width = 0;
+    for (size_t i = 0; text[i] && i < most; i++)
+        width += text[i] >= 'A' && text[i] <= 'Z' ? 9 : 6.6;
+    return width;
+}
+
 /* The title and the legend. Returns where they end; with `out` NULL, only that. */
 static double write_head(FILE *out, const struct chart *chart)
 {
@@ -86,8 +95,7 @@ static double write_head(FILE *out, const struct chart *chart)
     if (out && space)
         write_label(out, MARGIN, 20 + LINE, "class=\"title\"", space + 1, TITLE_CHARACTERS);
     FOR_EACH (series, chart->series, chart->series_count) {
-        double width =
-            series->count ? 36 + 6.6 * fmin((double)strlen(series->name), NAME_CHARACTERS) : 0;
+        double width = series->count ? 36 + text_width(series->name, NAME_CHARACTERS) : 0;
         y += x + width > SVG_WIDTH ? LINE : 0;
         x = x + width > SVG_WIDTH ? MARGIN : x;
         if (out && series->count) {

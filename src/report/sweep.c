@@ -96,7 +96,7 @@ static void fill_one_mode(struct table *table, const struct layout *l, const str
     if (l->neighbored) {
         table_rounded(table, value_of(l, cell, true));
         table_text(table, interval_text(table->pool, &s->slowdown));
-        table_text(table, s->cause ? cause_names[s->cause] : NULL);
+        table_text(table, row->whole_arena ? "no room for jerry" : cause_names[s->cause]);
     }
     table_rounded(table, s->metrics[METRIC_CPUS_USED].median);
     if (l->neighbored)

@@ -38,33 +38,61 @@ static void write_lines(FILE *out, char *text)
     }
 }
 
-static void write_table(FILE *out, const struct table *table, bool colour)
+/* The first column, and those from `from` up to `to`. The caller frees the text. */
+static char *render(const struct table *table, size_t from, size_t to, bool colour)
 {
     SCRATCH_POOL(pool);
     struct libscols_table *grid = scols_new_table();
-    struct libscols_line *line = NULL;
-    size_t width = table->columns.count;
     char *text = NULL;
 
     scols_table_set_termforce(grid, SCOLS_TERMFORCE_NEVER);
     scols_table_set_column_separator(grid, "  ");
     scols_table_enable_colors(grid, colour);
     scols_table_enable_noencoding(grid, true);
-    for (size_t i = 0; i < width; i++)
+    for (size_t i = 0; i < to; i = MAX(i + 1, from))
         scols_table_new_column(grid, utf8_printable(&pool, table->columns.items[i]), 0,
                                table_column_is_numeric(table, i) ? SCOLS_FL_RIGHT : 0);
-    for (size_t i = 0; width > 0 && i < table->count; i++) {
-        line = i % width ? line : scols_table_new_line(grid, NULL);
-        scols_line_set_data(line, i % width,
-                            table->cells[i].text ? utf8_printable(&pool, table->cells[i].text)
-                                                 : "-");
-        if (table->cells[i].strong)
-            scols_cell_set_color(scols_line_get_cell(line, i % width), "\033[1m");
+    for (size_t row = 0; row < table_rows(table); row++) {
+        struct libscols_line *line = scols_table_new_line(grid, NULL);
+        for (size_t i = 0, at = 0; i < to; i = MAX(i + 1, from), at++) {
+            const struct cell *cell = &table->cells[row * table->columns.count + i];
+            scols_line_set_data(line, at, cell->text ? utf8_printable(&pool, cell->text) : "-");
+            if (cell->strong)
+                scols_cell_set_color(scols_line_get_cell(line, at), "\033[1m");
+        }
     }
-    if (scols_print_table_to_string(grid, &text) == 0)
-        write_lines(out, text);
-    free(text);
+    scols_print_table_to_string(grid, &text);
     scols_unref_table(grid);
+    return text;
+}
+
+static size_t column_width(const struct table *table, size_t column)
+{
+    size_t width = strlen(table->columns.items[column]);
+
+    for (size_t i = column; i < table->count; i += table->columns.count)
+        width = MAX(width, strlen(table->cells[i].text ?: "-"));
+    return width;
+}
+
+/* Columns that do not fit a terminal go on in a table below, if the first leaves room for them. */
+static void write_table(FILE *out, const struct table *table, bool colour, size_t room)
+{
+    size_t count = table->columns.count, first = column_width(table, 0), from = 1;
+
+    do {
+        size_t to = from, used = first;
+        for (; to < count; to++) {
+            used += 2 + column_width(table, to);
+            if (used > room && to > from && first < room / 2)
+                break;
+        }
+        char *text = render(table, from, to, colour);
+        fputs(from > 1 ? "\n" : "", out);
+        write_lines(out, text);
+        free(text);
+        from = to;
+    } while (from < count);
 }
 
 /* What follows a heading, a caption, and the lines of one list stand close. */
@@ -100,7 +128,7 @@ static void terminal_write(FILE *out, const struct report *report)
         if (block > report->blocks && wants_space(block[-1].kind, block->kind))
             fputc('\n', out);
         if (block->kind == BLOCK_TABLE)
-            write_table(out, block->table, report->colour);
+            write_table(out, block->table, report->colour, width);
         else
             write_block(out, block, report->colour, width);
     }

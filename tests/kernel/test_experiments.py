@@ -114,7 +114,8 @@ def test_top_shows_a_throttled_group():
     assert float(hog[1]["cpus_used"]) == pytest.approx(0.3, abs=0.07)
 
 
-@pytest.mark.parametrize("name, options", [("burstable", "window=300ms"), ("containers", "window=1s"), ("redis", "requests=5000")])
+@pytest.mark.parametrize("name, options", [("burstable", "window=300ms"), ("containers", "window=1s"), ("redis", "requests=5000"),
+                                           ("redis-kubernetes", "requests=2000 --set most_ms=1000")])
 @on_a_quiet_host
 def test_the_examples_run(name, options):
     cgbench(f"run --out out --runs 2 --set {options}", ROOT / f"docs/examples/{name}.yaml")

@@ -4,11 +4,12 @@ import os
 import pathlib
 import re
 import subprocess
+import termios
 import xml.etree.ElementTree as xml
 
 import jsonschema
 import pytest
-from support import ROOT, SAMPLE, cgbench, lines, pick, rows, save, table
+from support import CGBENCH, ROOT, SAMPLE, cgbench, lines, pick, rows, save, table
 
 HOSTILE = '=1+1,"a"|<script>alert(1)</script>&'
 NUMBER = {"type": "number"}
@@ -240,3 +241,23 @@ def test_a_count_that_varies_by_round_is_not_taken_for_the_work():
     for name, base in (("old", 1000), ("new", 1030)):
         variant(name, change=lambda line: line["tenants"][0].update(metrics={"ops": base + 9 * line["round"]}) or line if "round" in line else line)
     assert "work differed" not in cgbench("compare old new").stdout
+
+
+def test_no_line_is_wider_than_a_narrow_terminal_and_no_column_is_lost():
+    ours, theirs = os.openpty()
+    termios.tcsetwinsize(theirs, (24, 60))
+    subprocess.run([CGBENCH, "report", ROOT / "tests/samples/format-1-size"], stdout=theirs, check=True, env={"NO_COLOR": "1"})
+    shown = os.read(ours, 1 << 16).decode()
+    assert max(len(line) for line in shown.splitlines() if not line.startswith("  ")) <= 60
+    assert len(re.findall(r"^mode ", shown, re.M)) == 2 and "trials" in shown.split("Means")[0]
+
+
+def test_a_slowdown_that_partial_periods_could_explain_gets_no_cause():
+    def near_the_bound(line):
+        if "round" in line:
+            beside = len(line["tenants"]) > 1
+            line["tenants"][0]["real_s"] = 1.5 * (1 + beside * (0.06 + 0.04 * (line["round"] % 2)))
+        return line
+    variant("r", change=near_the_bound)
+    found = pick(table(report("csv", "r")), tenant="subject", neighbor="prime", cpus=1)
+    assert {row["mode"]: bool(row["cause"]) for row in found} == {"cpuset": True, "share": True, "quota": False}

@@ -23,6 +23,7 @@ values:
   over: {calc: 8 * host}
   rate_here: {calc: rate * arena / 96}
   runtime: {if: has_go, then: go-service, else: service --spin 100us}
+  memory: {if: has_go, then: peak_rss_kb, else: max_rss_kb}
   procs: "{fit}"
 tenants:
   service:
@@ -33,7 +34,7 @@ cases:
   - {name: host, values: {procs: "{host}"}}
   - {name: over, values: {procs: "{over}"}}
 x-figure: &figure
-  row_title: published requests a second
+  row_title: requests/s per 96 CPUs
   rows: {rate: [200, 1000, 2000, 4000]}
   label: "{rate}"
   chart: lines
@@ -49,9 +50,9 @@ figures:
     title: "Peak memory, in MiB"
     unit: MiB
     columns:
-      - {title: "GOMAXPROCS {fit}", measure: "max_rss_kb[variant=fit rate={rate}] / 1024"}
-      - {title: "GOMAXPROCS {host}", measure: "max_rss_kb[variant=host rate={rate}] / 1024"}
-      - {title: "GOMAXPROCS {over}", measure: "max_rss_kb[variant=over rate={rate}] / 1024"}
+      - {title: "GOMAXPROCS {fit}", measure: "{memory}[variant=fit rate={rate}] / 1024"}
+      - {title: "GOMAXPROCS {host}", measure: "{memory}[variant=host rate={rate}] / 1024"}
+      - {title: "GOMAXPROCS {over}", measure: "{memory}[variant=over rate={rate}] / 1024"}
   - <<: *figure
     title: "Mean latency, in ms"
     unit: ms
@@ -94,11 +95,11 @@ claims:
     measure: "mean_ms[variant=host rate={rate}] / mean_ms[variant=fit rate={rate}]"
     at_least: 1.2
   - name: more CPU at 4000
-    text: It uses 2.2 times the CPU, in idle threads that look for work.
+    text: With the host's CPU count, the service uses 2.2 times the CPU, in idle threads that look for work.
     measure: cpu_s[variant=host rate=4000] / cpu_s[variant=fit rate=4000]
     published: 2.2
     at_least: 1.6
   - name: more throttling at 4000
-    text: It is throttled in more periods (the difference in their number).
+    text: With the host's CPU count, the service is throttled in more periods (the difference in their number).
     measure: throttled_periods[variant=host rate=4000] - throttled_periods[variant=fit rate=4000]
     at_least: 1

@@ -2,7 +2,7 @@ name: kernel-hacks
 title: A build in a cpuset, and its neighbors fenced in (Linux Kernel Hacks, hack 11)
 about: >-
   A two-job build runs on two CPUs and on one. Then it runs beside two busy guests, which are
-  first free and then fenced onto one CPU.
+  first free and then fenced onto one CPU. Unless a real build is given, a prime search stands in for it.
 credit: Hiroshi Shimamoto, hack 11 (cpuset) of "Linux Kernel Hacks". The published figures and settings are the author's.
 published_host: {kernel: 2.6.31, cgroup: v1}
 differences:
@@ -61,7 +61,7 @@ claims:
     published: 1.572
     at_least: 1.286
   - name: CPU time stays
-    text: It takes the same CPU time.
+    text: On one CPU the build takes the same CPU time.
     measure: cpu_s[build variant=one-cpu] / cpu_s[build variant=two-cpus]
     published: 0.994
     expected: 0.994

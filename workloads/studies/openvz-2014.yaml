@@ -53,14 +53,14 @@ cases:
   - {name: "17", values: {a_cpus: 10, a_limit: 1000, a_units: 100, b_cpus: 5, b_limit: 500, b_units: 200}}
   - {name: "18", values: {a_cpus: 8, a_limit: 800, a_units: 100, b_cpus: 2, b_limit: 200, b_units: 100, threads: 16}}
 figures:
-  - title: Each container's share of the CPU time used
+  - title: Each container's share of the CPU time used, in percent
     note: The settings are cpus/cpulimit/cpuunits, for a and then for b.
     row_title: case
     label: "{n}: {settings}"
     unit: percent
     chart: bars
     rows: &rows
-      - {n: 1, settings: "-/-/1000, -/-/1000", a_cpus: 0, a_limit: 0}
+      - {n: 1, settings: "-/-/1000, idle", a_cpus: 0, a_limit: 0}
       - {n: 2, settings: "-/-/1000, -/-/1000", a_cpus: 0, a_limit: 0}
       - {n: 3, settings: "-/-/100, -/-/100", a_cpus: 0, a_limit: 0}
       - {n: 4, settings: "-/-/100, -/-/200", a_cpus: 0, a_limit: 0}
@@ -69,7 +69,7 @@ figures:
       - {n: 7, settings: "1/100/1000, 1/100/1000", a_cpus: 1, a_limit: 100}
       - {n: 8, settings: "1/50/1000, 1/50/1000", a_cpus: 1, a_limit: 50}
       - {n: 9, settings: "1/10/1000, 1/10/1000", a_cpus: 1, a_limit: 10}
-      - {n: 10, settings: "1/10/1000, -/-/-", a_cpus: 1, a_limit: 10}
+      - {n: 10, settings: "1/10/1000, stopped", a_cpus: 1, a_limit: 10}
       - {n: 11, settings: "1/200/1000, 1/200/1000", a_cpus: 1, a_limit: 200}
       - {n: 12, settings: "2/100/1000, 2/100/1000", a_cpus: 2, a_limit: 100}
       - {n: 13, settings: "2/200/1000, 2/200/1000", a_cpus: 2, a_limit: 200}
@@ -89,12 +89,16 @@ figures:
     row_title: case
     label: "{n}"
     rows: *rows
-    values: {clock: {calc: "if(a_limit > 0, min(1, a_limit / max(1, 100 * a_cpus)), 1)"}}
+    note: Under a limit, use is taken over whole periods; a short trial's first and last would inflate it.
+    values:
+      clock: {calc: "if(a_limit > 0, min(1, a_limit / max(1, 100 * a_cpus)), 1)"}
+      a_use: {if: a_cpus > 0, then: cpus_steady, else: cpus_used}
+      b_use: {if: (a_cpus > 0) * (n != 10), then: cpus_steady, else: cpus_used}
     per_cpu: ""
     columns:
-      - {title: busy here, measure: "cpus_used[a variant={n}] + cpus_used[b variant={n}]"}
+      - {title: busy here, measure: "{a_use}[a variant={n}] + {b_use}[b variant={n}]"}
       - title: scaled to 8
-        measure: "(cpus_used[a variant={n}] + cpus_used[b variant={n}]) * 8 / cpus"
+        measure: "({a_use}[a variant={n}] + {b_use}[b variant={n}]) * 8 / cpus"
         published: [8, 8, 8, 8, 2, 3.99, 2, 0.99, 0.204, 0.099, 2, 2, 3.99, 3.99, 7.99, 2, 7.97, ~]
       - {title: MHz, measure: "cpu_mhz * {clock}"}
       - {title: "% of the host's", measure: "100 * {clock}"}
@@ -113,8 +117,9 @@ claims:
     within: 10%
   - name: "limits hold, case {n}"
     for: [{n: 8, busy: 0.99}, {n: 9, busy: 0.204}, {n: 10, busy: 0.099}, {n: 13, busy: 3.99}]
-    text: A limit holds on an idle host (busy CPUs, scaled to 8).
-    measure: "(cpus_used[a variant={n}] + cpus_used[b variant={n}]) * 8 / cpus"
+    values: {a_use: cpus_steady, b_use: {if: n != 10, then: cpus_steady, else: cpus_used}}
+    text: A limit holds on an idle host (busy CPUs over whole periods, scaled to 8).
+    measure: "({a_use}[a variant={n}] + {b_use}[b variant={n}]) * 8 / cpus"
     published: "{busy}"
     expected: "{busy}"
     within: 10%

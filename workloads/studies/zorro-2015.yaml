@@ -177,7 +177,7 @@ cases:
 x-rows: &rows
   rows: {row: [2, 4, 6, 8, 12, 16, 24]}
   tick: "{row}"
-  row_title: of 24 CPUs
+  row_title: 24ths of the host
   values: {own: {calc: 1000 * row}, other: {calc: 1000 * (24 - row)}, percent: {calc: round(1000 * row / 24) / 10}}
   chart: lines
 figures:
@@ -321,14 +321,15 @@ figures:
       - title: "% of CPU time"
         measure: "100 * {kind}_s[variant=published workload=prime-private row=24] / cpu_s[variant=published workload=prime-private row=24]"
         published: [53, 47]
-  - title: "Ours, not the article's: real time at half the CPUs, with reads that touch the page, and with both tenants on one file"
+  - title: "Not in the article: other ways to read, at half the CPUs"
+    note: Real time. With --rewind each read touches the page; with one file, both tenants read the same one.
     row_title: mode
     rows: {mode: [cpuset, share, quota]}
     label: "{mode}"
     unit: real time (s)
     chart: bars
     columns:
-      - {title: as published, format: minutes, measure: "real_s[variant=published mode={mode} workload=prime-shared neighbor=prime-private row=12]"}
+      - {title: "the article's reads", format: minutes, measure: "real_s[variant=published mode={mode} workload=prime-shared neighbor=prime-private row=12]"}
       - {title: --rewind, format: minutes, measure: "real_s[variant=rewind mode={mode}]"}
       - {title: one file, format: minutes, measure: "real_s[variant=one-file mode={mode}]"}
 # "The same" is within 10% of the published ratio; a published difference must keep half its size.
