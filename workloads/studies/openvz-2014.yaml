@@ -12,10 +12,11 @@ differences:
 runs: 4
 duration: "{window}"
 presets:
-  quick: {runs: 2, values: {window: 900ms}}
+  quick: {runs: 2, values: {window: 900ms, is_quick: 1}}
   full: {runs: 6, values: {window: 30s}}
 values:
   window: 3s
+  is_quick: 0
   # The published settings; 0 is "not set".
   a_cpus: 0
   a_limit: 0
@@ -118,6 +119,7 @@ claims:
   - name: "limits hold, case {n}"
     for: [{n: 8, busy: 0.99}, {n: 9, busy: 0.204}, {n: 10, busy: 0.099}, {n: 13, busy: 3.99}]
     values: {a_use: cpus_steady, b_use: {if: n != 10, then: cpus_steady, else: cpus_used}}
+    needs: {"longer trials than --quick has, where one tick is over a tenth of such a limit": 1 - is_quick * (busy < 0.5)}
     text: A limit holds on an idle host (busy CPUs over whole periods, scaled to 8).
     measure: "({a_use}[a variant={n}] + {b_use}[b variant={n}]) * 8 / cpus"
     published: "{busy}"
