@@ -1,6 +1,5 @@
 #include "cli.h"
 
-#include <locale.h>
 #include <unistd.h>
 
 /* A closed stdout must stay one that fails, not become the first file that we open. */
@@ -96,7 +95,6 @@ int main(int argc, char **argv)
 
     (void)argc;
     fill_standard_descriptors();
-    setlocale(LC_CTYPE, "C.UTF-8"); /* only so that columns of UTF-8 text line up */
     int status = gather_words(&call, argv) ? dispatch(&call) : call_fail(&call);
     if (fflush(stdout) == 0 && !ferror(stdout))
         return status;

@@ -1,6 +1,7 @@
 #include "internal.h"
 
 #include <libsmartcols.h>
+#include <locale.h>
 #include <sys/ioctl.h>
 
 enum { WIDEST_TEXT = 100 };
@@ -38,6 +39,18 @@ static void write_lines(FILE *out, char *text)
     }
 }
 
+/* libsmartcols needs a UTF-8 locale to line text up, and without one loops forever on some of it.
+ */
+static const char *cell_text(struct pool *pool, const char *raw)
+{
+    char *text = utf8_printable(pool, raw);
+
+    for (char *c = text; MB_CUR_MAX == 1 && *c; c++)
+        if ((unsigned char)*c > 127)
+            *c = '?';
+    return text;
+}
+
 /* The first column, and those from `from` up to `to`. The caller frees the text. */
 static char *render(const struct table *table, size_t from, size_t to, bool colour)
 {
@@ -50,13 +63,13 @@ static char *render(const struct table *table, size_t from, size_t to, bool colo
     scols_table_enable_colors(grid, colour);
     scols_table_enable_noencoding(grid, true);
     for (size_t i = 0; i < to; i = MAX(i + 1, from))
-        scols_table_new_column(grid, utf8_printable(&pool, table->columns.items[i]), 0,
+        scols_table_new_column(grid, cell_text(&pool, table->columns.items[i]), 0,
                                table_column_is_numeric(table, i) ? SCOLS_FL_RIGHT : 0);
     for (size_t row = 0; row < table_rows(table); row++) {
         struct libscols_line *line = scols_table_new_line(grid, NULL);
         for (size_t i = 0, at = 0; i < to; i = MAX(i + 1, from), at++) {
             const struct cell *cell = &table->cells[row * table->columns.count + i];
-            scols_line_set_data(line, at, cell->text ? utf8_printable(&pool, cell->text) : "-");
+            scols_line_set_data(line, at, cell_text(&pool, cell->text ?: "-"));
             if (cell->strong)
                 scols_cell_set_color(scols_line_get_cell(line, at), "\033[1m");
         }
@@ -122,6 +135,7 @@ static void terminal_write(FILE *out, const struct report *report)
 {
     size_t width = width_of(out);
 
+    setlocale(LC_CTYPE, "C.UTF-8");
     FOR_EACH (block, report->blocks, report->count) {
         if (block->kind == BLOCK_CHART)
             continue;

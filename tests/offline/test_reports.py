@@ -261,3 +261,8 @@ def test_a_slowdown_that_partial_periods_could_explain_gets_no_cause():
     variant("r", change=near_the_bound)
     found = pick(table(report("csv", "r")), tenant="subject", neighbor="prime", cpus=1)
     assert {row["mode"]: bool(row["cause"]) for row in found} == {"cpuset": True, "share": True, "quota": False}
+
+
+def test_a_table_of_marks_without_width_is_printed_in_any_locale():
+    save("r", json.loads(json.dumps(lines(SAMPLE)).replace('"kernel": "', '"kernel": "e\\u0301\\ufeff')))
+    assert "e\u0301\ufeff" in cgbench("report r r", env={"LC_ALL": "C"}).stdout
