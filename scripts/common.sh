@@ -48,7 +48,7 @@ build() {
     [[ -x $folder/cgbench ]] || say "building in $folder"
     mkdir -p "$folder"
     if ! { cmake -S "$root" -B "$folder" "$@" && cmake --build "$folder" -j "$(nproc)"; } >"$folder/build.log" 2>&1; then
-        tail -n 60 "$folder/build.log" >&2
+        grep -v '^\[ *[0-9]*%\]' "$folder/build.log" | tail -n 60 >&2
         say "the build failed; the whole log is $folder/build.log"
         exit 3
     fi
