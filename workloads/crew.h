@@ -41,11 +41,8 @@ void burn_ops(unsigned count);
 bool crew_configure(const struct options *options, int64_t default_threads, int64_t default_ns,
                     struct workload_config *config, struct error *err);
 
-#define OPTION_THREADS(fallback)                                                                   \
-    {                                                                                              \
-        "--threads", "N|auto", "worker threads (" fallback ")", NULL, ~0U                          \
-    }
-#define OPTION_DURATION(fallback)                                                                  \
-    {                                                                                              \
-        "--duration", "DURATION", "how long to run (" fallback ")", NULL, ~0U                      \
-    }
+/* clang-format off */
+#define OPTION_THREADS(fallback) {"--threads", "N|auto", "worker threads (" fallback ")", NULL, ~0U}
+#define OPTION_DURATION(fallback) \
+    {"--duration", "DURATION", "how long to run (" fallback ")", NULL, ~0U}
+/* clang-format on */
