@@ -22,7 +22,8 @@ pkg_check_modules(LIBS REQUIRED IMPORTED_TARGET libcgroup hwloc>=2.4 jansson yam
 add_compile_options(-Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wwrite-strings
                     -Wformat -Wformat-security -Wvla -Wundef -Wno-format-truncation -fstack-protector-strong)
 if(CMAKE_C_COMPILER_ID MATCHES Clang)
-  add_compile_options(-Wno-unknown-warning-option)
+  # Integer constants are enums here, and C lets them meet doubles.
+  add_compile_options(-Wno-unknown-warning-option -Wno-enum-float-conversion)
 endif()
 if(CGBENCH_WERROR)
   add_compile_options(-Werror)

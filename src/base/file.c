@@ -82,7 +82,7 @@ struct strings file_list(struct pool *pool, const char *path, bool only_dirs)
         struct stat info;
         bool is_dir = entry->d_type == DT_DIR ||
                       (entry->d_type == DT_UNKNOWN &&
-                       fstatat(dirfd(dir), entry->d_name, &info, AT_SYMLINK_NOFOLLOW) == 0 &&
+                       lstat(text_format(pool, "%s/%s", path, entry->d_name), &info) == 0 &&
                        S_ISDIR(info.st_mode));
         if ((is_dir || !only_dirs) && !text_equal(entry->d_name, ".") &&
             !text_equal(entry->d_name, ".."))

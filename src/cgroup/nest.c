@@ -94,7 +94,7 @@ static bool create_locked(struct hierarchy *hierarchy, const char *dir, struct e
         if (!library_create(hierarchy, dir, &(struct settings){0}, err))
             return error_hint(err, SUDO_HINT);
         hierarchy->lock_fd = open(dir, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-        if (flock(hierarchy->lock_fd, LOCK_EX) == 0 &&
+        if (hierarchy->lock_fd >= 0 && flock(hierarchy->lock_fd, LOCK_EX) == 0 &&
             faccessat(hierarchy->lock_fd, "cgroup.procs", F_OK, 0) == 0)
             return true;
         fd_close(&hierarchy->lock_fd);

@@ -100,7 +100,8 @@ bool record_read(struct pool *pool, FILE *in, const char *path, struct record *r
     bool ok = true;
 
     *record = (struct record){.path = path};
-    for (ssize_t length; ok && (length = getline(&text, &capacity, in)) > 0; number++)
+    for (ssize_t length;
+         ok && !feof(in) && !ferror(in) && (length = getline(&text, &capacity, in)) > 0; number++)
         ok = read_line(pool, text, (size_t)length, record, err);
     line_memory_end();
     free(text);

@@ -16,7 +16,7 @@ static _Noreturn void guard_main(struct pool *pool, struct bench *bench, int pip
     sigprocmask(SIG_SETMASK, &all, NULL);
     setsid(); /* or a kill of the process group would take it too */
     prctl(PR_SET_NAME, "cgbench-guard");
-    for (int fd = 0, null = open("/dev/null", O_RDWR); fd < 3; fd++)
+    for (int fd = 0, null = open("/dev/null", O_RDWR); null >= 0 && fd < 3; fd++)
         dup2(null, fd);
     *PUSH(pool, bench->reservations, bench->reservation_count) = pipe_fd;
     fd_close_others(bench->reservations, bench->reservation_count);

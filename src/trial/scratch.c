@@ -29,6 +29,11 @@ bool scratch_create(struct bench *bench, struct error *err)
             return error_hint(err, "set TMPDIR to a folder that you can write to");
         }
         bench->scratch_fd = open(bench->scratch, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+        if (bench->scratch_fd < 0 &&
+            errno == ENOENT) /* a cleaner took it before we could lock it */
+            continue;
+        if (bench->scratch_fd < 0)
+            return error_system(err, "cannot open %s", bench->scratch);
         flock(bench->scratch_fd, LOCK_EX);
         fstat(bench->scratch_fd, &info);
     }

@@ -71,7 +71,9 @@ static _Noreturn void child_main(const struct trial *t, const struct member *m,
     /* At once, for the guard waits for the last copy of its pipe to close. */
     fd_close_others((int[]){launch->gate, t->acks[WRITE_END]}, 2);
     setsid();
-    dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
+    int null = open("/dev/null", O_RDONLY | O_CLOEXEC);
+    if (null >= 0)
+        dup2(null, STDIN_FILENO);
     if (!settle_in(t, m, launch, &err)) {
         dprintf(STDERR_FILENO, "%s%s%s\n", err.message, *err.hint ? "; " : "", err.hint);
         _exit(EXIT_CANNOT_RUN);

@@ -63,6 +63,8 @@ int main(int argc, char **argv)
     long trials = strtol(argv[1], NULL, 10), tenants = strtol(argv[2], NULL, 10);
     int out = open(argv[3], O_WRONLY | O_CREAT | O_APPEND, 0644);
 
+    if (out < 0)
+        return 1;
     owner = getpid();
     while (trials-- > 0) {
         for (long t = 0; t < tenants; t++)
