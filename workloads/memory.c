@@ -1,5 +1,5 @@
-/* Neighbors that pinning does not keep out: one evicts the shared cache, one fills the memory bus.
- */
+/* Neighbors that pinning does not keep out: one evicts the shared cache, one fills the memory
+ * bus. */
 #include "crew.h"
 
 #include "cgbench/stats.h"

@@ -134,8 +134,8 @@ bool target_parse(struct pool *pool, const char *text, struct target *target, st
 size_t analysis_cpu_load(struct pool *pool, const struct record *record, size_t case_index,
                          double **user, double **sys);
 
-/* A tenant's track in at most `most` stretches: the mean use of each, and whether it was throttled.
- */
+/* A tenant's track in at most `most` stretches: the mean use of each, and whether it was
+ * throttled. */
 struct stretch {
     double end_s, cpus_used;
     bool throttled;

@@ -51,8 +51,8 @@ struct pool {
 void *pool_alloc(struct pool *pool, size_t count, size_t size);
 void *pool_grow(struct pool *pool, void *items, size_t count, size_t size);
 void pool_free(struct pool *pool);
-/* Also gives the pages back. A child starts as a copy of us, and its peak memory would count them.
- */
+/* Also gives the pages back. A child starts as a copy of us, and its peak memory would count
+ * them. */
 void pool_release(struct pool *pool);
 #define SCRATCH_POOL(name) __attribute__((cleanup(pool_free))) struct pool name = {0}
 #define NEW(pool, type, count) ((type *)pool_alloc(pool, count, sizeof(type)))

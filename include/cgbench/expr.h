@@ -1,5 +1,5 @@
-/* Arithmetic over names: + - * / ( ), < <= > >= == !=, and min, max, round, floor, ceil, abs, if.
- */
+/* Arithmetic over names: + - * / ( ), < <= > >= == !=, and min, max, round, floor, ceil, abs,
+ * if. */
 #pragma once
 
 #include "cgbench/base.h"

@@ -40,7 +40,7 @@ struct top_snapshot {
     struct cpu_times *times, *shares; /* by CPU: totals, and fractions since the snapshot before */
 };
 
-/* Looks at the group `below` ("" for the top) and its descendants. `before` is NULL the first time.
- */
+/* Looks at the group `below` ("" for the top) and its descendants. `before` is NULL the first
+ * time. */
 bool top_take(struct pool *pool, const struct cgroup_layout *layout, const char *below,
               const struct top_snapshot *before, struct top_snapshot *snapshot, struct error *err);

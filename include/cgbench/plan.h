@@ -44,8 +44,8 @@ bool plan_make(struct pool *pool, const struct experiment *experiment,
 /* The runnable cases in a round's order. Warm-up rounds have numbers below 1. */
 size_t *plan_order(struct pool *pool, const struct plan *plan, uint64_t seed, int64_t round);
 
-/* Chooses `count` of the CPUs in `available`. `*splits_core` tells whether it parts SMT siblings.
- */
+/* Chooses `count` of the CPUs in `available`. `*splits_core` tells whether it parts SMT
+ * siblings. */
 struct cpulist placement_choose(const struct topology *topology, const struct cpulist *available,
                                 int count, enum placement placement, bool *splits_core);
 

@@ -36,8 +36,8 @@ struct interval interval_paired(struct series a, struct series b, double alpha);
 struct interval interval_welch(struct series a, struct series b, double alpha);
 /* The same where one sample is a lone value, which is taken to vary as the other does. */
 struct interval interval_lone(struct series a, struct series b, double alpha);
-/* The mean of all values, with the variance of the first `pilot`: exact when they chose the count.
- */
+/* The mean of all values, with the variance of the first `pilot`: exact when they chose the
+ * count. */
 struct interval interval_stein(struct series series, size_t pilot, double alpha);
 /* Stein's two stages: the rounds for which a mean is known to within `precision`, from a pilot. */
 double stein_rounds(struct series pilot, double precision, double alpha);

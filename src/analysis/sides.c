@@ -13,8 +13,8 @@ struct series side_find_series(struct pool *pool, const struct record *record,
                          name_index_find(&record->metric_index, metric));
 }
 
-/* Trials of one record; or one value per record, since trials on one host say nothing of the next.
- */
+/* Trials of one record; or one value per record, since trials on one host say nothing of the
+ * next. */
 struct series side_sample_of(struct pool *pool, struct side side, const struct compared *cell,
                              const char *metric, bool between_hosts)
 {

@@ -25,8 +25,8 @@ static struct series cost_series(struct pool *pool, const struct analysis *a, si
     return (struct series){cost, cpu.count};
 }
 
-/* A slowdown is (CPU time for the same work) x (shortfall in CPUs); the larger factor is the cause.
- */
+/* A slowdown is (CPU time for the same work) x (shortfall in CPUs); the larger factor is the
+ * cause. */
 static enum cause find_cause(struct pool *pool, const struct analysis *a, size_t index,
                              size_t tenant, size_t twin)
 {

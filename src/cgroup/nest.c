@@ -122,8 +122,8 @@ static bool open_up(struct nest *nest, const struct hierarchy *hierarchy, const 
         return true;
     struct settings all = cgroup_settings(
         nest->pool, &(struct cpu_limits){.cpuset = nest->cpus, .mems = nest->mems}, 1, 1);
-    /* New groups then start with their parent's CPUs and nodes, which spares a trial those writes.
-     */
+    /* New groups then start with their parent's CPUs and nodes, which spares a trial those
+     * writes. */
     all.items[all.count++] = (struct setting){.file = "cgroup.clone_children", .value = "1"};
     return library_create(hierarchy, dir, &all, err);
 }

@@ -105,8 +105,8 @@ bool measure_run(struct measurement *m);
 /* outcome.c */
 /* Prints the report, and returns the exit status; `verdict` is that of a run without a fault. */
 int measure_finish(struct measurement *m, struct report *report, int verdict);
-/* measure_run and measure_finish, for a command that prints the usual report. `judge` may be NULL.
- */
+/* measure_run and measure_finish, for a command that prints the usual report. `judge` may be
+ * NULL. */
 int measure_and_report(struct measurement *m, bool claims_as_data,
                        int (*judge)(const size_t tally[VERDICT_COUNT]));
 

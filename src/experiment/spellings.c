@@ -165,8 +165,8 @@ static bool systemd_quota(struct pool *pool, const char *quota, const char *peri
         !duration_parse(isnan(number_or_nan(period)) ? period : text_format(pool, "%ss", period),
                         &period_ns, err))
         return error_prefix(err, "CPUQuotaPeriodSec");
-    /* systemd keeps the period within the kernel's range, and lengthens it until the quota is 1 ms.
-     */
+    /* systemd keeps the period within the kernel's range, and lengthens it until the quota is 1
+     * ms. */
     wanted->period_ns =
         (int64_t)fmin(SECOND, fmax(fmax((double)period_ns, MS), floor(1000 / cpus + 1e-6) * US));
     wanted->quota_ns = MAX(quota_ns(cpus, wanted->period_ns), MS);

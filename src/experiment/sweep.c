@@ -1,5 +1,5 @@
-/* A sweep is an experiment file that we write: what runs is exactly what --emit-experiment prints.
- */
+/* A sweep is an experiment file that we write: what runs is exactly what --emit-experiment
+ * prints. */
 #include "internal.h"
 
 enum mode { MODE_CPUSET, MODE_SHARE, MODE_QUOTA, MODES };

@@ -29,8 +29,8 @@ static struct cpulist smallest_home(const struct topology *t, const struct cpuli
     return *available;
 }
 
-/* One pass over the cores, taking up to `per_core` CPUs of each. Returns how many are still wanted.
- */
+/* One pass over the cores, taking up to `per_core` CPUs of each. Returns how many are still
+ * wanted. */
 static int take(const struct topology *t, const struct cpulist *from, int wanted, int per_core,
                 bool whole_only, struct cpulist *chosen)
 {

@@ -18,13 +18,14 @@ bool table_column_is_numeric(const struct table *table, size_t column);
 void table_short(struct table *table, const char *text);
 
 /* wording.c */
-const char *interval_text(struct pool *pool,
-                          const struct interval *interval); /* "1.52 (1.48 to 1.57)" */
-const char *metric_title(const char *metric);               /* with its unit */
+/* "1.52 (1.48 to 1.57)" */
+const char *interval_text(struct pool *pool, const struct interval *interval);
+const char *metric_title(const char *metric); /* with its unit */
 const char *metric_unit(const char *metric);
 const char *group_title(struct pool *pool, const struct sweep_group *group);
 const char *case_label(struct pool *pool, const struct record_case *c,
                        const struct strings *varying);
+
 /* Parts of a report on results. */
 struct strings findings_of(struct pool *pool, const struct analysis *analysis);
 void sweep_add_tables(struct report *report, const struct analysis *analysis);

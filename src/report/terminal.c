@@ -39,8 +39,8 @@ static void write_lines(FILE *out, char *text)
     }
 }
 
-/* libsmartcols needs a UTF-8 locale to line text up, and without one loops forever on some of it.
- */
+/* libsmartcols needs a UTF-8 locale to line text up, and without one loops forever on some of
+ * it. */
 static const char *cell_text(struct pool *pool, const char *raw)
 {
     char *text = utf8_printable(pool, raw);

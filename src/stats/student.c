@@ -44,8 +44,8 @@ double student_quantile(double p, double degrees)
     if (p < 0.5)
         return -student_quantile(1 - p, degrees);
 
-    /* The distribution is concave above 0, so Newton's steps rise to the answer and never pass it.
-     */
+    /* The distribution is concave above 0, so Newton's steps rise to the answer and never pass
+     * it. */
     double scale = exp(lgamma((degrees + 1) / 2) - lgamma(degrees / 2)) / sqrt(degrees * M_PI),
            t = 0;
     for (int i = 0; i < 200; i++) {

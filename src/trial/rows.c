@@ -114,8 +114,8 @@ static void fill_load(struct trial *t, struct trial_record *record)
         double whole = fmax(c.user + c.sys + c.idle + c.steal, 0.01);
         record->cpu_user[i] = number_round(c.user / whole, 3);
         record->cpu_sys[i] = number_round(c.sys / whole, 3);
-        /* Idle time is measured, while user and sys are sampled and can fall in step with a quota.
-         */
+        /* Idle time is measured, while user and sys are sampled and can fall in step with a
+         * quota. */
         busy += window - c.idle - c.steal;
         steal += c.steal;
     }

@@ -105,8 +105,8 @@ static void fuzz_claims(struct pool *pool, const char *text, size_t size)
     analysis_make(pool, &record, NULL, &analysis, &err);
 }
 
-/* The input is mountinfo, the process's groups, its status and every cgroup file, between \1 bytes.
- */
+/* The input is mountinfo, the process's groups, its status and every cgroup file, between \1
+ * bytes. */
 static void fuzz_cgroup(struct pool *pool, const char *text, size_t size)
 {
     static const char *const dirs[] = {"proc", "proc/self", "c", "c/a"};
