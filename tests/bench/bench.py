@@ -40,7 +40,8 @@ def in_turns(commands, repeats=9, which=0):
 def show(what, ours, peer, unit, target):
     value = ours / peer if peer else ours
     beside = f"{peer:.3g} {unit} | {value:.3g}" if peer else "| "
-    print(f"| {what} | {ours:.3g} {unit} | {beside} | {target:g} | {'met' if value <= target else 'missed'} |", flush=True)
+    verdict = f"{target:g} | {'met' if value <= target else 'missed'}" if target else "| "
+    print(f"| {what} | {ours:.3g} {unit} | {beside} | {verdict} |", flush=True)
 
 
 def experiment(text, options=""):
@@ -108,12 +109,14 @@ def primes():
     for name, start, end, file in (("prime", "100010001", "100010200", []), ("prime-private", "1010001", "1010100", ["empty"])):
         pinned = ["taskset", "-c", "0"]
         commands = [pinned + words(f"workload {name} --range {start}:{end}"), pinned + [PEERS / "plain_prime", start, end, *file]]
-        show(f"CPU time of `{name}`, beside a plain loop", *in_turns(commands, which=1), "s", 1.03)
+        show(f"CPU time of `{name}`, beside a plain loop", *in_turns(commands, repeats=21, which=1), "s", 1.03)
 
 
 def precision():
-    run(words("sweep --out out --quiet --mode cpuset --cpus 1 --precision 2% --workload 'prime --range 20000001:20000200'"))
-    show("Trials with `--precision 2%`, beside 20 rounds", len(rows(tenant="subject")), 40, "trials", 1)
+    """No target: the count follows the noise, which is large for fixed work and small for fixed CPU time."""
+    for what, workload in (("a prime search", "prime --range 20000001:20000200"), ("0.3 s of CPU time", "spin --threads 1 --cpu-time 300ms")):
+        run(words(f"sweep --out out --quiet --mode cpuset --cpus 1 --precision 2% --workload '{workload}'"))
+        show(f"`--precision 2%` for {what}, beside 20 rounds", len(rows(tenant="subject")), 40, "trials", None)
 
 
 with tempfile.TemporaryDirectory() as folder:
