@@ -108,6 +108,13 @@ def test_a_large_resumed_record_does_not_count_as_the_workloads_memory():
     assert lines()[-1]["tenants"][0]["max_rss_kb"] < 2 * trial["tenants"][0]["max_rss_kb"]
 
 
+def test_a_stopped_run_prints_the_command_that_goes_on():
+    once = "test -e once || { touch once; kill -TERM $PPID; sleep 9; }"
+    said = cgbench("sweep --mode quota --cpus 1 --neighbor none --runs 2 -- sh -c", once, status=143).stderr
+    cgbench(said.split("to go on: cgbench ")[1])
+    assert len(rows("cgbench-results/latest/trials.csv")) == 2
+
+
 def test_a_full_disk_or_a_closed_stdout_is_an_error_that_keeps_what_was_saved():
     error = cgbench(f"{ALONE} --runs 99 -- true", status=3, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (6000, 6000))).stderr
     assert "--resume" in error and 0 < saved() < 99 and read("out/results.jsonl").endswith("\n")
