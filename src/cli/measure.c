@@ -63,7 +63,6 @@ static bool run_campaign(struct job *j)
                                 .bench = &j->bench,
                                 .folder = &j->folder,
                                 .header = &j->header,
-
                                 .on_progress = progress_show};
 
     if (j->resumed)

@@ -146,7 +146,7 @@ bool spawn_helper(struct trial *t, struct member *m, const char *line, struct er
     if (!t->helpers.path) {
         t->helpers = group_describe(t->pool, &t->bench->nest, NULL, "helpers", GROUP_HELPER,
                                     &(struct cpu_limits){0});
-        if (!group_create(&t->helpers, err))
+        if (!group_create(&t->helpers, err) || !group_check(&t->helpers, NULL, err))
             return false;
     }
     t->helper = launch_child(t, m, &launch, err);

@@ -69,7 +69,6 @@ bool trial_run(struct pool *pool, struct bench *bench, const struct trial_reques
                               .bench = bench,
                               .request = request,
                               .count = request->planned->count,
-
                               .foreground_gate = {-1, -1},
                               .background_gate = {-1, -1},
                               .acks = {-1, -1},
