@@ -46,14 +46,13 @@ bool error_unknown(struct error *err, const char *what, const char *name, const 
 
 struct pool {
     struct pool_block *blocks;
+    bool unforked; /* children do not inherit it, so it adds nothing to their cost or memory */
 };
 
 void *pool_alloc(struct pool *pool, size_t count, size_t size);
 void *pool_grow(struct pool *pool, void *items, size_t count, size_t size);
 void pool_free(struct pool *pool);
-/* Also gives the pages back. A child starts as a copy of us, and its peak memory would count
- * them. */
-void pool_release(struct pool *pool);
+
 #define SCRATCH_POOL(name) __attribute__((cleanup(pool_free))) struct pool name = {0}
 #define NEW(pool, type, count) ((type *)pool_alloc(pool, count, sizeof(type)))
 /* Adds a zeroed element to an array that only PUSH has filled, and yields its address. */
@@ -113,6 +112,8 @@ const char *text_join(struct pool *pool, const char *first, const char *separato
 char *text_trim(char *text);
 /* Pieces are trimmed; empty ones are kept. */
 struct strings text_split(struct pool *pool, const char *text, char separator);
+/* A list as a user types it: split at commas, of which "\," is none. */
+struct strings text_split_list(struct pool *pool, const char *text);
 
 /* Length of the valid UTF-8 character at `text`, or 0. */
 size_t utf8_length(const char *text);
@@ -165,6 +166,8 @@ char *file_read(struct pool *pool, int dir, const char *path, size_t limit, size
 /* The trimmed content of a kernel file, or NULL. */
 PRINTF(2) char *file_text(struct pool *pool, const char *format, ...);
 bool file_write_all(int fd, const void *data, size_t size);
+/* Gives a file new content, whole or not at all. Sets errno. */
+bool file_replace(const char *path, const char *data, size_t size);
 /* One write to an existing kernel file. */
 bool file_put(int dir, const char *path, const char *text);
 /* The names in a directory, sorted; with `only_dirs`, those of its subdirectories. */

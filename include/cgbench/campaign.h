@@ -36,11 +36,11 @@ void campaign_describe(struct pool *pool, const struct experiment *experiment,
 /* Checks what only the names of the results can tell: parameters, claims, figures, the metric. */
 bool campaign_check(struct pool *pool, const struct experiment *experiment,
                     const struct record *header, struct error *err);
+/* Refuses trials that would not be of a kind with the saved ones. */
 bool campaign_check_resume(const struct record *saved, const struct record *header,
-                           const struct pairs *host, struct error *err);
+                           const struct record_start *start, struct error *err);
 
-/* `resumed` may be NULL, and is not needed afterwards. */
-void campaign_begin(struct campaign *campaign, const struct record *resumed);
+void campaign_begin(struct campaign *campaign);
 /* These return true when a signal stops them: see bench->stop_signal. */
 bool campaign_run_rounds(struct campaign *campaign, struct error *err);
 bool campaign_search(struct campaign *campaign, const struct target *target, struct error *err);

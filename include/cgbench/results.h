@@ -1,10 +1,9 @@
 /* The record, results.jsonl, from which everything else derives; and the folder around it. */
 #pragma once
 
+#include "cgbench/owner.h"
 #include "cgbench/stats.h"
 #include "cgbench/writeup.h"
-
-#include <sys/types.h>
 
 enum { RECORD_FORMAT = 1 };
 #define RECORD_FILE "results.jsonl"
@@ -110,6 +109,7 @@ struct record_tenant {
     bool steady;   /* its demand does not come and go */
     bool by_clock; /* it runs for a fixed time, not for fixed work */
     int64_t cpu_count;
+    int64_t revision; /* of a built-in's work, which starts at 0 */
 };
 
 struct record_case {
@@ -126,6 +126,7 @@ struct record_start {
     const char *date, *boot_id;
     int64_t runs;
     double precision;
+    double timeout_s; /* 0: none; NAN: not saved, as by 1.0.0 */
     struct pairs host, noise;
     struct strings notes;
 };
@@ -174,6 +175,8 @@ struct record {
 bool record_load(struct pool *pool, const char *path, struct record *record, struct error *err);
 bool record_read(struct pool *pool, FILE *in, const char *path, struct record *record,
                  struct error *err);
+/* Gives each trial its slot, after trials have been added. */
+void record_settle(struct record *record);
 const char *record_fact(const struct record *record, const char *name); /* of the first start */
 size_t record_find_tenant(const struct record_case *c, const char *name);
 /* Whether it runs something whose end ends a trial. */
@@ -188,34 +191,36 @@ struct json_t *json_from_number(double value);
 struct json_t *json_from_strings(const struct strings *strings);
 struct json_t *json_from_pairs(const struct pairs *pairs);
 
-struct owner {
-    uid_t uid; /* -1: whoever we are */
-    gid_t gid;
-};
-
 struct folder {
-    const char *path;
+    const char *path; /* follows the folder if it is renamed */
     struct owner owner;
     int dir_fd, record_fd, logs_fd;
-    off_t size;
+    struct pool pool;
+    struct record record; /* all that the file holds, line for line */
     size_t log_bytes;
     int64_t dirty_since_ns; /* 0: everything is on disk */
+    struct strings warnings;
 };
 
+/* With `path` NULL, it is to be a new dated folder. Touches nothing. */
+struct folder folder_describe(const char *path, struct owner owner);
 /* Refuses a folder that holds other results. Changes nothing. */
-bool folder_check_free(const char *path, struct error *err);
-/* With `path` NULL, makes a new dated folder. `resumed` is the record to go on from, or NULL. */
-bool folder_open(struct pool *pool, const char *path, struct owner owner,
-                 const struct record *resumed, struct folder *folder, struct error *err);
+bool folder_check_free(const struct folder *folder, struct error *err);
+/* Locks and reads the record, if there is one; else as folder_check_free. */
+bool folder_reopen(struct folder *folder, bool wait, struct error *err);
+/* Makes the folder and the record, or mends the end of one that was reopened, and adds the lines
+ * that begin a run. `header` must describe the same cases as a reopened record. */
+bool folder_begin_run(struct folder *folder, const struct record *header,
+                      const struct record_start *start, struct error *err);
+/* Lets go of the files. The record stays until `pool` is freed. */
 void folder_close(struct folder *folder);
 /* Each of these adds one line, in one write. */
-bool folder_add_header(struct folder *folder, const struct record *record, struct error *err);
-bool folder_add_start(struct folder *folder, const struct record_start *start, struct error *err);
 bool folder_add_trial(struct folder *folder, const struct record_case *c,
                       const struct trial_record *trial, struct error *err);
 bool folder_add_sizings(struct folder *folder, const struct record *header,
                         const struct sizings *sizings, struct error *err);
-/* Syncs if something would otherwise wait a second for it, `ahead_s` from now. */
+/* Syncs if something would otherwise wait a second for it, `ahead_s` from now. A record that was
+ * deleted meanwhile is written again. */
 bool folder_sync(struct folder *folder, double ahead_s, struct error *err);
 void folder_add_log(struct folder *folder, size_t case_index, const char *tenant,
                     const char *heading, const char *data, size_t size);

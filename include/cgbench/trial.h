@@ -20,6 +20,8 @@ struct account {
 /* `name` NULL: whoever called sudo, or else ourselves. */
 bool account_find(struct pool *pool, const char *name, struct account *account, struct error *err);
 
+struct owner account_owner(const struct account *account);
+
 struct bench_request {
     const struct cgroup_layout *layout;
     const struct topology *topology;
@@ -44,9 +46,11 @@ struct bench {
     int stop_signal;     /* 0 until one has come */
 };
 
-/* Call bench_close whether or not this succeeds. */
-bool bench_open(struct pool *pool, const struct bench_request *request, struct bench *bench,
-                struct error *err);
+/* Takes the CPUs. Until bench_open, a signal ends the program as usual. Call bench_close whether
+ * or not these succeed. */
+bool bench_reserve(struct pool *pool, const struct bench_request *request, struct bench *bench,
+                   struct error *err);
+bool bench_open(struct pool *pool, struct bench *bench, struct error *err);
 bool bench_close(struct bench *bench, struct error *err);
 /* Removes the scratch folders of dead runs, and lists them. */
 void scratch_remove_stale(struct pool *pool, struct strings *removed);

@@ -32,6 +32,7 @@ struct workload {
     const struct option_row *options;
     size_t option_count;
     unsigned variant; /* which rows of `options` it takes */
+    int revision;     /* goes up when the same options come to mean other work */
     size_t settings_size;
     bool (*configure)(const struct options *options, struct workload_config *config,
                       struct error *err);

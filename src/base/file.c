@@ -60,6 +60,39 @@ bool file_write_all(int fd, const void *data, size_t size)
     return true;
 }
 
+/* For a file that cannot be renamed over: the room is taken before anything is overwritten. */
+static bool overwrite(const char *path, const char *data, size_t size)
+{
+    SCOPED_FD fd = open(path, O_WRONLY | O_CLOEXEC);
+
+    return fd >= 0 &&
+           (fallocate(fd, FALLOC_FL_KEEP_SIZE, 0, (off_t)size + 1) == 0 || errno == EOPNOTSUPP) &&
+           file_write_all(fd, data, size) && ftruncate(fd, (off_t)size) == 0;
+}
+
+bool file_replace(const char *path, const char *data, size_t size)
+{
+    SCRATCH_POOL(pool);
+    struct stat old;
+    bool exists = stat(path, &old) == 0;
+    const char *target = exists ? realpath(path, NEW(&pool, char, PATH_MAX)) : path;
+
+    if (!target || (exists && faccessat(AT_FDCWD, target, W_OK, AT_EACCESS) != 0))
+        return false;
+    const char *partial = text_format(&pool, "%s.%d.partial", target, getpid());
+    SCOPED_FD fd = open(partial, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    if (fd >= 0 && exists)
+        fchmod(fd, old.st_mode & 0777);
+    if (fd >= 0 && file_write_all(fd, data, size) && fsync(fd) == 0 && rename(partial, target) == 0)
+        return true;
+    int cause = errno;
+    if (fd >= 0)
+        unlink(partial);
+    errno = cause;
+    return exists && (cause == EACCES || cause == EPERM || cause == EBUSY) &&
+           overwrite(target, data, size);
+}
+
 bool file_put(int dir, const char *path, const char *text)
 {
     SCOPED_FD fd = openat(dir, path, O_WRONLY | O_CLOEXEC);

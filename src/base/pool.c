@@ -1,6 +1,6 @@
 #include "cgbench/base.h"
 
-#include <malloc.h>
+#include <sys/mman.h>
 
 struct pool_block {
     struct pool_block *next;
@@ -15,15 +15,29 @@ enum { BLOCK_BYTES = 1, ALIGNMENT = 1 };
 enum { BLOCK_BYTES = 8192, ALIGNMENT = _Alignof(max_align_t) };
 #endif
 
+enum { UNFORKED_BYTES = 1 << 20 };
+
+static void *map_unforked(size_t size)
+{
+    void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+    if (memory == MAP_FAILED)
+        return NULL;
+    madvise(memory, size, MADV_DONTFORK);
+    return memory;
+}
+
 static struct pool_block *add_block(struct pool *pool, size_t bytes)
 {
-    bool is_shared = bytes < BLOCK_BYTES;
-    size_t size = is_shared ? BLOCK_BYTES : bytes;
+    size_t usual = pool->unforked ? UNFORKED_BYTES : BLOCK_BYTES, size = MAX(usual, bytes);
+    bool is_shared = bytes < usual;
     struct pool_block *block = NULL;
 
     /* Most pools hold a few short strings, so a shared block is zeroed only as it is handed out.
      * calloc leaves the pages of a large one untouched. */
-    if (bytes < SIZE_MAX / 2)
+    if (pool->unforked)
+        block = map_unforked(sizeof(*block) + size);
+    else if (bytes < SIZE_MAX / 2)
         block = is_shared ? malloc(sizeof(*block) + size) : calloc(1, sizeof(*block) + size);
     if (!block) {
         fputs("cgbench: out of memory\n", stderr);
@@ -66,14 +80,11 @@ void pool_free(struct pool *pool)
 
     while (pool->blocks) {
         struct pool_block *next = pool->blocks->next;
-        free(pool->blocks);
+        if (pool->unforked)
+            munmap(pool->blocks, sizeof(*next) + pool->blocks->size);
+        else
+            free(pool->blocks);
         pool->blocks = next;
     }
     errno = saved;
-}
-
-void pool_release(struct pool *pool)
-{
-    pool_free(pool);
-    malloc_trim(0);
 }

@@ -97,3 +97,21 @@ struct strings text_split(struct pool *pool, const char *text, char separator)
     }
     return pieces;
 }
+
+struct strings text_split_list(struct pool *pool, const char *text)
+{
+    struct strings values = {0};
+    char *value = NEW(pool, char, strlen(text) + 1), *out = value;
+
+    do {
+        bool is_escape = text_starts(text, "\\,");
+        text += is_escape;
+        if (is_escape || (*text && *text != ',')) {
+            *out++ = *text;
+        } else {
+            strings_add(pool, &values, text_trim(value));
+            value = ++out;
+        }
+    } while (*text++);
+    return values;
+}

@@ -65,45 +65,85 @@ bool campaign_check(struct pool *pool, const struct experiment *experiment,
            (experiment->source.origin && error_prefix(err, "%s", experiment->source.origin));
 }
 
-static const char *first_difference(const struct record *saved, const struct record *header)
+static const char *tenant_change(struct pool *pool, const struct record_tenant *was,
+                                 const struct record_tenant *is)
 {
-    for (size_t i = 0; i < saved->case_count || i < header->case_count; i++) {
-        if (i >= saved->case_count || i >= header->case_count)
-            return (i < saved->case_count ? saved : header)->cases[i].name;
-        const struct record_case *a = &saved->cases[i], *b = &header->cases[i];
-        bool same = text_equal(a->name, b->name) && a->tenant_count == b->tenant_count;
-        for (size_t t = 0; same && t < a->tenant_count; t++)
-            same = text_equal(a->tenants[t].name, b->tenants[t].name) &&
-                   text_equal(a->tenants[t].runs, b->tenants[t].runs) &&
-                   text_equal(a->tenants[t].setup, b->tenants[t].setup) &&
-                   a->tenants[t].background == b->tenants[t].background;
-        if (!same)
-            return b->name;
-    }
+    if (!text_equal(was->name, is->name))
+        return text_format(pool, "the tenant %s was %s", is->name, was->name);
+    if (!text_equal(was->runs, is->runs))
+        return text_format(pool, "%s ran \"%s\"", is->name, was->runs ?: "");
+    if (!text_equal(was->setup, is->setup))
+        return text_format(pool, "%s had \"%s\", and now has \"%s\"", is->name, was->setup ?: "",
+                           is->setup);
+    if (was->background != is->background)
+        return text_format(pool, "%s ran in the %sground", is->name,
+                           was->background ? "back" : "fore");
+    if (was->revision != is->revision)
+        return text_format(pool, "the work of %s has changed in this version of cgbench", is->runs);
     return NULL;
 }
 
+static const char *case_change(struct pool *pool, const struct record_case *was,
+                               const struct record_case *is)
+{
+    const char *change = NULL;
+
+    if (!text_equal(was->name, is->name))
+        return text_format(pool, "in its place stood %s", was->name);
+    if (!was->skipped != !is->skipped)
+        return text_format(pool, "it %s skipped: %s", is->skipped ? "is now" : "was",
+                           is->skipped ?: was->skipped);
+    if (was->tenant_count != is->tenant_count)
+        return text_format(pool, "it had %zu tenants", was->tenant_count);
+    for (size_t t = 0; !change && t < is->tenant_count; t++)
+        change = tenant_change(pool, &was->tenants[t], &is->tenants[t]);
+    return change;
+}
+
+static const char *timeout_text(struct pool *pool, double seconds)
+{
+    return seconds > 0 ? duration_text(pool, llround(fmin(seconds, 1e9) * 1e6) * US) : "none";
+}
+
+static const char *first_change(struct pool *pool, const struct record *saved,
+                                const struct record *header, const struct record_start *start)
+{
+    for (size_t i = 0; i < MIN(saved->case_count, header->case_count); i++) {
+        const char *change = case_change(pool, &saved->cases[i], &header->cases[i]);
+        if (change)
+            return text_format(pool, "it holds a different experiment (in the case %.300s, %.500s)",
+                               header->cases[i].name, change);
+    }
+    if (saved->case_count != header->case_count)
+        return text_format(pool, "it holds a different experiment (%zu cases, not %zu)",
+                           saved->case_count, header->case_count);
+    if (header->seed >= 0 && header->seed != saved->seed)
+        return text_format(pool, "its seed is %" PRId64, saved->seed);
+    const char *now = timeout_text(pool, start->timeout_s),
+               *then = saved->start_count ? timeout_text(pool, saved->starts->timeout_s) : now;
+    return text_equal(then, now)
+               ? NULL
+               : text_format(pool, "its timeout was %s, and is now %s", then, now);
+}
+
 bool campaign_check_resume(const struct record *saved, const struct record *header,
-                           const struct pairs *host, struct error *err)
+                           const struct record_start *start, struct error *err)
 {
     static const char *const fixed[] = {"kernel", "arena", "cpu_model", "cgroup"};
-    const char *differing = first_difference(saved, header);
+    SCRATCH_POOL(pool);
+    const char *change = first_change(&pool, saved, header, start);
 
     for (size_t i = 0; i < COUNT(fixed) && saved->start_count; i++) {
-        if (!text_equal(record_fact(saved, fixed[i]), pairs_get(host, fixed[i]))) {
+        if (!text_equal(record_fact(saved, fixed[i]), pairs_get(&start->host, fixed[i]))) {
             error_input(err, "cannot resume %s: its %s was %s, and is now %s", saved->path,
                         fixed[i], record_fact(saved, fixed[i]) ?: "unknown",
-                        pairs_get(host, fixed[i]) ?: "unknown");
+                        pairs_get(&start->host, fixed[i]) ?: "unknown");
             return error_hint(
                 err, "start a new --out, and set the two side by side with `cgbench compare`");
         }
     }
-    if (differing)
-        error_input(err, "cannot resume %s: it holds a different experiment (see the case %.300s)",
-                    saved->path, differing);
-    else if (header->seed >= 0 && header->seed != saved->seed)
-        error_input(err, "cannot resume %s: its seed is %" PRId64, saved->path, saved->seed);
-    else
+    if (!change)
         return true;
-    return error_hint(err, "it was made by: %s", saved->command);
+    error_input(err, "cannot resume %s: %s", saved->path, change);
+    return error_hint(err, "start a new --out, or repeat what made it: %s", saved->command);
 }

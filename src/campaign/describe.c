@@ -63,6 +63,7 @@ static struct record_tenant describe_tenant(struct pool *pool, const struct plan
                                   .steady = !config || config->demand == (double)config->threads,
                                   .by_clock = t->background || c->source->duration_ns ||
                                               (config && config->duration_ns),
+                                  .revision = config ? config->workload->revision : 0,
                                   .cpu_count = c->skipped ? 0 : c->tenants[index].cpu_count};
 }
 

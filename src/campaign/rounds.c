@@ -46,26 +46,22 @@ int64_t campaign_rounds_needed(const struct campaign *k, struct series pilot)
 }
 
 /* Sized once, from the pilot rounds alone: running until the result looks right would bias it. */
-static bool size_from_pilot(struct campaign *k, int64_t *last, struct error *err)
+static void size_from_pilot(struct campaign *k, int64_t *last)
 {
-    SCRATCH_POOL(pool);
-    struct record record;
+    struct record *record = &k->folder->record;
 
-    if (!record_load(&pool, k->folder->path, &record, err))
-        return false;
-    for (size_t i = 0; i < record.case_count; i++) {
-        for (size_t t = 0; t < record.cases[i].tenant_count; t++) {
-            if (!record_tenant_is_timed(&record.cases[i].tenants[t]))
+    record_settle(record);
+    for (size_t i = 0; i < record->case_count; i++) {
+        for (size_t t = 0; t < record->cases[i].tenant_count; t++) {
+            SCRATCH_POOL(pool);
+            if (!record_tenant_is_timed(&record->cases[i].tenants[t]))
                 continue;
-            struct series pilot =
-                metric_series(&pool, &record, i, t, metric_default(&record, i, t));
+            struct series pilot = metric_series(&pool, record, i, t, metric_default(record, i, t));
             pilot.count = MIN(pilot.count, (size_t)k->experiment->runs);
             int64_t needed = campaign_rounds_needed(k, pilot);
             last[i] = MAX(needed, last[i]);
         }
     }
-    pool_release(&pool);
-    return true;
 }
 
 bool campaign_run_rounds(struct campaign *k, struct error *err)
@@ -76,6 +72,8 @@ bool campaign_run_rounds(struct campaign *k, struct error *err)
         last[i] = k->experiment->runs;
     if (!run_stage(k, 1 - k->experiment->warmup, last, err))
         return false;
-    return k->experiment->precision == 0 || k->bench->stop_signal ||
-           (size_from_pilot(k, last, err) && run_stage(k, k->experiment->runs + 1, last, err));
+    if (k->experiment->precision == 0 || k->bench->stop_signal)
+        return true;
+    size_from_pilot(k, last);
+    return run_stage(k, k->experiment->runs + 1, last, err);
 }

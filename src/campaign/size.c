@@ -21,18 +21,17 @@ static bool read_values(struct pool *pool, const struct ladder *l, size_t index,
                         int64_t last, struct series *series)
 {
     double *values = NEW(pool, double, (size_t)(last - first + 1));
-    struct record record;
+    const struct record *record = &l->campaign->folder->record;
     size_t metric = NOT_FOUND;
 
     *series = (struct series){values, 0};
-    if (!record_load(pool, l->campaign->folder->path, &record, l->err))
-        return false;
-    const struct record_case *c = &record.cases[index];
+
+    const struct record_case *c = &record->cases[index];
     for (size_t i = 0; i < c->trial_count; i++) {
-        const struct trial_record *trial = &record.trials[c->trials[i]];
-        if (trial->round < first || trial->round > last || !trial_is_ok(&record, trial))
+        const struct trial_record *trial = &record->trials[c->trials[i]];
+        if (trial->round < first || trial->round > last || !trial_is_ok(record, trial))
             continue;
-        if (!metric_find(&record, l->target->metric, &metric, l->err)) {
+        if (!metric_find(record, l->target->metric, &metric, l->err)) {
             if (l->err->no_guess)
                 error_hint(
                     l->err,

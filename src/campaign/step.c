@@ -3,13 +3,15 @@
 
 #include <inttypes.h>
 
-void campaign_begin(struct campaign *k, const struct record *resumed)
+void campaign_begin(struct campaign *k)
 {
+    const struct record *resumed = &k->folder->record;
+
     k->states = NEW(k->pool, struct case_state, k->plan->count);
     k->last_round = STEERING_ROUNDS + MAX(k->experiment->runs, MOST_PRECISION_ROUNDS);
     for (size_t i = 0; i < k->plan->count; i++)
         k->states[i].seconds = NAN;
-    for (size_t i = 0; resumed && i < resumed->trial_count; i++) {
+    for (size_t i = 0; i < resumed->trial_count; i++) {
         const struct trial_record *trial = &resumed->trials[i];
         struct case_state *state = &k->states[trial->case_index];
         state->saved = state->saved ?: NEW(k->pool, bool, (size_t)k->last_round + 1);

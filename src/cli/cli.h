@@ -70,6 +70,7 @@ int call_fail(struct call *call); /* prints call->err, and returns its exit stat
 /* Writes and frees the report. */
 bool call_print(struct call *call, struct report *report);
 void output_note(const char *note);
+void output_warning(const char *warning); /* even with --quiet */
 /* On stderr, unless the format shows them itself. */
 void call_warn(const struct call *call, const struct strings *warnings);
 void output_set_quiet(bool quiet);
@@ -93,6 +94,7 @@ struct measurement {
 
     /* The outcome. */
     struct experiment experiment;
+    struct folder folder;
     struct record record;
     struct analysis analysis;
     bool measured; /* false after an error, a dry run or --emit-experiment */

@@ -29,7 +29,7 @@ static bool try_groups(struct call *call, const struct topology *topology,
 
     if (request.own_parent)
         cgroup_enter_scope(layout, &call->words, cpulist_text(call->pool, &topology->arena));
-    if (bench_open(call->pool, &request, bench, &why)) {
+    if (bench_reserve(call->pool, &request, bench, &why) && bench_open(call->pool, bench, &why)) {
         doctor_try_features(call->pool, &bench->nest, topology);
     } else {
         bench->nest.features = 0;

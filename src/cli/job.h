@@ -11,18 +11,17 @@ struct job {
     struct cgroup_layout layout;
     struct abilities abilities;
     struct plan plan;
-    struct record header, *resumed;
-    struct pool resumed_pool; /* released before the first trial */
+    struct record header;
     struct account account;
     struct host_facts host;
     struct bench bench;
-    struct folder folder;
-    bool saved; /* the record has its header */
+    struct folder *folder;
+    bool saved; /* this run has begun its lines in the record */
 };
 
 /* job_input.c: all that can be refused before the host is touched. */
 bool job_check_input(struct job *j);
-bool job_check_folder(struct job *j);
+
 /* Plans for `j->abilities`, and describes the plan in `j->header`. */
 bool job_plan(struct job *j);
 

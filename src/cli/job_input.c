@@ -1,7 +1,5 @@
 #include "job.h"
 
-#include <sys/stat.h>
-
 static bool apply_options(const struct options *options, struct experiment *x, struct error *err)
 {
     x->metric = options_get(options, "--metric") ?: x->metric;
@@ -58,21 +56,4 @@ bool job_check_input(struct job *j)
     if (m->target)
         m->experiment.metric = m->target->metric;
     return job_plan(j) && campaign_check(j->pool, &m->experiment, &j->header, j->err);
-}
-
-bool job_check_folder(struct job *j)
-{
-    const char *out = options_get(j->options, "--out");
-    struct stat info;
-
-    if (!out)
-        return true;
-    if (!options_get(j->options, "--resume") ||
-        stat(text_format(j->pool, "%s/" RECORD_FILE, out), &info) != 0)
-        return folder_check_free(out, j->err);
-    j->resumed = NEW(j->pool, struct record, 1);
-    /* A run that was killed while it wrote line 1 starts afresh. */
-    if (!record_load(&j->resumed_pool, out, j->resumed, j->err))
-        return j->resumed->whole_bytes == 0 && (info.st_size == 0 || j->resumed->torn);
-    return campaign_check_resume(j->resumed, &j->header, &j->host.facts, j->err);
 }

@@ -46,20 +46,42 @@ static int64_t fresh_seed(void)
     return getrandom(&seed, sizeof(seed), 0) > 0 ? seed : 1;
 }
 
+/* 1.0.0 saved the timeout only as part of the command, or else of the file. */
+static double infer_timeout_s(const struct job *j, const struct record *saved)
+{
+    struct experiment_source source = j->m->source;
+    struct experiment before = {0};
+    struct strings words;
+    struct options options;
+    struct error ignored;
+
+    source.text = saved->experiment ?: "";
+    experiment_parse(j->pool, &source, &j->m->arena, &before, &ignored);
+    if (words_split(j->pool, saved->command, &words, &ignored) &&
+        options_parse(j->pool, option_rows, option_row_count, MEASURING, words.items, &options,
+                      &ignored))
+        options_duration(&options, "--timeout", 0, &before.timeout_ns, &ignored);
+    return (double)before.timeout_ns / SECOND;
+}
+
 bool job_open_record(struct job *j)
 {
+    struct record *saved = &j->folder->record;
     const struct experiment *x = &j->m->experiment;
     struct record_start start = {.date = NEW(j->pool, char, 32),
                                  .boot_id = j->host.boot_id,
                                  .runs = x->runs,
                                  .precision = x->precision,
+                                 .timeout_s = (double)x->timeout_ns / SECOND,
                                  .host = j->host.facts,
                                  .notes = job_tell_notes(j)};
-    struct owner owner = {j->account.differs ? j->account.uid : (uid_t)-1, j->account.gid};
-    bool has_header = j->resumed && j->resumed->whole_bytes > 0;
 
-    if (has_header)
-        j->m->experiment.seed = j->resumed->seed;
+    if (saved->start_count && isnan(saved->starts->timeout_s))
+        saved->starts->timeout_s = infer_timeout_s(j, saved);
+    if (saved->version && !campaign_check_resume(saved, &j->header, &start, j->err))
+        return false;
+    if (saved->version)
+        j->m->experiment.seed = saved->seed;
     else if (x->seed < 0)
         j->m->experiment.seed = fresh_seed();
     j->header.seed = x->seed;
@@ -71,10 +93,6 @@ bool job_open_record(struct job *j)
             output_note(text_format(j->pool, "warning: %s; %s", j->host.noise[i].finding,
                                     j->host.noise[i].fix));
     }
-    if (!folder_open(j->pool, options_get(j->options, "--out"), owner, j->resumed, &j->folder,
-                     j->err) ||
-        (!has_header && !folder_add_header(&j->folder, &j->header, j->err)))
-        return false;
-    j->saved = true;
-    return folder_add_start(&j->folder, &start, j->err);
+    j->saved = folder_begin_run(j->folder, &j->header, &start, j->err);
+    return j->saved;
 }

@@ -37,7 +37,13 @@ static bool take_host(struct job *j)
     /* A closed stdout or a full disk is an error to report, not a death. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
-    if (!bench_open(j->pool, &request, &j->bench, j->err))
+    /* The folder is looked at after the wait, during which another run may have written there. */
+    if (!bench_reserve(j->pool, &request, &j->bench, j->err) ||
+        !(options_get(j->options, "--resume") ? folder_reopen(j->folder, request.wait, j->err)
+                                              : folder_check_free(j->folder, j->err)))
+        return false;
+    doctor_describe(j->pool, &j->m->topology, &j->layout, &j->host);
+    if (!bench_open(j->pool, &j->bench, j->err))
         return false;
 
     const struct nest *nest = &j->bench.nest;
@@ -61,17 +67,15 @@ static bool run_campaign(struct job *j)
                                 .experiment = &m->experiment,
                                 .plan = &j->plan,
                                 .bench = &j->bench,
-                                .folder = &j->folder,
+                                .folder = j->folder,
                                 .header = &j->header,
                                 .on_progress = progress_show};
 
-    if (j->resumed)
+    if (j->folder->record.trial_count)
         output_note(
-            text_format(j->pool, "going on from %zu saved trials", j->resumed->trial_count));
+            text_format(j->pool, "going on from %zu saved trials", j->folder->record.trial_count));
     output_note(plan_size_text(m, &j->plan));
-    campaign_begin(&campaign, j->resumed);
-    j->resumed = NULL;
-    pool_release(&j->resumed_pool);
+    campaign_begin(&campaign);
     if (m->target)
         return campaign_search(&campaign, m->target, j->err);
     return campaign_run_rounds(&campaign, j->err);
@@ -83,9 +87,10 @@ static bool derive(struct job *j, struct error *err)
     struct measurement *m = j->m;
     const char *metric = m->experiment.metric;
 
-    if (!folder_sync(&j->folder, INFINITY, err) ||
-        !record_load(j->pool, j->folder.path, &m->record, err))
+    if (!folder_sync(j->folder, INFINITY, err))
         return false;
+    record_settle(&j->folder->record);
+    m->record = j->folder->record;
     if (metric && name_index_find(&m->record.metric_index, metric) == NOT_FOUND) {
         if (!m->target)
             output_note(text_format(
@@ -94,7 +99,7 @@ static bool derive(struct job *j, struct error *err)
         metric = NULL;
     }
     return analysis_make(j->pool, &m->record, metric, &m->analysis, err) &&
-           report_write_folder(j->pool, &m->analysis, &j->folder, err);
+           report_write_folder(j->pool, &m->analysis, j->folder, err);
 }
 
 bool measure_run(struct measurement *m)
@@ -104,7 +109,7 @@ bool measure_run(struct measurement *m)
                     .pool = call->pool,
                     .options = &call->options,
                     .err = &call->err,
-                    .folder = {.dir_fd = -1, .record_fd = -1, .logs_fd = -1}};
+                    .folder = &m->folder};
     struct error later;
 
     if (!job_check_input(&j))
@@ -115,15 +120,18 @@ bool measure_run(struct measurement *m)
         job_tell_notes(&j);
         return dry_run_print(m, &j.plan, &j.header, &j.abilities);
     }
-    doctor_describe(j.pool, &m->topology, &j.layout, &j.host);
+    if (!account_find(j.pool, options_get(j.options, "--user"), &j.account, j.err))
+        return false;
+    m->folder = folder_describe(options_get(j.options, "--out"), account_owner(&j.account));
 
-    bool ok = account_find(j.pool, options_get(j.options, "--user"), &j.account, j.err) &&
-              job_check_folder(&j) && take_host(&j) && job_open_record(&j) && run_campaign(&j);
+    bool ok = (options_get(j.options, "--resume") || folder_check_free(j.folder, j.err)) &&
+              take_host(&j) && job_open_record(&j) && run_campaign(&j);
     progress_end();
     ok = (!j.bench.request.topology || bench_close(&j.bench, ok ? j.err : &later)) && ok;
     ok = (!j.saved || derive(&j, ok ? j.err : &later)) && ok;
-    folder_close(&j.folder);
-    pool_free(&j.resumed_pool);
+    folder_close(j.folder);
+    FOR_EACH (warning, m->folder.warnings.items, m->folder.warnings.count)
+        output_warning(*warning);
     m->stop_signal = j.bench.stop_signal;
     m->measured = ok;
     return ok;

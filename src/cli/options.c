@@ -57,6 +57,7 @@ const struct option_row option_rows[] = {
      MEASURING | DOCTOR},
     {"--user", "NAME", "who runs your commands and owns the results (sudo's caller)", NULL,
      MEASURING},
+    {"--user", "NAME", "who owns that file (sudo's caller)", NULL, REPORT | COMPARE},
     {"--wait", NULL, "queues behind another cgbench on the same CPUs", NULL, MEASURING},
     {"--require", "LIST", "exits 3 without these: cpuset,share,quota,burst,idle,partition", NULL,
      DOCTOR},

@@ -1,5 +1,6 @@
 #include "cli.h"
 
+#include <sys/stat.h>
 #include <unistd.h>
 
 static bool is_quiet;
@@ -28,6 +29,12 @@ void output_note(const char *note)
         fprintf(stderr, "cgbench: %s\n", utf8_printable(&pool, note));
 }
 
+void output_warning(const char *warning)
+{
+    SCRATCH_POOL(pool);
+    fprintf(stderr, "cgbench: warning: %s\n", utf8_printable(&pool, warning));
+}
+
 void call_warn(const struct call *call, const struct strings *warnings)
 {
     for (size_t i = 0; !call->format->for_people && i < warnings->count; i++)
@@ -43,22 +50,86 @@ int call_fail(struct call *call)
     return call->err.kind == ERROR_INPUT ? EXIT_BAD_INPUT : EXIT_HOST_CANNOT;
 }
 
+static bool is_open_as(int fd, const struct stat *file)
+{
+    struct stat info;
+    return fstat(fd, &info) == 0 && info.st_dev == file->st_dev && info.st_ino == file->st_ino;
+}
+
+static bool holds_record(const char *path)
+{
+    SCRATCH_POOL(pool);
+    struct record record;
+    struct error ignored;
+
+    record_load(&pool, path, &record, &ignored);
+    return record.version || text_equal(basename(path), RECORD_FILE);
+}
+
+static bool print_to(struct call *call, FILE *out, struct report *report)
+{
+    report->colour = output_has_colour(out);
+    call->format->write(out, report);
+    bool ok = fflush(out) == 0 && !ferror(out);
+    clearerr(out); /* told once, by the caller */
+    return ok;
+}
+
+static bool print_whole(struct call *call, const char *path, struct report *report)
+{
+    struct account account;
+    char *text = NULL;
+    size_t size = 0;
+
+    if (!account_find(call->pool, options_get(&call->options, "--user"), &account, &call->err))
+        return false;
+    ACT_AS(account_owner(&account));
+    signal(SIGXFSZ, SIG_IGN);
+    FILE *memory = open_memstream(&text, &size);
+    bool ok = memory && print_to(call, memory, report) && file_replace(path, text, size);
+    if (!ok) {
+        error_system(&call->err, "cannot write %s", path);
+        if (errno == EACCES && account.differs)
+            error_hint(&call->err,
+                       "it is written as user %u: choose another place, or add --user root",
+                       account.uid);
+        if (errno != ENOSPC && errno != EDQUOT && errno != EFBIG && errno != EIO)
+            call->err.kind = ERROR_INPUT;
+    }
+    if (memory)
+        fclose(memory);
+    free(text);
+    return ok;
+}
+
+static bool print_to_path(struct call *call, const char *path, struct report *report)
+{
+    struct stat info;
+
+    if (stat(path, &info) != 0)
+        return print_whole(call, path, report);
+    if (S_ISREG(info.st_mode) && holds_record(path)) {
+        error_input(&call->err, "--output %s is a record of trials, which would be lost", path);
+        return error_hint(&call->err, "choose another name");
+    }
+    if (S_ISREG(info.st_mode) && !is_open_as(STDOUT_FILENO, &info) &&
+        !is_open_as(STDERR_FILENO, &info))
+        return print_whole(call, path, report);
+    FILE *stream = fopen(path, "ae");
+    if (!stream)
+        return error_input(&call->err, "cannot write %s: %s", path, strerror(errno));
+    bool ok = print_to(call, stream, report);
+    return (fclose(stream) == 0 && ok) || error_system(&call->err, "cannot write to %s", path);
+}
+
 bool call_print(struct call *call, struct report *report)
 {
     const char *path = options_get(&call->options, "--output");
-    FILE *out = path && !text_equal(path, "-") ? fopen(path, "we") : stdout;
+    bool ok =
+        path && !text_equal(path, "-")
+            ? print_to_path(call, path, report)
+            : print_to(call, stdout, report) || error_system(&call->err, "cannot write to stdout");
 
-    if (out) {
-        report->colour = output_has_colour(out);
-        call->format->write(out, report);
-    }
     report_free(report);
-    if (!out)
-        return error_input(&call->err, "cannot write %s: %s", path, strerror(errno));
-    bool ok = fflush(out) == 0 && !ferror(out);
-    if (out == stdout)
-        clearerr(out); /* told once, here */
-    else
-        ok = fclose(out) == 0 && ok;
-    return ok || error_system(&call->err, "cannot write to %s", path ? path : "stdout");
+    return ok;
 }

@@ -22,8 +22,8 @@ static bool is_command_name(const struct scope *scope, const char *name)
 
 static void override_axis(const struct scope *scope, const char *text, struct axis *axis)
 {
-    struct strings values =
-        text_split(scope->pool, text, is_command_name(scope, axis->name) ? '\0' : ',');
+    struct strings values = is_command_name(scope, axis->name) ? text_split(scope->pool, text, '\0')
+                                                               : text_split_list(scope->pool, text);
 
     for (size_t i = 0; i < values.count; i++) {
         struct node *node = NEW(scope->pool, struct node, 1);

@@ -38,7 +38,7 @@ static const char *flow_list(struct pool *pool, const struct strings *values)
 
 static const char *comma_list(struct pool *pool, const char *text)
 {
-    struct strings values = text_split(pool, text, ',');
+    struct strings values = text_split_list(pool, text);
     return flow_list(pool, &values);
 }
 

@@ -1,71 +1,103 @@
+/* Adds lines to the record. */
 #include "internal.h"
 
 #include <unistd.h>
 
-static bool append(struct folder *folder, json_t *line, struct error *err)
+/* Frees the line. */
+static const char *encode(struct pool *pool, json_t *line)
 {
-    char *text = json_dumps(line, JSON_COMPACT | JSON_REAL_PRECISION(10));
-    size_t length = text ? strlen(text) + 1 : 0;
+    char *dumped = json_dumps(line, JSON_COMPACT | JSON_REAL_PRECISION(10));
+    const char *text = dumped ? text_format(pool, "%s\n", dumped) : NULL;
+    json_free_t release = NULL;
 
+    json_get_alloc_funcs(NULL, &release);
+    release(dumped);
     json_decref(line);
+    return text;
+}
+
+/* The record in memory gets the same text, so a run reports what `report` will. */
+static bool append(struct folder *folder, const char *text, struct error *err)
+{
     if (!text)
         return error_host(err, "cannot encode a line of the record");
-    text[length - 1] = '\n';
-    bool ok = file_write_all(folder->record_fd, text, length);
-    if (!ok) {
-        error_system(err, "cannot write to %s/" RECORD_FILE, folder->path);
-        error_hint(err,
-                   "the trials before this one are saved: make room, then add --resume --out %s",
-                   folder->path);
-        if (ftruncate(folder->record_fd, folder->size) != 0)
-            error_prefix(err, "the last line is torn");
+    folder->dirty_since_ns = folder->dirty_since_ns ?: clock_now_ns();
+    if (file_write_all(folder->record_fd, text, strlen(text)))
+        return record_add_line(&folder->pool, text, strlen(text), &folder->record, err);
+    error_system(err, "cannot write to %s/" RECORD_FILE, folder->path);
+    if (ftruncate(folder->record_fd, (off_t)folder->record.whole_bytes) != 0)
+        error_prefix(err, "the last line is torn");
+    return error_hint(err,
+                      "the trials before this one are saved: make room, then add --resume --out %s",
+                      folder->path);
+}
+
+/* All that goes is a last line that was cut short. */
+static bool mend_end(struct folder *folder, struct error *err)
+{
+    struct record *record = &folder->record;
+
+    if (record->torn && ftruncate(folder->record_fd, (off_t)record->whole_bytes) != 0)
+        return error_system(err, "cannot mend the end of %s/" RECORD_FILE, folder->path);
+    record->torn = false;
+    return !record->unended || append(folder, "\n", err);
+}
+
+static json_t *with_question(json_t *object, const struct record *header)
+{
+    schema_write(object, question_fields, header);
+    writeup_write_rest(object, &header->writeup);
+    return object;
+}
+
+bool folder_begin_run(struct folder *folder, const struct record *header,
+                      const struct record_start *start, struct error *err)
+{
+    SCRATCH_POOL(pool);
+    bool is_resumed = folder->record.version != NULL;
+
+    if (!folder_create(folder, err) || !mend_end(folder, err))
+        return false;
+    if (!is_resumed) {
+        json_t *first = json_pack("{s:s,s:i}", "type", "header", "format", RECORD_FORMAT);
+        schema_write(first, header_fields, header);
+        if (!append(folder, encode(&pool, with_question(first, header)), err))
+            return false;
     }
-    json_free_t release = NULL;
-    json_get_alloc_funcs(NULL, &release);
-    release(text);
-    folder->size += ok ? (off_t)length : 0;
-    folder->dirty_since_ns = folder->dirty_since_ns ? folder->dirty_since_ns : clock_now_ns();
-    return ok;
-}
-
-bool folder_add_header(struct folder *folder, const struct record *record, struct error *err)
-{
-    json_t *line = json_pack("{s:s,s:i}", "type", "header", "format", RECORD_FORMAT);
-
-    schema_write(line, header_fields, record);
-    writeup_write_rest(line, &record->writeup);
-    return append(folder, line, err);
-}
-
-bool folder_add_start(struct folder *folder, const struct record_start *start, struct error *err)
-{
     json_t *line = json_pack("{s:s}", "type", "start");
-
     schema_write(line, start_fields, start);
-    return append(folder, line, err);
+    if (is_resumed)
+        json_object_set_new(line, "question", with_question(json_object(), header));
+    return append(folder, encode(&pool, line), err);
 }
 
 bool folder_add_trial(struct folder *folder, const struct record_case *c,
                       const struct trial_record *trial, struct error *err)
 {
+    SCRATCH_POOL(pool);
+
     line_memory_begin();
-    bool ok = append(folder, trial_to_json(c, trial), err);
+    const char *text = encode(&pool, trial_to_json(c, trial));
     line_memory_end();
-    return ok;
+    return append(folder, text, err);
 }
 
 bool folder_add_sizings(struct folder *folder, const struct record *header,
                         const struct sizings *sizings, struct error *err)
 {
-    return append(folder, sizings_to_json(header, sizings), err);
+    SCRATCH_POOL(pool);
+    return append(folder, encode(&pool, sizings_to_json(header, sizings)), err);
 }
 
 bool folder_sync(struct folder *folder, double ahead_s, struct error *err)
 {
-    if (!folder->dirty_since_ns ||
-        (double)(clock_now_ns() - folder->dirty_since_ns) / SECOND + ahead_s < 1)
+    if (isfinite(ahead_s) &&
+        (!folder->dirty_since_ns ||
+         (double)(clock_now_ns() - folder->dirty_since_ns) / SECOND + ahead_s < 1))
         return true;
     folder->dirty_since_ns = 0;
+    if (!folder_follow(folder, err))
+        return false;
     return fdatasync(folder->record_fd) == 0 || errno == EINVAL ||
            error_system(err, "cannot save %s/" RECORD_FILE, folder->path);
 }

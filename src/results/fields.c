@@ -15,6 +15,7 @@ static const struct field tenant_fields[] = {FIELD(struct record_tenant, name, F
                                              FIELD(struct record_tenant, steady, FIELD_FLAG),
                                              FIELD(struct record_tenant, by_clock, FIELD_FLAG),
                                              FIELD(struct record_tenant, cpu_count, FIELD_INTEGER),
+                                             FIELD(struct record_tenant, revision, FIELD_INTEGER),
                                              END};
 
 static const struct field case_fields[] = {
@@ -55,14 +56,16 @@ static const struct field writeup_fields[] = {
     END};
 
 const struct field header_fields[] = {
-    FIELD(struct record, version, FIELD_NAME),
+    FIELD(struct record, version, FIELD_NAME), FIELD(struct record, seed, FIELD_INTEGER),
+    FIELD(struct record, parameters, FIELD_STRINGS),
+    LIST(struct record, cases, case_count, struct record_case, case_fields), END};
+
+/* The part of the header that says how to judge the trials. A resumed run states it again. */
+const struct field question_fields[] = {
     FIELD(struct record, name, FIELD_NAME),
-    FIELD(struct record, seed, FIELD_INTEGER),
     FIELD(struct record, command, FIELD_NAME),
     FIELD(struct record, metric, FIELD_TEXT),
     FIELD(struct record, experiment, FIELD_TEXT),
-    FIELD(struct record, parameters, FIELD_STRINGS),
-    LIST(struct record, cases, case_count, struct record_case, case_fields),
     {"writeup", FIELD_OBJECT, offsetof(struct record, writeup), writeup_fields, 0, 0},
     END};
 
@@ -70,6 +73,7 @@ const struct field start_fields[] = {FIELD(struct record_start, date, FIELD_NAME
                                      FIELD(struct record_start, boot_id, FIELD_TEXT),
                                      FIELD(struct record_start, runs, FIELD_INTEGER),
                                      FIELD(struct record_start, precision, FIELD_NUMBER),
+                                     FIELD(struct record_start, timeout_s, FIELD_NUMBER),
                                      FIELD(struct record_start, host, FIELD_PAIRS),
                                      FIELD(struct record_start, noise, FIELD_PAIRS),
                                      FIELD(struct record_start, notes, FIELD_STRINGS),

@@ -27,11 +27,20 @@ struct field {
     size_t count_offset, item_size;
 };
 
-extern const struct field header_fields[], start_fields[];
+extern const struct field header_fields[], question_fields[], start_fields[];
 
 void schema_write(json_t *object, const struct field *fields, const void *data);
 bool schema_read(struct pool *pool, const json_t *object, const struct field *fields, void *data,
                  struct error *err);
+
+/* load.c */
+bool record_add_line(struct pool *pool, const char *text, size_t length, struct record *record,
+                     struct error *err);
+
+/* folder.c */
+bool folder_create(struct folder *folder, struct error *err);
+/* Finds out where the folder is now, and saves the record anew if it is gone from there. */
+bool folder_follow(struct folder *folder, struct error *err);
 
 /* values.c */
 json_t *json_from_numbers(const double *values, size_t count);

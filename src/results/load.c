@@ -2,6 +2,25 @@
 
 #include <sys/stat.h>
 
+static bool read_question(struct pool *pool, const json_t *object, struct record *record,
+                          struct error *err)
+{
+    record->metric = NULL;
+    record->writeup = (struct writeup){0};
+    return schema_read(pool, object, question_fields, record, err) &&
+           writeup_read_rest(pool, object, &record->writeup, err);
+}
+
+static bool read_start(struct pool *pool, const json_t *line, struct record *record,
+                       struct error *err)
+{
+    const json_t *question = json_object_get(line, "question");
+
+    return schema_read(pool, line, start_fields, PUSH(pool, record->starts, record->start_count),
+                       err) &&
+           (!question || read_question(pool, question, record, err));
+}
+
 static bool read_header(struct pool *pool, const json_t *line, struct record *record,
                         struct error *err)
 {
@@ -15,7 +34,7 @@ static bool read_header(struct pool *pool, const json_t *line, struct record *re
     if (format < 1 || !text_equal(json_string_value(json_object_get(line, "type")), "header"))
         return error_input(err, "this is not the header of a cgbench record");
     if (!schema_read(pool, line, header_fields, record, err) ||
-        !writeup_read_rest(pool, line, &record->writeup, err))
+        !read_question(pool, line, record, err))
         return false;
     for (size_t i = 0; i < record->case_count; i++)
         name_index_add(pool, &record->case_index, record->cases[i].name, i);
@@ -39,13 +58,11 @@ static bool read_object(struct pool *pool, const json_t *line, struct record *re
         return trial_from_json(pool, line, record, err);
     if (text_equal(type, "size"))
         return sizings_from_json(pool, line, record, err);
-    return !text_equal(type, "start") ||
-           schema_read(pool, line, start_fields, PUSH(pool, record->starts, record->start_count),
-                       err);
+    return !text_equal(type, "start") || read_start(pool, line, record, err);
 }
 
-static bool read_line(struct pool *pool, const char *text, size_t length, struct record *record,
-                      struct error *err)
+bool record_add_line(struct pool *pool, const char *text, size_t length, struct record *record,
+                     struct error *err)
 {
     size_t skipped = text_starts(text, "\xEF\xBB\xBF") ? 3 : 0;
     bool ended = text[length - 1] == '\n';
@@ -57,12 +74,13 @@ static bool read_line(struct pool *pool, const char *text, size_t length, struct
     }
     line_memory_begin();
     json_t *line = json_loadb(text + skipped, length - skipped, 0, &problem);
-    if (!line) {
+    bool is_json = line != NULL, ok = is_json && read_object(pool, line, record, err);
+    json_decref(line);
+    line_memory_end();
+    if (!is_json) {
         record->torn = !ended;
         return record->torn || error_input(err, "not JSON: %s", problem.text);
     }
-    bool ok = read_object(pool, line, record, err);
-    json_decref(line);
     record->whole_bytes += length;
     record->unended = !ended;
     return ok;
@@ -74,10 +92,12 @@ static int compare_rounds(const void *a, const void *b)
     return (x > y) - (x < y);
 }
 
-static void number_slots(struct record *record)
+void record_settle(struct record *record)
 {
     SCRATCH_POOL(pool);
     int64_t *rounds = NEW(&pool, int64_t, record->trial_count + 1);
+
+    record->slot_count = 0;
 
     for (size_t i = 0; i < record->trial_count; i++)
         rounds[i] = record->trials[i].round;
@@ -102,8 +122,7 @@ bool record_read(struct pool *pool, FILE *in, const char *path, struct record *r
     *record = (struct record){.path = path};
     for (ssize_t length;
          ok && !feof(in) && !ferror(in) && (length = getline(&text, &capacity, in)) > 0; number++)
-        ok = read_line(pool, text, (size_t)length, record, err);
-    line_memory_end();
+        ok = record_add_line(pool, text, (size_t)length, record, err);
     free(text);
     if (!ok) {
         if (!*err->hint)
@@ -115,7 +134,7 @@ bool record_read(struct pool *pool, FILE *in, const char *path, struct record *r
         return error_input(err, "cannot read %s: %s", path, strerror(errno));
     if (record->metrics.count == 0)
         return error_input(err, "%s:1: the record is empty, or its first line is cut short", path);
-    number_slots(record);
+    record_settle(record);
     return true;
 }
 

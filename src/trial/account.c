@@ -40,5 +40,12 @@ bool account_find(struct pool *pool, const char *name, struct account *account, 
         account->home = text_copy(pool, entry->pw_dir);
         list_groups(pool, account);
     }
-    return true;
+    /* Root has no use for its own groups, and the user's rights include theirs. */
+    return !account->differs || setgroups((size_t)account->group_count, account->groups) == 0 ||
+           error_system(err, "cannot take the groups of user %u", account->uid);
+}
+
+struct owner account_owner(const struct account *account)
+{
+    return account->differs ? (struct owner){account->uid, account->gid} : OWNER_SELF;
 }

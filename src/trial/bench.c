@@ -38,8 +38,8 @@ static void remove_leftovers(struct pool *pool, const struct bench_request *requ
     scratch_remove_stale(pool, &removed);
 }
 
-bool bench_open(struct pool *pool, const struct bench_request *request, struct bench *bench,
-                struct error *err)
+bool bench_reserve(struct pool *pool, const struct bench_request *request, struct bench *bench,
+                   struct error *err)
 {
     *bench = (struct bench){.request = *request,
                             .scratch = scratch_choose(pool),
@@ -55,11 +55,15 @@ bool bench_open(struct pool *pool, const struct bench_request *request, struct b
     }
     getrlimit(RLIMIT_NOFILE, &bench->files);
     setrlimit(RLIMIT_NOFILE, &(struct rlimit){bench->files.rlim_max, bench->files.rlim_max});
-    if (request->measures) {
-        if (!reserve_cpus(pool, bench, err))
-            return false;
+    return !request->measures || reserve_cpus(pool, bench, err);
+}
+
+bool bench_open(struct pool *pool, struct bench *bench, struct error *err)
+{
+    const struct bench_request *request = &bench->request;
+
+    if (request->measures)
         remove_leftovers(pool, request);
-    }
     load_meter_open(pool, &request->topology->arena, &bench->load);
     return nest_prepare(pool, request->layout, request->own_parent, &bench->nest, err) &&
            catch_signals(bench, err) && guard_start(pool, bench, err) &&
