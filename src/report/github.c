@@ -15,13 +15,15 @@ static void github_write(FILE *out, const struct report *report)
         bool inverted = metric_is_higher_better(metric);
         double value = inverted ? 1 / s->median : s->median,
                range = (inverted ? 1 / s->min - 1 / s->max : s->max - s->min) / 2;
-        if (isfinite(value))
+        const char *around = isfinite(range) && range >= 0
+                                 ? text_format(pool, "± %s", number_rounded(pool, range))
+                                 : NULL;
+        if (isfinite(value) && isfinite(s->median))
             json_array_append_new(
-                all, json_pack("{s:s,s:o,s:o,s:s,s:o}", "name", b->name, "unit",
+                all, json_pack("{s:s,s:o,s:o,s:s*,s:o}", "name", b->name, "unit",
                                json_from_text(inverted ? text_format(pool, "1/%s", metric)
                                                        : metric_unit(metric)),
-                               "value", json_from_number(value), "range",
-                               text_format(pool, "± %s", number_rounded(pool, range)), "extra",
+                               "value", json_from_number(value), "range", around, "extra",
                                json_from_text(text_format(pool, "median %s of %zu rounds", metric,
                                                           s->count))));
     }

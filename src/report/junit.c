@@ -9,20 +9,21 @@ static void write_attribute(FILE *out, const char *name, const char *value)
 
 static void write_check(FILE *out, const struct check *check)
 {
+    const char *element = check->outcome == OUTCOME_PASSED   ? "system-out"
+                          : check->outcome == OUTCOME_FAILED ? "failure"
+                                                             : "skipped";
+
     fputs("    <testcase", out);
     write_attribute(out, "classname", check->group);
     write_attribute(out, "name", check->name);
     fprintf(out, " time=\"%.3f\">", isnan(check->seconds) ? 0 : check->seconds);
-    if (check->outcome == OUTCOME_PASSED) {
-        fputs("<system-out>", out);
-        xml_write_text(out, check->message ? check->message : "");
-        fputs("</system-out>", out);
-    } else {
-        fputs(check->outcome == OUTCOME_FAILED ? "<failure type=\"cgbench\"" : "<skipped", out);
+    fprintf(out, "<%s%s", element, check->outcome == OUTCOME_FAILED ? " type=\"cgbench\"" : "");
+    /* Some readers show only the attribute, and GitLab only the text. */
+    if (check->outcome != OUTCOME_PASSED)
         write_attribute(out, "message", check->message);
-        fputs("/>", out);
-    }
-    fputs("</testcase>\n", out);
+    fputc('>', out);
+    xml_write_text(out, check->message ? check->message : "");
+    fprintf(out, "</%s></testcase>\n", element);
 }
 
 static void junit_write(FILE *out, const struct report *report)
