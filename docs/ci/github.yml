@@ -1,5 +1,6 @@
 # Each runner has cgbench installed, sudo without a password, and an accepted result in
-# /var/lib/cgbench/baseline. ../ci.md tells how to make and replace it.
+# /var/lib/cgbench/baseline. ../ci.md tells how to make and replace it. The actions run on Node 24,
+# which needs version 2.327.1 or later of the runner.
 name: kernel gate
 on:
   workflow_dispatch:
@@ -20,7 +21,7 @@ jobs:
       - run: sudo cgbench sweep --runs 12 --wait --timeout 5min --out new
       - run: cgbench compare /var/lib/cgbench/baseline new --fail-on inconclusive --format markdown >> "$GITHUB_STEP_SUMMARY"
       - if: always()
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@v7
         with:
           name: ${{ matrix.runner }}
           path: |
@@ -32,7 +33,8 @@ jobs:
     runs-on: [self-hosted]
     steps:
       - run: rm -rf fleet
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v8
         with:
           path: fleet
-      - run: cgbench report fleet/*/new --format markdown >> "$GITHUB_STEP_SUMMARY"
+      # A lone artifact is unpacked into fleet itself, without a folder of its name.
+      - run: find fleet -maxdepth 2 -name new -print0 | sort -z | xargs -0 cgbench report --format markdown >> "$GITHUB_STEP_SUMMARY"
