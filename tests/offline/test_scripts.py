@@ -1,0 +1,111 @@
+"""What the scripts install: the real apt and dpkg, on a repository and a system of the test's own."""
+import hashlib
+import os
+import pathlib
+import shutil
+import subprocess
+
+import pytest
+from support import ROOT
+
+pytestmark = [pytest.mark.plain_build, pytest.mark.skipif(not shutil.which("apt-get"), reason="needs apt")]
+
+
+class System:
+    def __init__(self, top):
+        self.top, self.index = top, ""
+        for folder in ("repo", "tmp", "etc/apt/apt.conf.d", "etc/apt/preferences.d", "var/lib/dpkg", "var/log/apt", "var/cache/apt/archives/partial"):
+            (top / folder).mkdir(parents=True)
+        (top / "var/lib/dpkg/status").touch()
+        (top / "etc/apt/sources.list").write_text(f"deb [trusted=yes] copy:{top}/repo ./\n")
+        self.dpkg = [f"--root={top}", f"--log={top}/var/log/dpkg.log", "--force-not-root", "--force-bad-path"]
+        options = "".join(f'"{option}"; ' for option in self.dpkg)
+        (top / "apt.conf").write_text(f'Dir "{top}/"; Dir::State::status "{top}/var/lib/dpkg/status"; APT::Sandbox::User "root";\n'
+                                      f'DPkg::Options {{ {options}}};\n')
+        self.env = {**os.environ, "APT_CONFIG": f"{top}/apt.conf", "DPKG_ADMINDIR": f"{top}/var/lib/dpkg", "TMPDIR": f"{top}/tmp", "LC_ALL": "C"}
+
+    def run(self, *words, status=0):
+        done = subprocess.run(words, env=self.env, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, timeout=120)
+        assert done.returncode == status, done.stdout
+        return done.stdout
+
+    def add(self, name, version, installed=False, **fields):
+        fields = {"Package": name, "Version": version, "Architecture": "all", "Maintainer": "Nobody <n@example.invalid>", "Description": name, **fields}
+        control = "".join(f"{key}: {value}\n" for key, value in fields.items())
+        tree, deb = pathlib.Path(f"{name}_{version}"), self.top / f"repo/{name}_{version}.deb"
+        (tree / "DEBIAN").mkdir(parents=True)
+        (tree / "DEBIAN").chmod(0o755)
+        (tree / "DEBIAN/control").write_text(control)
+        self.run("dpkg-deb", "--build", tree, deb)
+        self.index += f"{control}Filename: ./{deb.name}\nSize: {deb.stat().st_size}\nSHA256: {hashlib.sha256(deb.read_bytes()).hexdigest()}\n\n"
+        if installed:
+            self.run("dpkg", *self.dpkg, "--install", deb)
+
+    def install(self, *packages, status=0):
+        """Without sudo, which would drop the variables that keep apt off the host."""
+        (self.top / "repo/Packages").write_text(self.index)
+        said = self.run("bash", "-euo", "pipefail", "-c", 'source "$0"; as_root() { "${@:2}"; }; install_packages "$@"',
+                        ROOT / "scripts/common.sh", *packages, status=status)
+        assert os.listdir(self.top / "tmp") == []
+        return said
+
+    def versions(self):
+        found = map(str.split, self.run("dpkg-query", "-W", "-f", "${Package} ${Version} ${db:Status-Status}\n").splitlines())
+        return {name: version for name, version, status in found if status == "installed"}
+
+
+@pytest.fixture
+def system(tmp_path):
+    """Has version 1 of a library and of its utilities, and is offered version 2."""
+    system = System(tmp_path / "system")
+    for name in ("base", "base-utils"):
+        system.add(name, "1", installed=True, Source="core")
+        system.add(name, "2", Source="core")
+    return system
+
+
+def test_a_new_package_comes_in_the_version_that_fits_what_is_installed(system):
+    for version in "12":
+        system.add("base-extra", version, Source="core", Depends=f"base (= {version})")
+        system.add("base-dev", version, Source="core", Depends=f"base-extra (= {version})")
+        system.add("tool", version, Depends="base-dev")
+    assert "no installed package will change" in system.install("tool", "base")
+    assert system.versions() == {"base": "1", "base-utils": "1", "base-extra": "1", "base-dev": "1", "tool": "2"}
+    assert system.run("apt-mark", "showauto").split() == ["base-dev", "base-extra"]
+
+
+def test_an_older_tool_is_preferred_to_a_newer_library(system):
+    for version, needed in ("11", "21", "32"):
+        system.add("tool", version, Depends=f"base (>= {needed})")
+    system.install("tool")
+    assert system.versions() == {"base": "1", "base-utils": "1", "tool": "2"}
+
+
+def test_changes_that_are_needed_are_named_first_and_no_others_are_made(system):
+    system.add("rival", "1", installed=True)
+    system.add("other", "1", installed=True)
+    system.add("other", "2")
+    for version in "12":
+        system.add("other-dev", version, Source="other", Depends=f"other (= {version})")
+    system.add("tool", "1", Depends="base (>= 2), other-dev", Conflicts="rival")
+    before = system.install("tool").split("Removing rival")[0].split("Unpacking")[0]
+    assert sorted(line.strip() for line in before.splitlines() if "->" in line) == ["base 1 -> 2", "rival 1 -> removed"]
+    assert system.versions() == {"base": "2", "base-utils": "1", "other": "1", "other-dev": "1", "tool": "1"}
+
+
+def test_the_pins_of_the_host_still_hold(system):
+    system.add("tool", "1")
+    system.add("tool", "2")
+    (system.top / "etc/apt/preferences.d/tool").write_text("Package: tool\nPin: version 2\nPin-Priority: -1\n")
+    system.install("tool")
+    assert system.versions()["tool"] == "1" and os.listdir(system.top / "etc/apt/preferences.d") == ["tool"]
+
+
+def test_nothing_happens_when_nothing_is_missing(system):
+    assert system.install("base") == "" and system.versions() == {"base": "1", "base-utils": "1"}
+
+
+def test_a_package_that_cannot_be_had_stops_everything(system):
+    system.add("tool", "1", Depends="base (>= 2)")
+    assert "Unable to locate package absent" in system.install("tool", "absent", status=3)
+    assert system.versions() == {"base": "1", "base-utils": "1"}
