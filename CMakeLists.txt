@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.18)
-project(cgbench VERSION 1.0.0 DESCRIPTION "Benchmark harness for Linux cgroup CPU isolation" LANGUAGES C)
+project(cgbench VERSION 1.1.0 DESCRIPTION "Benchmark harness for Linux cgroup CPU isolation" LANGUAGES C)
 
 option(CGBENCH_WERROR "Treat warnings as errors" OFF)
 option(CGBENCH_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
@@ -17,7 +17,7 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 include(GNUInstallDirs)
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(LIBS REQUIRED IMPORTED_TARGET libcgroup hwloc>=2.4 jansson yaml-0.1 smartcols)
+pkg_check_modules(LIBS REQUIRED IMPORTED_TARGET libcgroup>=2.0 hwloc>=2.4 jansson yaml-0.1 smartcols)
 
 add_compile_options(-Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wwrite-strings
                     -Wformat -Wformat-security -Wvla -Wundef -Wno-format-truncation -fstack-protector-strong)

@@ -44,6 +44,7 @@ struct tenant {
     size_t pid_count;
     struct pairs env;
     const char *prepare, *ready;
+    const char *accept_exit; /* statuses besides 0, written as a CPU list is; or NULL */
 };
 
 struct experiment_case {
@@ -86,7 +87,8 @@ bool experiment_blame(const struct experiment *experiment, const struct tenant *
 
 /* A sweep's flags, as typed. NULL or empty is the default. */
 struct sweep {
-    const char *modes, *cpus, *placement, *periods, *bursts, *prepare, *name, *neighbor_name;
+    const char *modes, *cpus, *placement, *periods, *bursts, *prepare, *accept_exit, *name,
+        *neighbor_name;
     struct strings workloads, command, neighbors, neighbor_commands, env;
     struct pairs lists;    /* -L */
     struct pairs settings; /* top-level keys, such as runs */

@@ -66,3 +66,14 @@ void load_meter_read(const struct load_meter *meter, struct cpu_times *times);
 void load_meter_read_wait(const struct load_meter *meter, struct cpu_times *times);
 void load_meter_close(struct load_meter *meter);
 struct cpu_times cpu_times_between(const struct cpu_times *before, const struct cpu_times *after);
+
+struct hotplug {
+    int list_fd, events_fd, lost;
+    bool is_primed;
+    struct cpulist online; /* at the first look */
+};
+
+void hotplug_open(struct hotplug *watch);
+/* A CPU of the arena that has been offline at some time since the opening, or -1. */
+int hotplug_lost_cpu(struct hotplug *watch, const struct cpulist *arena);
+void hotplug_close(struct hotplug *watch);

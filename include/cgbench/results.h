@@ -5,7 +5,7 @@
 #include "cgbench/stats.h"
 #include "cgbench/writeup.h"
 
-enum { RECORD_FORMAT = 1 };
+enum { RECORD_FORMAT = 1, MOST_METRICS = 4096 };
 #define RECORD_FILE "results.jsonl"
 
 /* Metrics that every row has a place for, in the order of trials.csv. A workload's own follow. */
@@ -49,11 +49,24 @@ struct own_metric {
     double value;
 };
 
+/* What the harness noticed about a tenant: counts, but for the last. 0 is nothing. */
+enum event {
+    EVENT_RESTARTS,
+    EVENT_PAUSES, /* before a restart, because it had ended at once */
+    EVENT_LEFT_RUNNING,
+    EVENT_REJECTED_LINES, /* of $CGBENCH_METRICS */
+    EVENT_UNREAD_METRICS,
+    EVENT_TIMED_OUT_S, /* it was still running after this long */
+    EVENT_COUNT
+};
+extern const char *const event_names[EVENT_COUNT];
+
 /* One tenant in one trial. */
 struct row {
     enum status status;
     const char *cpuset, *note;
-    double values[METRIC_FIXED];
+    const char *rejected; /* the first such line */
+    double values[METRIC_FIXED], events[EVENT_COUNT];
     struct own_metric *own;
     size_t own_count;
 };
@@ -167,8 +180,9 @@ struct record {
     struct strings metrics; /* the fixed ones, then the workloads' own */
     struct sizings sizings; /* of the last search */
     struct name_index case_index, metric_index;
-    size_t whole_bytes; /* up to the end of the last whole line */
-    bool torn, unended; /* the last line was cut short; or is whole but lacks its newline */
+    size_t metrics_left_out; /* values under names beyond the limit */
+    size_t whole_bytes;      /* up to the end of the last whole line */
+    bool torn, unended;      /* the last line was cut short; or is whole but lacks its newline */
 };
 
 /* `path` is a result folder, or the record itself. */

@@ -37,6 +37,9 @@ struct bench {
     struct bench_request request;
     struct nest nest;
     struct load_meter load;
+    struct hotplug hotplug;
+    long *launch_rss_kb; /* shared with the children: their peak before exec, which the kernel keeps
+                          */
     const char *scratch;
     int scratch_fd, signal_fd, timer_fd, guard_fd;
     pid_t guard;

@@ -26,7 +26,8 @@ static const char *setup_of(struct pool *pool, const struct experiment_case *c,
         {"cpuset", l->cpuset},
         {"mems", l->mems},
         {"prepare", t->prepare},
-        {"ready", t->ready}};
+        {"ready", t->ready},
+        {"accept_exit", t->accept_exit}};
     struct strings words = {0};
 
     for (size_t i = 0; i < COUNT(numbers); i++)

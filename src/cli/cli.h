@@ -88,6 +88,7 @@ struct measurement {
     struct topology topology;
     struct arena arena;
     struct experiment_source source;
+    bool source_is_stdin;
     struct strings notes;
     unsigned optional; /* features whose absence skips cases, instead of being an error */
     const struct target *target;

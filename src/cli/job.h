@@ -16,6 +16,7 @@ struct job {
     struct host_facts host;
     struct bench bench;
     struct folder *folder;
+    bool told_of_input;
     bool saved; /* this run has begun its lines in the record */
 };
 
@@ -29,3 +30,5 @@ bool job_plan(struct job *j);
 struct strings job_tell_notes(const struct job *j);
 const char *job_repeat_command(const struct job *j);
 bool job_open_record(struct job *j);
+/* Tells once of input that no command will get. A slow producer shows only at the run's end. */
+const char *job_unread_input(struct job *j);

@@ -2,8 +2,10 @@
 #include "job.h"
 
 #include <inttypes.h>
+#include <sys/ioctl.h>
 #include <sys/random.h>
 #include <time.h>
+#include <unistd.h>
 
 /* The command as typed, less what ties it to this folder and this user, and with the seed. */
 const char *job_repeat_command(const struct job *j)
@@ -40,6 +42,22 @@ struct strings job_tell_notes(const struct job *j)
     return notes;
 }
 
+const char *job_unread_input(struct job *j)
+{
+    bool has_command = false;
+    int waiting = 0;
+
+    FOR_EACH (c, j->m->experiment.cases, j->m->experiment.case_count)
+        FOR_EACH (t, c->tenants, c->tenant_count)
+            has_command = has_command || t->kind == TENANT_COMMAND;
+    if (j->told_of_input || !has_command || isatty(STDIN_FILENO) || j->m->source_is_stdin ||
+        ioctl(STDIN_FILENO, FIONREAD, &waiting) != 0 || waiting == 0)
+        return NULL;
+    j->told_of_input = true;
+    return "cgbench's input is not passed on: commands get an empty stdin; give them a file, as in "
+           "sh -c 'COMMAND < FILE'";
+}
+
 static int64_t fresh_seed(void)
 {
     uint32_t seed = 0;
@@ -66,6 +84,9 @@ static double infer_timeout_s(const struct job *j, const struct record *saved)
 
 bool job_open_record(struct job *j)
 {
+    const char *unread = job_unread_input(j);
+    if (unread)
+        strings_add(j->pool, &j->m->notes, unread);
     struct record *saved = &j->folder->record;
     const struct experiment *x = &j->m->experiment;
     struct record_start start = {.date = NEW(j->pool, char, 32),

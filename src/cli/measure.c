@@ -127,6 +127,9 @@ bool measure_run(struct measurement *m)
     bool ok = (options_get(j.options, "--resume") || folder_check_free(j.folder, j.err)) &&
               take_host(&j) && job_open_record(&j) && run_campaign(&j);
     progress_end();
+    const char *unread = j.saved ? job_unread_input(&j) : NULL;
+    if (unread)
+        output_note(text_format(j.pool, "note: %s", unread));
     ok = (!j.bench.request.topology || bench_close(&j.bench, ok ? j.err : &later)) && ok;
     ok = (!j.saved || derive(&j, ok ? j.err : &later)) && ok;
     folder_close(j.folder);

@@ -35,6 +35,7 @@ int run_main(struct call *call)
         !read_source(call, call->options.operands.items[0], &m.source.text))
         return call_fail(call);
     m.source.origin = call->options.operands.items[0];
+    m.source_is_stdin = text_has_word("- /dev/stdin", m.source.origin, " ");
     m.source.preset = options_get(&call->options, "--preset");
     return measure_and_report(&m, false, judge);
 }

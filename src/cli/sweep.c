@@ -19,6 +19,7 @@ bool sweep_from_options(struct measurement *m, double resolution)
                           .bursts = joined(call, "--burst"),
                           .placement = options_get(options, "--placement"),
                           .prepare = options_get(options, "--prepare"),
+                          .accept_exit = joined(call, "--accept-exit"),
                           .name = options_get(options, "--name"),
                           .neighbor_name = options_get(options, "--neighbor-name"),
                           .workloads = options_all(call->pool, options, "--workload"),

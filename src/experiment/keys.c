@@ -246,6 +246,19 @@ static bool read_helper(struct draft *d, const char *text, struct error *err)
     return true;
 }
 
+static bool read_accept_exit(struct draft *d, const char *text, struct error *err)
+{
+    struct cpulist statuses, possible = cpulist_of("0-125,128-255");
+
+    if (!cpulist_parse(text, &statuses, err) || !cpulist_within(&statuses, &possible)) {
+        error_input(err, "\"%.80s\" is not a list of exit statuses", text);
+        return error_hint(
+            err, "write 1, or 1,3-5, up to 255; 126 and 127 mean that a command could not start");
+    }
+    d->tenant.accept_exit = cpulist_text(d->scope->pool, &statuses);
+    return true;
+}
+
 static const struct key keys[] = {
     {"cpuset", read_list, PINS, SETTING, NULL},
     {"cpuset_count", read_cpuset_count, PINS, SETTING, NULL},
@@ -276,6 +289,7 @@ static const struct key keys[] = {
     {"env", read_env, 0, STRUCTURED, NULL},
     {"prepare", read_helper, 0, COMMAND, NULL},
     {"ready", read_helper, 0, COMMAND, NULL},
+    {"accept_exit", read_accept_exit, 0, SETTING, NULL},
 };
 
 /* A list where a setting wants text, as in `cpuset: [0, 2]`, stands for its values with commas. */

@@ -191,12 +191,14 @@ static bool write_head(struct writer *w)
         LINE(w, "  %s: %s", yaml_quote(w->pool, s->lists.items[i].name),
              comma_list(w->pool, s->lists.items[i].value));
     }
-    if (s->placement || s->prepare || s->env.count)
+    if (s->placement || s->prepare || s->accept_exit || s->env.count)
         LINE(w, "tenants:\n  subject:");
     if (s->placement)
         LINE(w, "    placement: %s", yaml_quote(w->pool, s->placement));
     if (s->prepare)
         LINE(w, "    prepare: %s", yaml_quote(w->pool, s->prepare));
+    if (s->accept_exit)
+        LINE(w, "    accept_exit: %s", yaml_quote(w->pool, s->accept_exit));
     if (s->env.count)
         LINE(w, "    env: %s", flow_list(w->pool, &s->env));
     LINE(w, "cases:");

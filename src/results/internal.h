@@ -37,6 +37,9 @@ bool schema_read(struct pool *pool, const json_t *object, const struct field *fi
 bool record_add_line(struct pool *pool, const char *text, size_t length, struct record *record,
                      struct error *err);
 
+/* legacy.c */
+void legacy_read_note(struct pool *pool, struct row *row);
+
 /* folder.c */
 bool folder_create(struct folder *folder, struct error *err);
 /* Finds out where the folder is now, and saves the record anew if it is gone from there. */

@@ -9,6 +9,8 @@ const char *const metric_names[METRIC_FIXED] = {
 
 const char *const status_names[STATUS_COUNT] = {"ok", "failed", "timeout", "invalid"};
 
+const char *const event_names[EVENT_COUNT] = {"restarts",       "pauses",         "left_running",
+                                              "rejected_lines", "unread_metrics", "timed_out_s"};
 const char *const sizing_verdict_names[SIZING_VERDICTS] = {"meets", "out of reach", "inconclusive"};
 
 const char *const track_value_names[TRACK_VALUES] = {

@@ -1,7 +1,7 @@
 /* A trial's line. Values that are missing are left out: there are many, on every line. */
 #include "internal.h"
 
-enum { LAST_ROUND = 100000000, MOST_METRICS = 4096 };
+enum { LAST_ROUND = 100000000 };
 
 static void set_number(json_t *object, const char *key, double value)
 {
@@ -25,6 +25,9 @@ static json_t *row_to_json(const char *tenant, const struct row *row)
         set_number(object, metric_names[i], row->values[i]);
     set_text(object, "cpuset", row->cpuset);
     set_text(object, "note", row->note);
+    set_text(object, "rejected", row->rejected);
+    for (size_t i = 0; i < EVENT_COUNT; i++)
+        set_number(object, event_names[i], row->events[i] > 0 ? row->events[i] : NAN);
     for (size_t i = 0; i < row->own_count; i++)
         set_number(own, row->own[i].name, row->own[i].value);
     if (own)
@@ -79,8 +82,10 @@ static bool read_own(struct pool *pool, json_t *own, struct record *record, stru
     row->own = NEW(pool, struct own_metric, json_object_size(own));
     json_object_foreach (own, key, value) {
         size_t index = name_index_find(&record->metric_index, key);
-        if (index == NOT_FOUND && record->metrics.count >= MOST_METRICS)
-            continue; /* a workload that invents new names in every trial */
+        if (index == NOT_FOUND && record->metrics.count >= MOST_METRICS) {
+            record->metrics_left_out++; /* a workload that invents new names in every trial */
+            continue;
+        }
         if (index == NOT_FOUND) {
             index = record->metrics.count;
             strings_add(pool, &record->metrics, text_copy(pool, key));
@@ -109,10 +114,15 @@ static bool read_row(struct pool *pool, json_t *object, struct record *record, c
     row->status = (enum status)(status - status_names);
     json_object_foreach (object, key, value) {
         size_t index = name_index_find(&record->metric_index, key);
+        const char *const *event = index < METRIC_FIXED ? NULL : LOOKUP(key, event_names);
         if (index < METRIC_FIXED && !json_is_number(value) && !json_is_null(value))
             return error_input(err, "\"%s\" is not a number", key);
         if (index < METRIC_FIXED)
             row->values[index] = json_to_number(value);
+        else if (event)
+            row->events[event - event_names] = json_number_value(value);
+        else if (text_equal(key, "rejected"))
+            row->rejected = text_copy(pool, json_string_value(value));
         else if (text_equal(key, "cpuset"))
             row->cpuset = text_copy(pool, json_string_value(value));
         else if (text_equal(key, "note"))
@@ -120,6 +130,8 @@ static bool read_row(struct pool *pool, json_t *object, struct record *record, c
         else if (text_equal(key, "metrics") && !read_own(pool, value, record, row, err))
             return false;
     }
+    if (row->note && text_equal(record->version, "1.0.0"))
+        legacy_read_note(pool, row);
     return true;
 }
 

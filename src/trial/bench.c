@@ -1,5 +1,6 @@
 #include "internal.h"
 
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
 #include <sys/timerfd.h>
@@ -47,6 +48,7 @@ bool bench_reserve(struct pool *pool, const struct bench_request *request, struc
                             .signal_fd = -1,
                             .timer_fd = -1,
                             .guard_fd = -1,
+                            .hotplug = {.list_fd = -1, .events_fd = -1},
                             .load = {.fd = -1, .wait_fd = -1}};
     if (request->topology->foreign) {
         error_input(err, "HWLOC_XMLFILE or HWLOC_SYNTHETIC describes another machine, which is "
@@ -65,6 +67,11 @@ bool bench_open(struct pool *pool, struct bench *bench, struct error *err)
     if (request->measures)
         remove_leftovers(pool, request);
     load_meter_open(pool, &request->topology->arena, &bench->load);
+    hotplug_open(&bench->hotplug);
+    bench->launch_rss_kb =
+        mmap(NULL, sizeof(long), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (bench->launch_rss_kb == MAP_FAILED)
+        return error_system(err, "cannot map memory");
     return nest_prepare(pool, request->layout, request->own_parent, &bench->nest, err) &&
            catch_signals(bench, err) && guard_start(pool, bench, err) &&
            nest_create(&bench->nest, err) && scratch_create(bench, err);
@@ -89,5 +96,6 @@ bool bench_close(struct bench *bench, struct error *err)
     fd_close(&bench->signal_fd);
     fd_close(&bench->timer_fd);
     load_meter_close(&bench->load);
+    hotplug_close(&bench->hotplug);
     return ok;
 }

@@ -11,7 +11,7 @@ static struct pairs changes_for(struct pool *pool, const struct trial *t, const 
     const struct account *account = &t->bench->request.account;
     struct pairs changes = {0};
 
-    if (!builtin && account->differs && account->name) {
+    if (account->differs && account->name) {
         pairs_set(pool, &changes, "USER", account->name);
         pairs_set(pool, &changes, "LOGNAME", account->name);
         pairs_set(pool, &changes, "HOME", account->home);

@@ -5,6 +5,16 @@
 #include <poll.h>
 #include <sys/wait.h>
 
+/* A pipe that processes print to. A tenant's helpers have their own, so that a note quotes the
+ * right one. */
+enum speaker { SPEAKER_TENANT, SPEAKER_HELPER, SPEAKERS };
+
+struct outlet {
+    int ends[2];
+    char *tail; /* of what came through */
+    size_t tail_size;
+};
+
 /* A tenant during a trial. */
 struct member {
     const struct planned_tenant *planned;
@@ -15,12 +25,14 @@ struct member {
     struct row *row;
     struct trial_log *log;
     pid_t pid, session; /* pid is 0 once it has been reaped */
-    int log_fd, log_write_fd;
+    struct outlet outlets[SPEAKERS];
     size_t log_dropped;
     const char *metrics_name;
-    int restarts;
-    bool ended; /* its counters are final */
-    bool left_running, is_removed;
+    int64_t spawned_ns, exited_ns, restart_due_ns;
+    bool has_daemon;   /* its command has ended, and left others in the group */
+    int orphan_status; /* not 0: how one of those has just failed */
+    bool ended;        /* its counters are final */
+    bool is_removed;
     int64_t end_ns;
     struct counters first, last;
     struct rusage usage;
@@ -58,7 +70,7 @@ struct trial {
     bool suspended; /* the harness was stopped: drop the trial, and run it again */
     bool pause_asked, cut_short;
     const struct member *culprit; /* the first that failed or timed out */
-    int64_t start_ns, end_ns, now_ns, tick_due_ns, armed_ns;
+    int64_t start_ns, end_ns, now_ns, tick_due_ns, restart_due_ns, armed_ns;
     int64_t gate_cpu_ns;
     size_t next_checked;
     struct cpu_times *load; /* at the start, then at the end */
@@ -112,14 +124,19 @@ bool spawn_helper(struct trial *t, struct member *m, const char *line, struct er
 void watch_step(struct trial *t, int64_t deadline_ns);
 void watch_end_member(struct member *m, int64_t now_ns);
 void watch_check_member(struct trial *t, struct member *m);
+void watch_check_cpus(struct trial *t);
 
 /* reap.c */
 void reap_children(struct trial *t);
-void reap_restart_background(struct trial *t);
+/* Returns when the next restart is due. */
+int64_t reap_restart_background(struct trial *t);
+void group_terminate(const struct cpu_group *group, pid_t process_group);
 
 /* log.c */
-void log_drain(struct trial *t, struct member *m);
-const char *log_last_line(struct trial *t, struct member *m);
+bool log_open(struct trial *t, struct member *m, struct error *err);
+void log_drain(struct trial *t, struct member *m, enum speaker speaker);
+const char *log_last_line(struct trial *t, struct member *m, enum speaker speaker); /* or NULL */
+void log_close(struct trial *t, struct member *m);
 
 /* start.c: everything before the gate. */
 bool start_tenants(struct trial *t, struct error *err);

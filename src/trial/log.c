@@ -3,7 +3,13 @@
 
 #include <unistd.h>
 
-enum { HEAD_BYTES = 24 << 10, TAIL_BYTES = 8 << 10, CHUNK_BYTES = 64 << 10, LONGEST_NOTE = 200 };
+enum {
+    HEAD_BYTES = 24 << 10,
+    TAIL_BYTES = 8 << 10,
+    CHUNK_BYTES = 64 << 10,
+    LONGEST_NOTE = 200,
+    QUOTED_BYTES = 4096
+};
 static const char cut_mark[] = "\n[cut by cgbench]\n";
 
 static void keep(struct trial *t, struct member *m, const char *data, size_t size)
@@ -23,21 +29,51 @@ static void keep(struct trial *t, struct member *m, const char *data, size_t siz
     m->log_dropped += size - fitting;
 }
 
-/* One read only: an endless writer must not keep us from the clock. */
-void log_drain(struct trial *t, struct member *m)
+bool log_open(struct trial *t, struct member *m, struct error *err)
 {
-    char chunk[CHUNK_BYTES];
-    ssize_t got = m->log_fd < 0 ? 0 : read(m->log_fd, chunk, sizeof(chunk));
+    const struct account *account = &t->bench->request.account;
 
-    if (got > 0)
-        keep(t, m, chunk, (size_t)got);
+    FOR_EACH (outlet, m->outlets, m->tenant->prepare || m->tenant->ready ? SPEAKERS : 1) {
+        /* /dev/stderr opens the pipe anew, which only its owner may. */
+        if (pipe2(outlet->ends, O_CLOEXEC) != 0 ||
+            (account->differs && fchown(outlet->ends[WRITE_END], account->uid, account->gid) != 0))
+            return error_system(err, "cannot make a pipe for tenant \"%s\"", m->tenant->name);
+        fcntl(outlet->ends[READ_END], F_SETFL, O_NONBLOCK);
+    }
+    return true;
 }
 
-const char *log_last_line(struct trial *t, struct member *m)
+/* One read only: an endless writer must not keep us from the clock. */
+void log_drain(struct trial *t, struct member *m, enum speaker speaker)
 {
-    log_drain(t, m);
-    const char *data = m->log->data;
-    size_t end = m->log->size;
+    struct outlet *o = &m->outlets[speaker];
+    char chunk[CHUNK_BYTES];
+    ssize_t got = o->ends[READ_END] < 0 ? 0 : read(o->ends[READ_END], chunk, sizeof(chunk));
+
+    if (got <= 0)
+        return;
+    keep(t, m, chunk, (size_t)got);
+    size_t fresh = MIN((size_t)got, QUOTED_BYTES), old = MIN(o->tail_size, QUOTED_BYTES - fresh);
+    o->tail = o->tail ?: NEW(t->pool, char, QUOTED_BYTES);
+    memmove(o->tail, o->tail + o->tail_size - old, old);
+    memcpy(o->tail + old, chunk + got - fresh, fresh);
+    o->tail_size = old + fresh;
+}
+
+void log_close(struct trial *t, struct member *m)
+{
+    for (enum speaker speaker = 0; speaker < SPEAKERS; speaker++) {
+        log_drain(t, m, speaker);
+        fd_close(&m->outlets[speaker].ends[READ_END]);
+        fd_close(&m->outlets[speaker].ends[WRITE_END]);
+    }
+}
+
+const char *log_last_line(struct trial *t, struct member *m, enum speaker speaker)
+{
+    log_drain(t, m, speaker);
+    const char *data = m->outlets[speaker].tail;
+    size_t end = m->outlets[speaker].tail_size;
 
     while (end > 0 && strchr(" \t\r\n", data[end - 1]))
         end--;

@@ -26,11 +26,20 @@ static bool clashes(struct pool *pool, const struct row *row, const char *name,
            is_own(row, column_bounded(pool, name));
 }
 
+static void reject(struct pool *pool, struct row *row, const char *line)
+{
+    if (row->events[EVENT_REJECTED_LINES]++ > 0)
+        return;
+    row->rejected = utf8_printable(pool, text_format(pool, "%.60s", line));
+    row_note(pool, row,
+             "ignored \"%s\" in $" ENV_METRICS ", which takes up to %d lines of name=number",
+             row->rejected, MOST_OWN);
+}
+
 void row_add_metrics(struct pool *pool, struct row *row, const char *bytes, size_t size,
                      const struct strings *parameters, bool builtin)
 {
     char *rest = utf8_decode(pool, bytes, size, &size);
-    const char *first_bad = NULL;
 
     for (char *line; (line = strsep(&rest, "\r\n"));) {
         line = text_trim(line);
@@ -41,7 +50,7 @@ void row_add_metrics(struct pool *pool, struct row *row, const char *bytes, size
         double value = number ? number_or_nan(text_trim(number)) : NAN;
         if (isnan(value) || !text_is_name(name, ".-") || strlen(name) > LONGEST_METRIC_NAME ||
             row->own_count >= MOST_OWN)
-            first_bad = first_bad ? first_bad : line;
+            reject(pool, row, line);
         else if (builtin && text_equal(name, metric_names[METRIC_WAIT_S]))
             row->values[METRIC_WAIT_S] = value;
         else
@@ -55,10 +64,6 @@ void row_add_metrics(struct pool *pool, struct row *row, const char *bytes, size
             name = text_format(pool, "user_%s", name);
         row->own[i].name = name;
     }
-    if (first_bad)
-        row_note(pool, row,
-                 "ignored \"%.60s\" in $" ENV_METRICS ", which takes up to %d lines of name=number",
-                 utf8_printable(pool, first_bad), MOST_OWN);
 }
 
 /* An untouched file serves the next trial too; creating one costs more than the rest of this. */
@@ -74,6 +79,7 @@ void metrics_collect(struct trial *t, struct member *m, bool wanted)
     const char *bytes = wanted && S_ISREG(info.st_mode)
                             ? file_read(t->pool, dir, m->metrics_name, METRICS_BYTES, &size)
                             : NULL;
+    m->row->events[EVENT_UNREAD_METRICS] = wanted && !bytes;
     if (bytes)
         row_add_metrics(t->pool, m->row, bytes, size, t->request->parameters,
                         m->tenant->kind == TENANT_WORKLOAD);

@@ -40,7 +40,7 @@ bool ready_prepare(struct trial *t, struct member *m, struct error *err)
         m->row->values[METRIC_EXIT_CODE] = exit_code_of(t->helper_status);
         rows_fail(t, m, STATUS_FAILED,
                   text_format(t->pool, "prepare failed: %s",
-                              log_last_line(t, m) ?: "it printed nothing"));
+                              log_last_line(t, m, SPEAKER_HELPER) ?: "it printed nothing"));
     }
     return true;
 }
@@ -56,8 +56,9 @@ static bool await_ready(struct trial *t, struct member *m, struct error *err)
             break;
         if (t->now_ns >= deadline)
             rows_fail(t, m, STATUS_TIMEOUT,
-                      text_format(t->pool, "never ready: %s",
-                                  log_last_line(t, m) ?: "it printed nothing"));
+                      text_format(t->pool, "never ready: %s (the probe: %s)",
+                                  log_last_line(t, m, SPEAKER_TENANT) ?: "it printed nothing",
+                                  log_last_line(t, m, SPEAKER_HELPER) ?: "no output"));
         watch_until(t, t->now_ns + gap);
     }
     return true;

@@ -6,13 +6,25 @@
 
 enum { MOST_REAPED = 256 }; /* at one go: orphans may come without end */
 
+#define AT_ONCE_NS (10 * MS) /* a command that ends sooner does little but get started */
+#define PAUSE_NS (100 * MS)
+
+static bool is_accepted(const struct member *m, int status)
+{
+    if (status == 0 || !m->tenant->accept_exit || !WIFEXITED(status))
+        return status == 0;
+    struct cpulist accepted = cpulist_of(m->tenant->accept_exit);
+    return cpulist_has(&accepted, WEXITSTATUS(status));
+}
+
 static void fail_member(struct trial *t, struct member *m, int status)
 {
-    const char *said = log_last_line(t, m);
+    const char *said = log_last_line(t, m, SPEAKER_TENANT);
     const char *how = WIFSIGNALED(status)
                           ? text_format(t->pool, "killed by signal %d", WTERMSIG(status))
                           : text_format(t->pool, "exit status %d", WEXITSTATUS(status));
 
+    m->row->values[METRIC_EXIT_CODE] = exit_code_of(status);
     rows_fail(t, m, STATUS_FAILED, said ? text_format(t->pool, "%s: %s", how, said) : how);
     if (m->tenant->background)
         rows_invalidate(t, text_format(t->pool, "%s died", m->tenant->name));
@@ -21,16 +33,29 @@ static void fail_member(struct trial *t, struct member *m, int status)
 static void on_member_exit(struct trial *t, struct member *m, int status)
 {
     m->pid = 0;
+    m->exited_ns = t->now_ns;
     if (t->phase == PHASE_AFTER)
         return;
     if (!m->tenant->background) {
         watch_end_member(m, t->now_ns);
         t->running_foreground--;
-    }
-    if (status != 0 || !m->tenant->background)
         m->row->values[METRIC_EXIT_CODE] = exit_code_of(status);
-    if (status != 0)
+    }
+    if (!is_accepted(m, status))
         fail_member(t, m, status);
+}
+
+/* A script that kills its own helper and ends has not crashed. */
+static void on_orphan_exit(const struct trial *t, struct member *m, int status)
+{
+    bool was_killed =
+        WIFSIGNALED(status) && !WCOREDUMP(status) &&
+        (WTERMSIG(status) == SIGTERM || WTERMSIG(status) == SIGKILL || WTERMSIG(status) == SIGINT ||
+         WTERMSIG(status) == SIGHUP || WTERMSIG(status) == SIGPIPE);
+
+    if (m->session && !m->pid && !is_accepted(m, status) &&
+        (!was_killed || t->now_ns - m->exited_ns > PAUSE_NS))
+        m->orphan_status = status;
 }
 
 static void add_usage(struct rusage *total, const struct rusage *more)
@@ -39,6 +64,15 @@ static void add_usage(struct rusage *total, const struct rusage *more)
     timeradd(&total->ru_stime, &more->ru_stime, &total->ru_stime);
     total->ru_nvcsw += more->ru_nvcsw + more->ru_nivcsw;
     total->ru_maxrss = MAX(more->ru_maxrss, total->ru_maxrss);
+}
+
+/* One that failed before it could start a session is known by its id. */
+static struct member *member_of(const struct trial *t, pid_t pid, pid_t session)
+{
+    FOR_EACH (m, t->members, t->count)
+        if (m->pid == pid || m->session == session)
+            return m;
+    return NULL;
 }
 
 static bool reap_one(struct trial *t)
@@ -55,17 +89,20 @@ static bool reap_one(struct trial *t)
     if (pid == t->helper) {
         t->helper = 0;
         t->helper_status = status;
+        return true;
     }
-    if (pid == t->bench->guard)
+    if (pid == t->bench->guard) {
         t->bench->guard = 0;
-    FOR_EACH (m, t->members, t->count) {
-        if (m->pid != pid && m->session != session)
-            continue;
-        add_usage(&m->usage, &usage);
-        if (m->pid == pid)
-            on_member_exit(t, m, status);
-        break;
+        return true;
     }
+    struct member *owner = member_of(t, pid, session);
+    if (owner)
+        add_usage(&owner->usage, &usage);
+    if (owner && owner->pid == pid)
+        on_member_exit(t, owner, status);
+    else /* A daemon has a session of its own. The group that is now empty tells whose it was. */
+        FOR_EACH (m, owner ?: t->members, owner ? 1 : t->count)
+            on_orphan_exit(t, m, status);
     return true;
 }
 
@@ -77,18 +114,45 @@ void reap_children(struct trial *t)
     raise(SIGCHLD); /* to come back for the rest */
 }
 
-void reap_restart_background(struct trial *t)
+/* Its command has ended. Fails it, or sets the time of its restart, once its group is empty. */
+static void judge_background(struct trial *t, struct member *m)
 {
+    if (group_population(&m->group) > 0) {
+        m->has_daemon = true;
+        m->orphan_status = 0;
+        return;
+    }
+    reap_children(t); /* the last to leave may have come after the others were reaped */
+    /* A server that was found ready is meant to stay. */
+    if (m->orphan_status || (m->has_daemon && m->tenant->ready)) {
+        fail_member(t, m, m->orphan_status);
+        return;
+    }
+    bool pauses = t->now_ns - m->spawned_ns < AT_ONCE_NS;
+    m->restart_due_ns = pauses ? m->spawned_ns + PAUSE_NS : t->now_ns;
+    m->row->events[EVENT_PAUSES] += pauses;
+}
+
+int64_t reap_restart_background(struct trial *t)
+{
+    int64_t next = INT64_MAX;
     struct error why;
 
     FOR_EACH (m, t->members, t->count) {
         if (t->phase == PHASE_AFTER || !trial_goes_on(t))
-            return;
-        /* A command that leaves a daemon behind has not ended. */
-        if (!m->tenant->background || !m->session || m->pid || group_population(&m->group) > 0)
-            continue;
-        m->restarts++;
-        if (!spawn_member(t, m, false, &why))
-            rows_invalidate(t, why.message);
+            return INT64_MAX;
+        if (m->tenant->background && m->session && !m->pid && !m->restart_due_ns)
+            judge_background(t, m);
+        if (m->restart_due_ns > t->now_ns) {
+            next = MIN(next, m->restart_due_ns);
+        } else if (m->restart_due_ns) {
+            m->restart_due_ns = 0;
+            m->has_daemon = false;
+            m->orphan_status = 0;
+            m->row->events[EVENT_RESTARTS]++;
+            if (!spawn_member(t, m, false, &why))
+                rows_invalidate(t, why.message);
+        }
     }
+    return next;
 }

@@ -3,6 +3,10 @@
 
 #include <stdarg.h>
 
+enum {
+    LAUNCH_SLACK_KB = 512
+}; /* what a child touches on its last steps, and the kernel counts late */
+
 void row_note(struct pool *pool, struct row *row, const char *format, ...)
 {
     char note[1200];
@@ -84,10 +88,11 @@ static void fill_times(const struct trial *t, const struct member *m)
     v[METRIC_CPUS_USED] = number_round(v[METRIC_CPU_S] / v[METRIC_REAL_S], 6);
     if (spent(m, COUNTER_WAIT_S) > 0) /* it stands still unless schedstats are on */
         v[METRIC_WAIT_S] = spent(m, COUNTER_WAIT_S);
-    if (m->usage.ru_maxrss > 0) {
+    if (m->usage.ru_maxrss > 0)
         v[METRIC_CONTEXT_SWITCHES] = (double)m->usage.ru_nvcsw;
+    /* A child starts as a copy of us, and exec does not clear its peak. */
+    if (m->usage.ru_maxrss > *t->bench->launch_rss_kb + LAUNCH_SLACK_KB)
         v[METRIC_MAX_RSS_KB] = (double)m->usage.ru_maxrss;
-    }
     if (!m->planned->limits.quota_us)
         return;
     v[METRIC_PERIODS] = spent(m, COUNTER_PERIODS);
@@ -129,7 +134,7 @@ static void check_accounts(struct trial *t, const struct member *m)
 {
     double reaped = seconds_of(m->usage.ru_utime) + seconds_of(m->usage.ru_stime);
 
-    if (!isnan(m->row->values[METRIC_EXIT_CODE]) && !m->left_running &&
+    if (!isnan(m->row->values[METRIC_EXIT_CODE]) && m->row->events[EVENT_LEFT_RUNNING] == 0 &&
         reaped > 1.1 * m->last.values[COUNTER_USAGE_S] + 0.1)
         rows_invalidate(t, text_format(t->pool,
                                        "a process of %s left its group: it used %.2f s of CPU, and "
@@ -149,8 +154,8 @@ void rows_finish(struct trial *t, struct trial_record *record)
             check_accounts(t, m);
         }
         metrics_collect(t, m, measured);
-        if (m->restarts)
-            row_note(t->pool, m->row, "restarted %d times", m->restarts);
+        if (m->row->events[EVENT_RESTARTS] > 0)
+            row_note(t->pool, m->row, "restarted %.0f times", m->row->events[EVENT_RESTARTS]);
         if (m->log_dropped)
             row_note(t->pool, m->row, "its log was cut");
     }

@@ -51,7 +51,7 @@ static bool settle_in(const struct trial *t, const struct member *m, const struc
     if (!launch->is_helper && m->tenant->nice &&
         setpriority(PRIO_PROCESS, 0, (int)m->tenant->nice) != 0)
         return error_system(err, "cannot set nice to %d", (int)m->tenant->nice);
-    return launch->builtin || become_user(&t->bench->request.account, err);
+    return become_user(&t->bench->request.account, err);
 }
 
 /* Before the gate, so that the search is not timed. */
@@ -60,14 +60,26 @@ static const char *find_program(struct pool *pool, const char *name)
     return strchr(name, '/') ? name : path_find_program(pool, name) ?: name;
 }
 
+static const char *advice_for(const struct launch *launch, int code)
+{
+    if (launch->builtin && code == EACCES)
+        return "; built-ins run as the user: `chmod a+rx` the program, or add --user root";
+    return code == ENOENT && strpbrk(launch->argv[0], " |<>;")
+               ? "; a command is a list of words, with no shell: leave out the quotes, or write sh "
+                 "-c 'LINE'"
+               : "";
+}
+
 static _Noreturn void child_main(const struct trial *t, const struct member *m,
                                  const struct launch *launch, char **environment, pid_t harness)
 {
     struct error err;
+    struct rusage usage;
     char byte = 0;
 
-    dup2(m->log_write_fd, STDOUT_FILENO);
-    dup2(m->log_write_fd, STDERR_FILENO);
+    dup2(m->outlets[launch->is_helper ? SPEAKER_HELPER : SPEAKER_TENANT].ends[WRITE_END],
+         STDOUT_FILENO);
+    dup2(STDOUT_FILENO, STDERR_FILENO);
     /* At once, for the guard waits for the last copy of its pipe to close. */
     fd_close_others((int[]){launch->gate, t->acks[WRITE_END]}, 2);
     setsid();
@@ -90,13 +102,15 @@ static _Noreturn void child_main(const struct trial *t, const struct member *m,
     const char *program = launch->builtin ? "/proc/self/exe" : find_program(t->pool, name);
     setrlimit(RLIMIT_NOFILE, &t->bench->files);
     reset_signals(launch->builtin);
-
+    getrusage(RUSAGE_SELF, &usage);
+    *t->bench->launch_rss_kb = MAX(*t->bench->launch_rss_kb, usage.ru_maxrss);
     if (launch->gate >= 0 &&
         (!file_write_all(t->acks[WRITE_END], "g", 1) || read(launch->gate, &byte, 1) != 0))
         _exit(EXIT_CANNOT_RUN);
     execvp(program, (char *const *)launch->argv);
     int code = errno;
-    dprintf(STDERR_FILENO, "cannot run %s: %s\n", name, strerror(code));
+    dprintf(STDERR_FILENO, "cannot run %.60s: %s%s\n", name, strerror(code),
+            advice_for(launch, code));
     _exit(code == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN);
 }
 
@@ -131,6 +145,7 @@ bool spawn_member(struct trial *t, struct member *m, bool gated, struct error *e
     for (size_t i = 0; i < m->tenant->words.count; i++)
         strings_add(&pool, &argv, m->tenant->words.items[i]);
     launch.argv = argv.items;
+    m->spawned_ns = clock_now_ns();
     m->session = m->pid = launch_child(t, m, &launch, err);
     t->acks_due += gated && m->pid;
     return m->pid != 0;

@@ -37,13 +37,8 @@ static bool create_groups(struct trial *t, struct error *err)
 static bool open_channels(struct trial *t, struct member *m, struct error *err)
 {
     const struct account *account = &t->bench->request.account;
-    int ends[2];
-
-    if (pipe2(ends, O_CLOEXEC) != 0)
-        return error_system(err, "cannot make a pipe for tenant \"%s\"", m->tenant->name);
-    m->log_fd = ends[READ_END];
-    m->log_write_fd = ends[WRITE_END];
-    fcntl(m->log_fd, F_SETFL, O_NONBLOCK);
+    if (!log_open(t, m, err))
+        return false;
     if (m->tenant->words.count == 0)
         return true;
 
@@ -102,7 +97,7 @@ static bool await_gates(struct trial *t, struct error *err)
     FOR_EACH (m, t->members, t->count)
         if (m->row->values[METRIC_EXIT_CODE] == EXIT_CANNOT_RUN)
             return error_host(err, "cannot start tenant \"%s\": %s", m->tenant->name,
-                              log_last_line(t, m) ?: "it ended early");
+                              log_last_line(t, m, SPEAKER_TENANT) ?: "it ended early");
     return true;
 }
 
@@ -117,6 +112,13 @@ static bool start_background(struct trial *t, struct error *err)
 
 bool start_tenants(struct trial *t, struct error *err)
 {
+    int lost = hotplug_lost_cpu(&t->bench->hotplug, &t->bench->request.topology->arena);
+
+    /* Even if it is back: on v1 it stays out of every cpuset that had it. */
+    if (lost >= 0) {
+        error_host(err, "CPU %d went offline during the run", lost);
+        return error_hint(err, "the trials so far are saved: bring it back, then add --resume");
+    }
     describe_groups(t);
     FOR_EACH (m, t->members, t->count) {
         if (!open_channels(t, m, err) || (m->tenant->prepare && !ready_prepare(t, m, err)))

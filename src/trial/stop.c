@@ -5,22 +5,36 @@
 #define COMMAND_GRACE_NS (500 * MS)
 #define BUILTIN_GRACE_NS (20 * SECOND)
 
+/* The shell of a command line may go first, and a daemon has none. */
+static bool is_running(const struct member *m)
+{
+    return m->pid || (m->session && !m->is_removed && m->row->events[EVENT_LEFT_RUNNING] == 0 &&
+                      m->tenant->kind == TENANT_COMMAND && group_population(&m->group) > 0);
+}
+
 /* Asks those still running to stop, so that they can report. */
 void stop_politely(struct trial *t)
 {
     int64_t asked = clock_now_ns();
 
+    FOR_EACH (m, t->members, t->count) {
+        if (m->tenant->kind == TENANT_COMMAND && is_running(m))
+            group_terminate(&m->group, m->pid);
+        else if (m->pid)
+            kill(m->pid, SIGTERM);
+    }
     FOR_EACH (m, t->members, t->count)
-        if (m->pid)
-            kill(-m->pid, SIGTERM);
-    FOR_EACH (m, t->members, t->count)
-        if (m->planned->limits.quota_us && (m->pid || m->tenant->kind == TENANT_PARENT))
+        if (m->planned->limits.quota_us && (m->tenant->kind == TENANT_PARENT || is_running(m)))
             group_lift_quota(&m->group);
     FOR_EACH (m, t->members, t->count) {
         int64_t deadline =
             asked + (m->tenant->kind == TENANT_WORKLOAD ? BUILTIN_GRACE_NS : COMMAND_GRACE_NS);
-        while (m->pid && t->now_ns < deadline && !t->bench->stop_signal)
+        /* The last process of a group is our child by then, so its end wakes us. */
+        while (is_running(m) && t->now_ns < deadline && !t->bench->stop_signal)
             watch_step(t, deadline);
+        if (m->row->status == STATUS_OK && m->tenant->kind == TENANT_COMMAND && is_running(m))
+            row_note(t->pool, m->row, "killed %s after SIGTERM",
+                     duration_text(t->pool, COMMAND_GRACE_NS));
     }
 }
 
@@ -51,11 +65,8 @@ bool stop_everything(struct trial *t, struct error *err)
     FOR_EACH (m, t->members, t->count)
         while (removed && (m->pid || t->helper))
             watch_step(t, INT64_MAX);
-    FOR_EACH (m, t->members, t->count) {
-        log_drain(t, m);
-        fd_close(&m->log_fd);
-        fd_close(&m->log_write_fd);
-    }
+    FOR_EACH (m, t->members, t->count)
+        log_close(t, m);
     for (int end = READ_END; end <= WRITE_END; end++) {
         fd_close(&t->acks[end]);
         fd_close(&t->foreground_gate[end]);

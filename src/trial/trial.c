@@ -16,14 +16,14 @@ static void set_up_members(struct trial *t, struct trial_result *result)
             .row = &result->record.rows[i],
             .log = &result->logs[i],
             .kept = t->count <= MOST_KEEPING ? NEW(t->pool, struct kept_files, 1) : NULL,
-            .log_fd = -1,
-            .log_write_fd = -1};
+            .outlets = {{.ends = {-1, -1}}, {.ends = {-1, -1}}}};
         row_clear(t->members[i].row);
     }
 }
 
 static void check_afterwards(struct trial *t)
 {
+    watch_check_cpus(t);
     FOR_EACH (m, t->members, t->count) {
         if (t->spoiled)
             return;
@@ -32,7 +32,7 @@ static void check_afterwards(struct trial *t)
         /* A group that can be removed was empty, and that is cheaper to learn than its list. */
         m->is_removed = has_ended && group_remove(&m->group);
         size_t left = has_ended && !m->is_removed ? group_population(&m->group) : 0;
-        m->left_running = left > 0;
+        m->row->events[EVENT_LEFT_RUNNING] = (double)left;
         if (left)
             row_note(t->pool, m->row, "left %zu process%s running, which cgbench killed", left,
                      left > 1 ? "es" : "");
@@ -73,6 +73,7 @@ bool trial_run(struct pool *pool, struct bench *bench, const struct trial_reques
                               .background_gate = {-1, -1},
                               .acks = {-1, -1},
                               .now_ns = now,
+                              .restart_due_ns = INT64_MAX,
                               .tick_due_ns = now + SECOND};
         if (!attempt(&trial, result, err))
             return false;

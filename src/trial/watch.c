@@ -35,6 +35,14 @@ void watch_check_member(struct trial *t, struct member *m)
             t, text_format(t->pool, "a setting of %s changed: %s", m->tenant->name, why.message));
 }
 
+void watch_check_cpus(struct trial *t)
+{
+    int lost = hotplug_lost_cpu(&t->bench->hotplug, &t->bench->request.topology->arena);
+
+    if (lost >= 0)
+        rows_invalidate(t, text_format(t->pool, "CPU %d went offline", lost));
+}
+
 static void read_signals(struct trial *t)
 {
     struct signalfd_siginfo infos[8];
@@ -51,7 +59,7 @@ static void read_signals(struct trial *t)
         else if (number != SIGCHLD && number != SIGCONT && !t->bench->stop_signal)
             t->bench->stop_signal = number;
     }
-    reap_restart_background(t);
+    t->restart_due_ns = reap_restart_background(t);
 }
 
 static void look_at_quota(struct trial *t, struct member *m)
@@ -95,11 +103,15 @@ static int64_t run_timers(struct trial *t)
     if (t->tick_due_ns <= t->now_ns) {
         t->tick_due_ns = t->now_ns + SECOND;
         t->request->on_tick(t->request->context);
-        /* One tenant a second: a process that left would be gone by the end. */
-        if (t->phase == PHASE_WINDOW)
+        if (t->phase == PHASE_WINDOW) {
+            watch_check_cpus(t);
+            /* One tenant a second: a process that left would be gone by the end. */
             watch_check_member(t, &t->members[t->next_checked++ % t->count]);
+        }
     }
-    return MIN(next, t->tick_due_ns);
+    if (t->restart_due_ns <= t->now_ns)
+        t->restart_due_ns = reap_restart_background(t);
+    return MIN(next, MIN(t->tick_due_ns, t->restart_due_ns));
 }
 
 static void read_acks(struct trial *t)
@@ -113,6 +125,7 @@ static void read_acks(struct trial *t)
 
 void watch_step(struct trial *t, int64_t deadline_ns)
 {
+    size_t outlets = SPEAKERS * t->count;
     int64_t wake = run_timers(t);
 
     wake = MIN(deadline_ns, wake);
@@ -120,20 +133,20 @@ void watch_step(struct trial *t, int64_t deadline_ns)
         timerfd_settime(t->bench->timer_fd, TFD_TIMER_ABSTIME,
                         &(struct itimerspec){.it_value = {wake / SECOND, wake % SECOND}}, NULL);
     t->armed_ns = wake;
-    t->polled = t->polled ? t->polled : NEW(t->pool, struct pollfd, POLL_LOGS + t->count);
+    t->polled = t->polled ? t->polled : NEW(t->pool, struct pollfd, POLL_LOGS + outlets);
     t->polled[POLL_SIGNALS] = (struct pollfd){.fd = t->bench->signal_fd, .events = POLLIN};
     t->polled[POLL_TIMER] = (struct pollfd){.fd = t->bench->timer_fd, .events = POLLIN};
     t->polled[POLL_ACKS] = (struct pollfd){.fd = t->acks[READ_END], .events = POLLIN};
-    for (size_t i = 0; i < t->count; i++)
-        t->polled[POLL_LOGS + i] = (struct pollfd){.fd = t->members[i].log_fd, .events = POLLIN};
-
-    poll(t->polled, POLL_LOGS + t->count, -1);
+    for (size_t i = 0; i < outlets; i++)
+        t->polled[POLL_LOGS + i] = (struct pollfd){
+            .fd = t->members[i / SPEAKERS].outlets[i % SPEAKERS].ends[READ_END], .events = POLLIN};
+    poll(t->polled, POLL_LOGS + outlets, -1);
     t->now_ns = clock_now_ns(); /* before anything else: this may be a tenant's end */
     if (t->polled[POLL_SIGNALS].revents)
         read_signals(t);
     if (t->polled[POLL_ACKS].revents)
         read_acks(t);
-    for (size_t i = 0; i < t->count; i++)
+    for (size_t i = 0; i < outlets; i++)
         if (t->polled[POLL_LOGS + i].revents)
-            log_drain(t, &t->members[i]);
+            log_drain(t, &t->members[i / SPEAKERS], i % SPEAKERS);
 }

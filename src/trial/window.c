@@ -72,9 +72,12 @@ static void blame_timeout(struct trial *t)
     const char *why =
         text_format(t->pool, "timed out after %s", duration_text(t->pool, t->request->timeout_ns));
 
-    FOR_EACH (m, t->members, t->count)
-        if (t->running_foreground == 0 || (m->pid && !m->tenant->background))
-            rows_fail(t, m, STATUS_TIMEOUT, why);
+    FOR_EACH (m, t->members, t->count) {
+        if (t->running_foreground > 0 && (!m->pid || m->tenant->background))
+            continue;
+        rows_fail(t, m, STATUS_TIMEOUT, why);
+        m->row->events[EVENT_TIMED_OUT_S] = (double)t->request->timeout_ns / SECOND;
+    }
 }
 
 void window_measure(struct trial *t)
