@@ -88,6 +88,10 @@ errors go to stderr. Durations carry a unit: 500us, 100ms, 2s, 1min.
 
 *-L* _NAME A,B_
 	For sweep, size: a parameter, put in wherever {NAME} stands; repeatable.
+	Write \\, for a comma inside a value.
+
+*--accept-exit* _LIST_
+	For sweep, size: exit statuses of the command that are no failure (0).
 
 *--prepare* _LINE_
 	For sweep, size: a shell line to run, untimed, before each trial.
@@ -146,7 +150,7 @@ errors go to stderr. Durations carry a unit: 500us, 100ms, 2s, 1min.
 
 *--user* _NAME_
 	For sweep, run, reproduce, size, verify: who runs your commands and owns
-	the results (sudo's caller).
+	the results (sudo's caller). For report, compare: who owns the --output file.
 
 *--wait*
 	For sweep, run, reproduce, size, verify: queues behind another cgbench on
@@ -195,7 +199,7 @@ errors go to stderr. Durations carry a unit: 500us, 100ms, 2s, 1min.
 	For compare: the same for the new side.
 
 *--better* _higher|lower_
-	For compare: which way is better (told from the metric's name).
+	For sweep, run, report, compare: which way is better (told from the metric's name).
 
 *--margin* _PERCENT_
 	For compare: the change that counts (5%).

@@ -5,10 +5,11 @@
 
 /* Metrics. */
 
-bool metric_is_higher_better(const char *name);
+struct metric_descriptor metric_of(const struct record *record, size_t metric);
 /* Fails with "did you mean" if the record has no such metric. */
 bool metric_find(const struct record *record, const char *name, size_t *metric, struct error *err);
-/* A tenant's values by round. A trial counts only if every one of its rows is ok. */
+/* A tenant's values by round. A trial counts only if every one of its rows is ok; but a timeout is
+ * a bad value of unknown size, and for real_s it stands at the limit. */
 struct series metric_series(struct pool *pool, const struct record *record, size_t case_index,
                             size_t tenant, size_t metric);
 /* p99_ms where reported, ops or cpus_used in a fixed window, else real_s. */
@@ -17,24 +18,38 @@ size_t metric_default(const struct record *record, size_t case_index, size_t ten
 struct interval metric_interval(const struct record *record, struct series series);
 bool trial_is_ok(const struct record *record, const struct trial_record *trial);
 
+/* How much worse one series is than another, round by round. */
+struct effect {
+    struct interval
+        worse; /* a ratio, where above 1 is worse; if some value is not positive, a difference */
+    double of_medians; /* the same, from the two medians */
+    bool is_clear;     /* worse beyond noise and an allowance, and by the medians too */
+};
+
+#define EFFECT_UNKNOWN ((struct effect){INTERVAL_UNKNOWN, NAN, false})
+
+/* `allowance` is a fraction of `base`. The interval shown is at ALPHA, and `alpha` decides. */
+struct effect effect_between(struct series series, struct series base, enum better better,
+                             double allowance, double alpha);
+
 /* Summaries. */
 
 enum cause { CAUSE_NONE, CAUSE_CONTENTION, CAUSE_THROTTLED, CAUSE_WAITING };
 extern const char *const cause_names[];
 
 struct tenant_summary {
-    struct spread *metrics;   /* by record.metrics */
-    size_t metric;            /* the one it is judged by */
-    struct interval slowdown; /* against the same case alone; above 1 is worse */
-    bool slowed;              /* the slowdown is beyond noise and the partial periods of a quota */
+    struct spread *metrics; /* by record.metrics */
+    size_t metric;          /* the one it is judged by */
+    struct effect slowdown; /* against the same case alone, allowing for partial periods */
     enum cause cause;
     double quota_error; /* how much too fast partial periods can make it look, as a fraction */
     bool has_gap;       /* cpus_used is off cpus_expected by more than noise explains */
 };
 
 struct case_summary {
-    size_t runs, bad; /* trials that count, and that do not */
-    size_t alone;     /* the same case with neighbor=none, or NOT_FOUND */
+    size_t runs, bad;          /* trials that count, and that do not */
+    size_t timeouts, failures; /* among those */
+    size_t alone;              /* the same case with neighbor=none, or NOT_FOUND */
     struct tenant_summary *tenants;
 };
 
@@ -56,6 +71,8 @@ struct analysis {
     size_t verdicts[VERDICT_COUNT]; /* how many claims have each */
     struct figure_values **figures; /* by figure and column */
     const struct sizing *winner;    /* of `size`; or NULL */
+    bool winner_is_hardest;         /* it had to serve several values of a parameter */
+    bool out_of_reach;
     struct strings warnings;
 };
 
@@ -76,15 +93,14 @@ enum { SWEEP_MODES = 3 };
 extern const char *const sweep_modes[SWEEP_MODES];
 
 struct sweep_cell {
-    size_t case_index, subject;  /* NOT_FOUND: this mode has no such budget */
-    struct interval versus_best; /* above 1 is worse */
-    bool beaten;                 /* the best is better, beyond noise and partial periods */
+    size_t case_index, subject; /* NOT_FOUND: this mode has no such budget */
+    struct effect versus_best;  /* clear: beaten, beyond noise and partial periods */
 };
 
 struct sweep_row {
     const char *cpus;
     struct sweep_cell cells[SWEEP_MODES];
-    int best;         /* by median; -1 with under two modes to compare */
+    int best;         /* by mean; -1 with under two modes to compare */
     bool decided;     /* every other mode is beaten */
     bool whole_arena; /* so there was no neighbor */
 };
@@ -164,12 +180,13 @@ struct side {
 struct compare_request {
     struct side old, new;
     const char *metric; /* or NULL */
-    int direction;      /* 1: higher is better; -1: lower is; 0: by the metric's name */
     double margin;
+    bool is_strict; /* inconclusive fails the gate */
 };
 
 struct compared {
     const char *case_name, *tenant, *metric, *note;
+    enum better better;
     double old, new;
     struct interval ratio; /* new to old */
     enum change change;
@@ -190,7 +207,7 @@ bool compare_sides(struct pool *pool, const struct compare_request *request,
 /* Judges one cell of `cells` from its two samples. `between_hosts`: a lone value borrows the other
  * side's spread. */
 void compare_series(struct pool *pool, struct series old, struct series new, double margin,
-                    bool higher_better, size_t cells, bool between_hosts, struct compared *cell);
+                    size_t cells, bool between_hosts, struct compared *cell);
 
 /* One foreground tenant of one case, on each of several hosts. */
 struct fleet_row {

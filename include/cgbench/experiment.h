@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cgbench/cpu_limits.h"
+#include "cgbench/metric.h"
 #include "cgbench/workload.h"
 #include "cgbench/writeup.h"
 
@@ -74,6 +75,7 @@ struct experiment {
     struct experiment_case *cases;
     size_t case_count;
     struct writeup writeup;
+    struct metric_descriptors descriptors;
     struct strings notes;
 };
 

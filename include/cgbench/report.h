@@ -149,10 +149,9 @@ const char *claims_tally_text(struct pool *pool, const struct analysis *analysis
 /* The rows of `verify` and `reproduce`. */
 const struct table *claims_table(struct pool *pool, const struct analysis *analysis);
 void report_comparison(struct pool *pool, const struct compare_request *request,
-                       const struct comparison *comparison, bool fail_on_inconclusive,
-                       struct report *report);
+                       const struct comparison *comparison, struct report *report);
 const char *comparison_headline(struct pool *pool, const struct compare_request *request,
-                                const struct comparison *comparison, bool fail_on_inconclusive);
+                                const struct comparison *comparison);
 bool comparison_passes(const struct comparison *comparison, bool fail_on_inconclusive);
 void report_sizing(struct pool *pool, const struct analysis *analysis, struct report *report);
 

@@ -1,6 +1,7 @@
 /* The record, results.jsonl, from which everything else derives; and the folder around it. */
 #pragma once
 
+#include "cgbench/metric.h"
 #include "cgbench/owner.h"
 #include "cgbench/stats.h"
 #include "cgbench/writeup.h"
@@ -170,6 +171,7 @@ struct record {
     struct record_case *cases;
     size_t case_count;
     struct writeup writeup;
+    struct metric_descriptors descriptors;
 
     /* Filled by loading. */
     const char *path;

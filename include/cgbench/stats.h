@@ -7,7 +7,13 @@
 struct series {
     const double *values;
     size_t count;
+    double step; /* between the values that can be told apart, such as 1 for counts; or 0 */
+    /* Some true values are higher, or lower, than these show, by an unknown amount. An interval is
+     * then infinite on that side. */
+    bool open_above, open_below;
 };
+
+#define SERIES(items, n) ((struct series){.values = (items), .count = (n)})
 
 struct spread {
     size_t count;
@@ -20,12 +26,16 @@ struct interval {
     bool logs;    /* computed on logarithms; the three above are back on the data's scale */
     double error; /* the standard error, on the scale of the computation */
     double degrees;
+    double slack; /* half a step where all values were equal, on the data's scale; else 0 */
 };
 
-#define INTERVAL_UNKNOWN ((struct interval){NAN, NAN, NAN, true, NAN, NAN})
+#define INTERVAL_UNKNOWN ((struct interval){NAN, NAN, NAN, true, NAN, NAN, 0})
 #define ALPHA 0.05
 
 struct spread series_spread(struct series series);
+/* The largest of 1, 0.1, 0.01 ... of which every value is a multiple; 0 below a millionth. */
+double series_step(struct series series);
+
 double student_cdf(double t, double degrees);
 double student_quantile(double p, double degrees);
 /* The mean; the geometric mean when every value is positive. */

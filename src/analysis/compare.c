@@ -12,6 +12,8 @@ static const char *count_to_settle(struct pool *pool, const struct interval *rat
     enum { MOST_WORTH_RUNNING = 1000 };
     double room = fabs(fabs(log(ratio->value)) - log1p(margin));
 
+    if (isinf(ratio->low) || isinf(ratio->high))
+        return "trials timed out, so their times are unknown";
     if (isnan(ratio->low))
         return text_format(pool, "an interval needs two or more %s a side", unit);
     for (size_t count = have + 1; count <= MOST_WORTH_RUNNING; count += 1 + count / 20) {
@@ -29,13 +31,19 @@ bool compare_is_between_hosts(const struct compare_request *request)
     return request->old.count > 1 || request->new.count > 1;
 }
 
-bool compare_is_higher_better(const struct compare_request *request, const struct compared *cell)
+/* The new side's word counts first. */
+static enum better direction_of(const struct compare_request *request, const char *metric)
 {
-    return request->direction ? request->direction > 0 : metric_is_higher_better(cell->metric);
+    SCRATCH_POOL(pool);
+    struct metric_descriptors stated = request->old.records->descriptors;
+
+    FOR_EACH (d, request->new.records->descriptors.items, request->new.records->descriptors.count)
+        metric_state(&pool, &stated, *d);
+    return metric_describe(&stated, metric).better;
 }
 
 void compare_series(struct pool *pool, struct series old, struct series new, double margin,
-                    bool higher_better, size_t cells, bool between_hosts, struct compared *cell)
+                    size_t cells, bool between_hosts, struct compared *cell)
 {
     struct spread before = series_spread(old), after = series_spread(new);
     double alpha = ALPHA / (double)cells; /* Bonferroni */
@@ -43,8 +51,8 @@ void compare_series(struct pool *pool, struct series old, struct series new, dou
                                  ? interval_lone(new, old, alpha)
                                  : interval_welch(new, old, alpha);
     double base = fabs(before.mean);
-    double above = change.logs ? 1 + margin : margin * base,
-           below = change.logs ? 1 / (1 + margin) : -margin * base;
+    double room = fmax(margin * base, change.slack), above = change.logs ? 1 + room / base : room,
+           below = change.logs ? 1 / above : -room;
 
     cell->old = before.median;
     cell->new = after.median;
@@ -59,7 +67,8 @@ void compare_series(struct pool *pool, struct series old, struct series new, dou
                         number_rounded(pool, change.low), number_rounded(pool, change.high));
     }
     if (change.low > above || change.high < below)
-        cell->change = (change.low > above) == higher_better ? CHANGE_IMPROVED : CHANGE_REGRESSED;
+        cell->change = (change.low > above) == (cell->better == BETTER_HIGHER) ? CHANGE_IMPROVED
+                                                                               : CHANGE_REGRESSED;
     else
         cell->change =
             change.low >= below && change.high <= above ? CHANGE_SAME : CHANGE_INCONCLUSIVE;
@@ -107,10 +116,14 @@ static void judge_cell(struct pool *pool, const struct compare_request *request,
     SCRATCH_POOL(scratch);
     bool between_hosts = compare_is_between_hosts(request);
 
+    cell->better = direction_of(request, cell->metric);
     compare_series(pool, side_sample_of(&scratch, request->old, cell, cell->metric, between_hosts),
                    side_sample_of(&scratch, request->new, cell, cell->metric, between_hosts),
-                   request->margin, compare_is_higher_better(request, cell), cells, between_hosts,
-                   cell);
+                   request->margin, cells, between_hosts, cell);
+    if (!between_hosts) {
+        cell->old = side_median(request->old.records, cell);
+        cell->new = side_median(request->new.records, cell);
+    }
     for (size_t i = 0; i < request->new.count && cell->change != CHANGE_MISSING; i++) {
         const char *why = why_missing(&scratch, &request->new.records[i], cell);
         if (why) {
@@ -124,7 +137,15 @@ static void judge_cell(struct pool *pool, const struct compare_request *request,
 static bool has_old_value(const struct compare_request *request, const struct compared *cell)
 {
     SCRATCH_POOL(pool);
-    return series_spread(side_sample_of(&pool, request->old, cell, cell->metric, true)).count > 0;
+    FOR_EACH (record, request->old.records, request->old.count) {
+        size_t index = name_index_find(&record->case_index, cell->case_name);
+        if (series_spread(side_find_series(&pool, record, cell, cell->metric)).count == 0)
+            continue;
+        FOR_EACH (at, record->cases[index].trials, record->cases[index].trial_count)
+            if (trial_is_ok(record, &record->trials[*at]))
+                return true;
+    }
+    return false;
 }
 
 static bool has_baseline(const struct compare_request *request, const struct comparison *comparison)
@@ -162,8 +183,15 @@ bool compare_sides(struct pool *pool, const struct compare_request *request,
     comparison->confidence = 1 - ALPHA / (double)comparison->count;
     FOR_EACH (cell, cells, comparison->count) {
         judge_cell(pool, request, comparison->count, cell);
+        if (compare_is_between_hosts(request))
+            outliers_judge(pool, request, comparison, cell);
         comparison->tally[cell->change]++;
     }
+    if (comparison->count < listed)
+        strings_add(pool, &comparison->warnings,
+                    text_format(pool,
+                                "%zu of %zu cases are not gated: the old side has no %s for them",
+                                listed - comparison->count, listed, request->metric));
     differences_list(pool, request, comparison);
     caveats_list(pool, request, comparison);
     return true;

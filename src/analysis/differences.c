@@ -3,17 +3,57 @@
 
 #define TOLERANCE 0.001
 
+static const char *tenant_difference(struct pool *pool, const struct record_tenant *old,
+                                     const struct record_tenant *new)
+{
+    if (!old || !new)
+        return text_format(pool, "only the %s side has %s", old ? "old" : "new",
+                           (old ?: new)->name);
+    if (!text_equal(old->runs, new->runs))
+        return text_format(pool, "%s's \"%s\" became \"%s\"", old->name, old->runs ?: "",
+                           new->runs ?: "");
+    if (old->revision != new->revision)
+        return text_format(pool, "%s ran another revision of the built-in %s", old->name,
+                           old->runs ?: "");
+    return text_equal(old->setup, new->setup)
+               ? NULL
+               : text_format(pool, "%s's \"%s\" became \"%s\"", old->name, old->setup ?: "",
+                             new->setup ?: "");
+}
+
+/* Of any tenant: a neighbor's settings are part of the work. */
+static const char *case_difference(struct pool *pool, const struct record *old,
+                                   const struct record *new, const char *name)
+{
+    size_t was = name_index_find(&old->case_index, name),
+           is = name_index_find(&new->case_index, name);
+    const char *difference = NULL;
+
+    if (was == NOT_FOUND || is == NOT_FOUND || new->cases[is].skipped)
+        return NULL;
+    const struct record_case *a = &old->cases[was], *b = &new->cases[is];
+    FOR_EACH (tenant, a->tenants, difference ? 0 : a->tenant_count)
+        difference = tenant_difference(
+            pool, tenant, name_lookup(tenant->name, b->tenants, b->tenant_count, sizeof(*tenant)));
+    FOR_EACH (tenant, b->tenants, difference ? 0 : b->tenant_count)
+        if (record_find_tenant(a, tenant->name) == NOT_FOUND)
+            difference = tenant_difference(pool, NULL, tenant);
+    return difference;
+}
+
 static const char *work_difference(struct pool *pool, const struct compare_request *request,
-                                   const struct compared *cell)
+                                   const struct compared *cell, bool is_new_case)
 {
     static const char *const counts[] = {"primes", "reads", "ops"};
-    const struct record_tenant *old = side_find_tenant(request->old.records, cell),
-                               *new = side_find_tenant(request->new.records, cell);
+    const struct record_tenant *old = side_find_tenant(request->old.records, cell);
+    const char *difference = NULL;
 
-    if (!old || !new)
-        return NULL;
-    if (!text_equal(old->runs, new->runs))
-        return text_format(pool, "\"%s\" became \"%s\"", old->runs ?: "", new->runs ?: "");
+    FOR_EACH (record, request->new.records, is_new_case && !difference ? request->new.count : 0)
+        difference = case_difference(pool, request->old.records, record, cell->case_name);
+    FOR_EACH (record, request->old.records, is_new_case && !difference ? request->old.count : 0)
+        difference = case_difference(pool, record, request->new.records, cell->case_name);
+    if (difference || !old)
+        return difference;
     for (size_t i = 0; !old->by_clock && i < COUNT(counts); i++) {
         struct spread a =
             series_spread(side_find_series(pool, request->old.records, cell, counts[i]));
@@ -27,9 +67,7 @@ static const char *work_difference(struct pool *pool, const struct compare_reque
             return text_format(pool, "%s went from %s to %s", counts[i],
                                number_text(pool, a.median), number_text(pool, b.median));
     }
-    return text_equal(old->setup, new->setup)
-               ? NULL
-               : text_format(pool, "\"%s\" became \"%s\"", old->setup ?: "", new->setup ?: "");
+    return NULL;
 }
 
 static const char *facts_of(struct pool *pool, struct side side, const char *name)
@@ -78,7 +116,9 @@ void differences_list(struct pool *pool, const struct compare_request *request,
 
     FOR_EACH (cell, comparison->cells, comparison->count) {
         SCRATCH_POOL(scratch);
-        const char *difference = work_difference(&scratch, request, cell);
+        const char *difference =
+            work_difference(&scratch, request, cell,
+                            cell == comparison->cells || cell[-1].case_name != cell->case_name);
         if (difference && differing++ == 0)
             strings_add(
                 pool, &comparison->warnings,

@@ -8,7 +8,7 @@ static size_t find_odd(struct side hosts, const struct compared *cell, const dou
                        size_t cells)
 {
     SCRATCH_POOL(pool);
-    struct spread all = series_spread((struct series){medians, hosts.count});
+    struct spread all = series_spread(SERIES(medians, hosts.count));
     double extreme = all.max / all.median > all.median / all.min ? all.max : all.min,
            least = INFINITY, most = 0;
     size_t odd = 0;
@@ -23,7 +23,7 @@ static size_t find_odd(struct side hosts, const struct compared *cell, const dou
             continue;
         compare_series(&pool, side_find_series(&pool, &hosts.records[i], cell, cell->metric),
                        side_find_series(&pool, &hosts.records[odd], cell, cell->metric),
-                       FLEET_MARGIN, false, cells, false, &pair);
+                       FLEET_MARGIN, cells, false, &pair);
         if (pair.change != CHANGE_REGRESSED && pair.change != CHANGE_IMPROVED)
             return NOT_FOUND;
         least = fmin(least, medians[i]);
@@ -39,8 +39,9 @@ struct fleet_row *fleet_compare(struct pool *pool, struct side hosts, const char
     struct fleet_row *rows = NEW(pool, struct fleet_row, *count);
 
     for (size_t i = 0; i < *count; i++) {
-        const double *medians =
-            side_sample_of(pool, hosts, &cells[i], cells[i].metric, true).values;
+        double *medians = NEW(pool, double, hosts.count);
+        for (size_t h = 0; h < hosts.count; h++)
+            medians[h] = side_median(&hosts.records[h], &cells[i]);
         rows[i] = (struct fleet_row){cells[i].case_name, cells[i].tenant, cells[i].metric, medians,
                                      find_odd(hosts, &cells[i], medians, *count)};
     }

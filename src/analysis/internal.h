@@ -16,8 +16,8 @@ size_t case_find_variant(const struct record *record, const struct record_case *
 /* A budget of the whole arena leaves no room for a neighbor, and stands in for every one. */
 bool case_fills_arena(const struct record *record, const struct record_case *c);
 
-/* metric.c. A ratio turned so that above 1 is worse; unknown if it is a difference. */
-struct interval worse_ratio(struct series a, struct series b, bool higher_better, double alpha);
+/* warnings.c: those that hold for a comparison too. */
+struct strings warnings_of_trials(struct pool *pool, const struct record *record);
 
 /* measure.c */
 struct no_value {
@@ -36,12 +36,15 @@ const struct record_tenant *side_find_tenant(const struct record *record,
                                              const struct compared *cell);
 struct series side_find_series(struct pool *pool, const struct record *record,
                                const struct compared *cell, const char *metric);
+double side_median(const struct record *record, const struct compared *cell);
 struct series side_sample_of(struct pool *pool, struct side side, const struct compared *cell,
                              const char *metric, bool between_hosts);
 
 /* compare.c */
 bool compare_is_between_hosts(const struct compare_request *request);
-bool compare_is_higher_better(const struct compare_request *request, const struct compared *cell);
+/* outliers.c */
+void outliers_judge(struct pool *pool, const struct compare_request *request,
+                    struct comparison *comparison, struct compared *cell);
 
 /* caveats.c, differences.c */
 void caveats_list(struct pool *pool, const struct compare_request *request,

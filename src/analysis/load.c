@@ -38,8 +38,7 @@ struct stretch *analysis_stretches(struct pool *pool, const struct timeline *tim
     for (size_t i = 0; used && i + stride <= timeline->count; i += stride)
         *PUSH(pool, stretches, *count) = (struct stretch){
             .end_s = timeline->times[i + stride - 1],
-            .cpus_used = series_spread((struct series){used + i, stride}).mean,
-            .throttled =
-                throttled && series_spread((struct series){throttled + i, stride}).max > 0};
+            .cpus_used = series_spread(SERIES(used + i, stride)).mean,
+            .throttled = throttled && series_spread(SERIES(throttled + i, stride)).max > 0};
     return stretches;
 }

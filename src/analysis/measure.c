@@ -17,6 +17,7 @@ struct evaluation {
     const struct record *record;
     struct reference *references;
     size_t count, slot;
+    const char *nudged; /* the key of a reference that reads one step higher; or NULL */
     struct no_value lack;
     bool strict; /* an unknown tenant is an error */
     const struct strings *known;
@@ -103,11 +104,12 @@ static struct series busy_series(struct pool *pool, const struct record *record,
             values[trial->slot] =
                 (j ? values[trial->slot] : 0) + trial->cpu_user[j] + trial->cpu_sys[j];
     }
-    return (struct series){values, record->slot_count};
+    return SERIES(values, record->slot_count);
 }
 
 static bool add_case(struct evaluation *e, size_t index, const char *name,
-                     const struct selector *selector, double *sums, struct error *err)
+                     const struct selector *selector, double *sums, struct series *all,
+                     struct error *err)
 {
     SCRATCH_POOL(pool);
     const struct record_case *c = &e->record->cases[index];
@@ -128,6 +130,9 @@ static bool add_case(struct evaluation *e, size_t index, const char *name,
         e->lack.why = text_format(e->pool, "no trial of %s gave %s", c->name, name);
     for (size_t i = 0; i < values.count; i++)
         sums[i] += values.values[i];
+    all->step = fmax(all->step, values.step);
+    all->open_above = all->open_above || values.open_above;
+    all->open_below = all->open_below || values.open_below;
     return true;
 }
 
@@ -137,12 +142,13 @@ static bool resolve(struct evaluation *e, const char *name, const char *text, st
     double *sums = NEW(e->pool, double, e->record->slot_count), found = 0;
     struct selector selector;
 
+    *series = SERIES(sums, e->record->slot_count);
     if (!parse_selector(e->pool, e->record, text, &selector, err))
         return false;
     for (size_t i = 0; i < e->record->case_count; i++) {
         if (!matches(e->record, &e->record->cases[i], &selector.parameters))
             continue;
-        if (!add_case(e, i, name, &selector, sums, err))
+        if (!add_case(e, i, name, &selector, sums, series, err))
             return false;
         found++;
     }
@@ -151,7 +157,7 @@ static bool resolve(struct evaluation *e, const char *name, const char *text, st
             (struct no_value){text_format(e->pool, "no case matches [%s]", text ?: ""), false};
     for (size_t i = 0; i < e->record->slot_count; i++)
         sums[i] = found > 0 ? sums[i] / found : NAN;
-    *series = (struct series){sums, e->record->slot_count};
+    series->step /= fmax(found, 1);
     return true;
 }
 
@@ -178,6 +184,7 @@ static bool look_up(void *context, const char *name, const char *selector, doubl
         known = memcpy(PUSH(e->pool, e->references, e->count), &fresh, sizeof(fresh));
     }
     *value = e->slot < known->series.count ? known->series.values[e->slot] : NAN;
+    *value += known->key == e->nudged ? known->series.step : 0;
     return true;
 }
 
@@ -191,6 +198,29 @@ bool measure_check(const struct record *record, const struct strings *known, con
     return expr_evaluate(measure, look_up, &e, &value, err);
 }
 
+/* Carries the steps of the counts, and the timeouts, through the arithmetic. */
+static void add_doubts(struct evaluation *e, const char *measure, struct series *series)
+{
+    struct error ignored;
+
+    for (e->slot = 0; e->slot + 1 < series->count && isnan(series->values[e->slot]);)
+        e->slot++;
+    FOR_EACH (reference, e->references, e->count) {
+        double nudged = NAN;
+        e->nudged = reference->key;
+        if (reference->series.step > 0 && expr_evaluate(measure, look_up, e, &nudged, &ignored) &&
+            isfinite(nudged - series->values[e->slot]))
+            series->step = hypot(series->step, nudged - series->values[e->slot]);
+        /* Only a bare metric is known to move the same way. */
+        bool is_bare = text_equal(measure, reference->key),
+             is_open = reference->series.open_above || reference->series.open_below;
+        series->open_above =
+            series->open_above || (is_bare ? reference->series.open_above : is_open);
+        series->open_below =
+            series->open_below || (is_bare ? reference->series.open_below : is_open);
+    }
+}
+
 struct series measure_series(struct pool *pool, const struct record *record, const char *measure,
                              struct no_value *lack)
 {
@@ -202,5 +232,7 @@ struct series measure_series(struct pool *pool, const struct record *record, con
         if (!expr_evaluate(measure, look_up, &e, &values[e.slot], &err) && e.slot == 0)
             e.lack = (struct no_value){text_copy(pool, err.message), false};
     *lack = e.lack.why ? e.lack : (struct no_value){"it divides by zero", false};
-    return (struct series){values, record->slot_count};
+    struct series series = SERIES(values, record->slot_count);
+    add_doubts(&e, measure, &series);
+    return series;
 }

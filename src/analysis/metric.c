@@ -1,22 +1,8 @@
 #include "internal.h"
 
-#include <ctype.h>
-
-bool metric_is_higher_better(const char *name)
+struct metric_descriptor metric_of(const struct record *record, size_t metric)
 {
-    static const char *const exact[] = {"cpus_used", "cpus_steady", "requests", "primes", "reads"};
-    static const char *const words[] = {"ops",        "rps",       "qps",   "tps",
-                                        "iops",       "fps",       "mbps",  "gbps",
-                                        "throughput", "bandwidth", "score", "speed"};
-    SCRATCH_POOL(pool);
-    char *lower = text_copy(&pool, name);
-
-    for (char *c = lower; *c; c++)
-        *c = (char)tolower((unsigned char)*c);
-    for (size_t i = 0; i < COUNT(words); i++)
-        if (text_has_word(lower, words[i], "_-."))
-            return true;
-    return LOOKUP(lower, exact) || text_ends(lower, "_per_s") || strstr(lower, "_per_sec");
+    return metric_describe(&record->descriptors, record->metrics.items[metric]);
 }
 
 bool trial_is_ok(const struct record *record, const struct trial_record *trial)
@@ -34,20 +20,45 @@ bool metric_find(const struct record *record, const char *name, size_t *metric, 
                                                  record->metrics.count, sizeof(const char *));
 }
 
+static bool has_timed_out(const struct record_case *c, const struct trial_record *trial)
+{
+    FOR_EACH (row, trial->rows, c->tenant_count)
+        if (row->events[EVENT_TIMED_OUT_S] > 0)
+            return true;
+    return false;
+}
+
+/* Times come to the nanosecond, and settings are exact. */
+static bool is_coarse(size_t metric)
+{
+    return metric >= METRIC_FIXED || metric == METRIC_PERIODS ||
+           metric == METRIC_THROTTLED_PERIODS || metric == METRIC_BURSTS ||
+           metric == METRIC_CONTEXT_SWITCHES || metric == METRIC_MAX_RSS_KB;
+}
+
 struct series metric_series(struct pool *pool, const struct record *record, size_t case_index,
                             size_t tenant, size_t metric)
 {
     const struct record_case *c = &record->cases[case_index];
     double *values = NEW(pool, double, record->slot_count);
+    struct series series = SERIES(values, record->slot_count);
+    bool is_cut = false;
 
     for (size_t i = 0; i < record->slot_count; i++)
         values[i] = NAN;
-    for (size_t i = 0; tenant < c->tenant_count && i < c->trial_count; i++) {
+    for (size_t i = 0; tenant < c->tenant_count && metric != NOT_FOUND && i < c->trial_count; i++) {
         const struct trial_record *trial = &record->trials[c->trials[i]];
         if (trial_is_ok(record, trial))
             values[trial->slot] = row_value(&trial->rows[tenant], metric);
+        else if (metric == METRIC_REAL_S && trial->rows[tenant].events[EVENT_TIMED_OUT_S] > 0)
+            values[trial->slot] = trial->rows[tenant].events[EVENT_TIMED_OUT_S];
+        is_cut = is_cut || has_timed_out(c, trial);
     }
-    return (struct series){values, record->slot_count};
+    series.step = is_coarse(metric) ? series_step(series) : 0;
+    series.open_below =
+        is_cut && metric != METRIC_REAL_S && metric_of(record, metric).better == BETTER_HIGHER;
+    series.open_above = is_cut && !series.open_below;
+    return series;
 }
 
 static bool reports(const struct record *record, const struct record_case *c, size_t tenant,
@@ -86,9 +97,16 @@ struct interval metric_interval(const struct record *record, struct series serie
     return interval_mean(series, ALPHA);
 }
 
-struct interval worse_ratio(struct series a, struct series b, bool higher_better, double alpha)
+struct effect effect_between(struct series series, struct series base, enum better better,
+                             double allowance, double alpha)
 {
-    struct interval ratio =
-        higher_better ? interval_paired(b, a, alpha) : interval_paired(a, b, alpha);
-    return ratio.logs ? ratio : INTERVAL_UNKNOWN;
+    struct series a = better == BETTER_HIGHER ? base : series,
+                  b = better == BETTER_HIGHER ? series : base;
+    struct interval worse = interval_paired(a, b, ALPHA), strict = interval_paired(a, b, alpha);
+    double over = series_spread(a).median, under = series_spread(b).median;
+
+    return (struct effect){
+        worse, worse.logs ? over / under : over - under,
+        over > under &&
+            strict.low > (worse.logs ? 1 + allowance : allowance * fabs(series_spread(base).mean))};
 }

@@ -22,9 +22,15 @@ struct series side_sample_of(struct pool *pool, struct side side, const struct c
 
     if (!between_hosts)
         return side_find_series(pool, side.records, cell, metric);
-    for (size_t i = 0; i < side.count; i++)
-        medians[i] = series_spread(side_find_series(pool, &side.records[i], cell, metric)).median;
-    return (struct series){medians, side.count};
+    struct series sample = SERIES(medians, side.count);
+    for (size_t i = 0; i < side.count; i++) {
+        struct series rounds = side_find_series(pool, &side.records[i], cell, metric);
+        medians[i] = series_spread(rounds).median;
+        sample.step = fmax(sample.step, isnan(medians[i]) ? 0 : rounds.step);
+        sample.open_above = sample.open_above || rounds.open_above;
+        sample.open_below = sample.open_below || rounds.open_below;
+    }
+    return sample;
 }
 
 /* The judged tenants of every case that has a trial. */
@@ -61,4 +67,26 @@ const struct record_tenant *side_find_tenant(const struct record *record,
                ? NULL
                : name_lookup(cell->tenant, record->cases[index].tenants,
                              record->cases[index].tenant_count, sizeof(struct record_tenant));
+}
+
+static size_t series_count_at(struct series series, double value)
+{
+    size_t count = 0;
+
+    for (size_t i = 0; i < series.count; i++)
+        count += series.values[i] == value;
+    return count;
+}
+
+double side_median(const struct record *record, const struct compared *cell)
+{
+    SCRATCH_POOL(pool);
+    struct series series = side_find_series(&pool, record, cell, cell->metric);
+    struct spread spread = series_spread(series);
+
+    /* The middle may be a timeout, which has no value. */
+    return series.open_above && spread.count > 0 && text_equal(cell->metric, "real_s") &&
+                   2 * series_count_at(series, spread.max) >= spread.count
+               ? NAN
+               : spread.median;
 }

@@ -33,9 +33,51 @@ static bool is_better(const struct analysis *analysis, const struct sizing *a,
                                                      sweep_neighbor_cpus(analysis, b->case_index));
 }
 
+/* Mode, period and burst are the user's to choose. Any other parameter is a condition to be met. */
+static bool is_same_choice(const struct record_case *a, const struct record_case *b)
+{
+    static const char *const chosen[] = {"mode", "period", "burst"};
+
+    FOR_EACH (name, chosen, COUNT(chosen))
+        if (!text_equal(pairs_get(&a->parameters, *name), pairs_get(&b->parameters, *name)))
+            return false;
+    return true;
+}
+
+/* The answer that is enough for every condition under the same choice as `s`; or NULL. */
+static const struct sizing *hardest_like(const struct analysis *a, const struct sizing *s,
+                                         size_t *conditions, bool *out_of_reach)
+{
+    const struct record *record = a->record;
+    const struct record_case *own = &record->cases[s->case_index];
+    const struct sizing *hardest = s;
+    size_t confirmed = 0;
+
+    FOR_EACH (c, record->cases, record->case_count)
+        *conditions +=
+            !c->skipped && is_same_choice(c, own) &&
+            text_equal(pairs_get(&c->parameters, "cpus"), pairs_get(&own->parameters, "cpus"));
+    FOR_EACH (other, record->sizings.items, record->sizings.count) {
+        if (!is_same_choice(&record->cases[other->case_index], own))
+            continue;
+        confirmed += other->confirmed;
+        *out_of_reach = *out_of_reach || other->verdict == SIZING_OUT_OF_REACH;
+        hardest = is_better(a, hardest, other) ? other : hardest;
+    }
+    return s->confirmed && confirmed >= *conditions ? hardest : NULL;
+}
+
 void sizing_pick_winner(struct analysis *analysis)
 {
-    FOR_EACH (s, analysis->record->sizings.items, analysis->record->sizings.count)
-        if (s->confirmed && (!analysis->winner || is_better(analysis, s, analysis->winner)))
-            analysis->winner = s;
+    analysis->out_of_reach = true;
+    FOR_EACH (s, analysis->record->sizings.items, analysis->record->sizings.count) {
+        size_t conditions = 0;
+        bool out_of_reach = false;
+        const struct sizing *hardest = hardest_like(analysis, s, &conditions, &out_of_reach);
+        analysis->out_of_reach = analysis->out_of_reach && out_of_reach;
+        if (hardest && (!analysis->winner || is_better(analysis, hardest, analysis->winner))) {
+            analysis->winner = hardest;
+            analysis->winner_is_hardest = conditions > 1;
+        }
+    }
 }

@@ -22,7 +22,7 @@ static struct series cost_series(struct pool *pool, const struct analysis *a, si
     double *cost = NEW(pool, double, cpu.count);
     for (size_t i = 0; i < cpu.count; i++)
         cost[i] = cpu.values[i] / work.values[i];
-    return (struct series){cost, cpu.count};
+    return SERIES(cost, cpu.count);
 }
 
 /* A slowdown is (CPU time for the same work) x (shortfall in CPUs); the larger factor is the
@@ -32,12 +32,15 @@ static enum cause find_cause(struct pool *pool, const struct analysis *a, size_t
 {
     const struct tenant_summary *s = &a->cases[index].tenants[tenant];
     size_t alone = a->cases[index].alone;
-    struct interval contention = worse_ratio(cost_series(pool, a, index, tenant),
-                                             cost_series(pool, a, alone, twin), false, ALPHA);
+    struct interval contention = interval_paired(cost_series(pool, a, index, tenant),
+                                                 cost_series(pool, a, alone, twin), ALPHA);
 
-    if (!s->slowed || s->slowdown.value <= LEAST_EFFECT)
+    /* The counters say nothing of trials that timed out, nor of why errors rose. */
+    if (!s->slowdown.is_clear || !s->slowdown.worse.logs ||
+        s->slowdown.worse.value <= LEAST_EFFECT || a->cases[index].timeouts ||
+        !metric_of(a->record, s->metric).is_speed)
         return CAUSE_NONE;
-    if (contention.value * contention.value > s->slowdown.value)
+    if (contention.logs && contention.value * contention.value > s->slowdown.worse.value)
         return contention.low > 1 ? CAUSE_CONTENTION : CAUSE_NONE;
     double throttled =
         s->metrics[METRIC_THROTTLED_PERIODS].median / s->metrics[METRIC_PERIODS].median;
@@ -61,15 +64,14 @@ void slowdown_find(struct analysis *a, size_t index)
         size_t twin = record_find_tenant(&record->cases[alone], c->tenants[t].name);
         if (twin == NOT_FOUND)
             continue;
-        s->slowdown = worse_ratio(metric_series(&pool, record, index, t, s->metric),
-                                  metric_series(&pool, record, alone, twin, s->metric),
-                                  metric_is_higher_better(record->metrics.items[s->metric]), ALPHA);
         /* Alone, a tenant can spend a period's quota at once, so its partial periods flatter it
          * more. */
         double flattery = s->metric == METRIC_REAL_S || c->tenants[t].steady
                               ? a->cases[alone].tenants[twin].quota_error
                               : 0;
-        s->slowed = s->slowdown.low > 1 + flattery;
+        s->slowdown = effect_between(metric_series(&pool, record, index, t, s->metric),
+                                     metric_series(&pool, record, alone, twin, s->metric),
+                                     metric_of(record, s->metric).better, flattery, ALPHA);
         s->cause = find_cause(&pool, a, index, t, twin);
     }
 }

@@ -33,6 +33,30 @@ static double quota_error(const struct record *record, const struct record_tenan
            m[METRIC_REAL_S].median;
 }
 
+/* A timeout has its place in the order of the times, but no value. */
+static void count_timeouts_in(const struct record *record, size_t index, size_t tenant,
+                              struct spread *real)
+{
+    SCRATCH_POOL(pool);
+    struct spread all = series_spread(metric_series(&pool, record, index, tenant, METRIC_REAL_S));
+
+    if (all.count == real->count)
+        return;
+    real->median = 2 * real->count > all.count ? all.median : NAN;
+    real->max = NAN;
+}
+
+static void count_faults(const struct record_case *c, const struct trial_record *trial,
+                         struct case_summary *summary)
+{
+    unsigned seen = 0;
+
+    FOR_EACH (row, trial->rows, c->tenant_count)
+        seen |= 1U << row->status;
+    summary->timeouts += seen >> STATUS_TIMEOUT & 1;
+    summary->failures += seen >> STATUS_FAILED & 1;
+}
+
 static void summarize_case(struct pool *pool, struct analysis *a, size_t index, size_t asked)
 {
     const struct record *record = a->record;
@@ -42,9 +66,12 @@ static void summarize_case(struct pool *pool, struct analysis *a, size_t index, 
     const struct row **rows = NEW(&scratch, const struct row *, c->trial_count);
     double *values = NEW(&scratch, double, c->trial_count);
 
-    for (size_t i = 0; i < c->trial_count; i++)
-        if (trial_is_ok(record, &record->trials[c->trials[i]]))
-            rows[summary->runs++] = record->trials[c->trials[i]].rows;
+    FOR_EACH (at, c->trials, c->trial_count) {
+        if (trial_is_ok(record, &record->trials[*at]))
+            rows[summary->runs++] = record->trials[*at].rows;
+        else
+            count_faults(c, &record->trials[*at], summary);
+    }
     summary->bad = c->trial_count - summary->runs;
     summary->tenants = NEW(pool, struct tenant_summary, c->tenant_count);
     for (size_t t = 0; t < c->tenant_count; t++) {
@@ -53,13 +80,15 @@ static void summarize_case(struct pool *pool, struct analysis *a, size_t index, 
         for (size_t m = 0; m < record->metrics.count; m++) {
             for (size_t i = 0; i < summary->runs; i++)
                 values[i] = row_value(&rows[i][t], m);
-            tenant->metrics[m] = series_spread((struct series){values, summary->runs});
+            tenant->metrics[m] = series_spread(SERIES(values, summary->runs));
         }
+        if (summary->timeouts)
+            count_timeouts_in(record, index, t, &tenant->metrics[METRIC_REAL_S]);
         tenant->metric =
             asked != NOT_FOUND && (tenant->metrics[asked].count || !c->tenants[t].background)
                 ? asked
                 : metric_default(record, index, t);
-        tenant->slowdown = INTERVAL_UNKNOWN;
+        tenant->slowdown = EFFECT_UNKNOWN;
         tenant->quota_error = quota_error(record, &c->tenants[t], tenant->metrics);
     }
 }

@@ -67,7 +67,7 @@ static struct sweep_row *row_for(struct pool *pool, struct sweep_group *group, c
         *row = row[-1];
     *row = (struct sweep_row){.cpus = cpus, .best = -1};
     for (int m = 0; m < SWEEP_MODES; m++)
-        row->cells[m] = (struct sweep_cell){NOT_FOUND, NOT_FOUND, INTERVAL_UNKNOWN, false};
+        row->cells[m] = (struct sweep_cell){NOT_FOUND, NOT_FOUND, EFFECT_UNKNOWN};
     return row;
 }
 
@@ -92,43 +92,56 @@ static void fill_group(struct pool *pool, const struct analysis *a, struct sweep
     }
 }
 
+/* By the mean that the ratios are of, so that none of them is below 1. */
+static int pick_best(const struct series *series, enum better better, int *present)
+{
+    bool logs = true;
+    double best = NAN;
+    int mode = -1;
+
+    for (int m = 0; m < SWEEP_MODES; m++)
+        logs = logs && !(series_spread(series[m]).min <= 0);
+    for (int m = 0; m < SWEEP_MODES; m++) {
+        double mean = logs ? interval_mean(series[m], ALPHA).value : series_spread(series[m]).mean;
+        if (!isnan(mean) &&
+            ((*present)++ == 0 || (better == BETTER_HIGHER ? mean > best : mean < best))) {
+            best = mean;
+            mode = m;
+        }
+    }
+    return *present > 1 ? mode : -1;
+}
+
 static void rank(const struct analysis *a, const struct sweep_group *group, struct sweep_row *row)
 {
     SCRATCH_POOL(pool);
-    bool higher = metric_is_higher_better(a->record->metrics.items[group->metric]);
+    enum better better = metric_of(a->record, group->metric).better;
     struct series series[SWEEP_MODES] = {0};
-    double best = NAN;
     int present = 0;
 
+    for (int m = 0; m < SWEEP_MODES; m++)
+        if (row->cells[m].case_index != NOT_FOUND)
+            series[m] = metric_series(&pool, a->record, row->cells[m].case_index,
+                                      row->cells[m].subject, group->metric);
+    row->best = pick_best(series, better, &present);
+    if (row->best < 0)
+        return;
+
+    const struct sweep_cell *best = &row->cells[row->best];
+    const struct case_summary *leader = &a->cases[best->case_index];
+    bool flattered = group->metric == METRIC_REAL_S ||
+                     a->record->cases[best->case_index].tenants[best->subject].steady;
+    double lead = LEAST_LEAD + (flattered ? leader->tenants[best->subject].quota_error : 0);
+    row->decided = true;
     for (int m = 0; m < SWEEP_MODES; m++) {
-        double median =
-            analysis_median(a, row->cells[m].case_index, row->cells[m].subject, group->metric);
-        if (isnan(median))
+        struct effect *effect = &row->cells[m].versus_best;
+        if (m == row->best || series_spread(series[m]).count == 0)
             continue;
-        series[m] = metric_series(&pool, a->record, row->cells[m].case_index, row->cells[m].subject,
-                                  group->metric);
-        if (present++ == 0 || (higher ? median > best : median < best)) {
-            best = median;
-            row->best = m;
-        }
-    }
-    row->decided = present > 1;
-    row->best = row->decided ? row->best : -1;
-    for (int m = 0; present > 1 && m < SWEEP_MODES; m++) {
-        if (m == row->best || !series[m].values)
-            continue;
-        const struct sweep_cell *winner = &row->cells[row->best];
-        bool flattered = group->metric == METRIC_REAL_S ||
-                         a->record->cases[winner->case_index].tenants[winner->subject].steady;
-        double lead =
-            LEAST_LEAD +
-            (flattered ? a->cases[winner->case_index].tenants[winner->subject].quota_error : 0);
-        row->cells[m].versus_best = worse_ratio(series[m], series[row->best], higher, ALPHA);
         /* The best was picked after the fact, out of every pair. */
-        row->cells[m].beaten =
-            worse_ratio(series[m], series[row->best], higher, ALPHA * 2 / (present * (present - 1)))
-                .low > 1 + lead;
-        row->decided = row->decided && row->cells[m].beaten;
+        *effect = effect_between(series[m], series[row->best], better, lead,
+                                 ALPHA * 2 / (present * (present - 1)));
+        effect->is_clear = effect->is_clear && leader->failures + leader->timeouts == 0;
+        row->decided = row->decided && effect->is_clear;
     }
 }
 

@@ -5,12 +5,14 @@ enum { MOST_OF_A_KIND = 5, FEWEST_FOR_P99 = 1000, IN_FLIGHT = 10 };
 
 struct collector {
     struct pool *pool;
-    struct analysis *a;
+    const struct record *record;
+    const struct analysis *a; /* NULL in a comparison */
+    struct strings warnings;
     size_t said;
 };
 
 #define WARN(k, ...)                                                                               \
-    strings_add_once((k)->pool, &(k)->a->warnings, text_format((k)->pool, __VA_ARGS__))
+    strings_add_once((k)->pool, &(k)->warnings, text_format((k)->pool, __VA_ARGS__))
 
 static bool has_room(struct collector *k)
 {
@@ -27,7 +29,7 @@ static void close_kind(struct collector *k, const char *what)
 static void warn_of_failures(struct collector *k, const struct record_case *c, size_t bad)
 {
     for (size_t i = 0; i < c->trial_count; i++) {
-        const struct row *rows = k->a->record->trials[c->trials[i]].rows;
+        const struct row *rows = k->record->trials[c->trials[i]].rows;
         size_t worst = 0;
         for (size_t t = 0; t < c->tenant_count; t++)
             if (rows[t].status != STATUS_OK &&
@@ -42,17 +44,86 @@ static void warn_of_failures(struct collector *k, const struct record_case *c, s
     }
 }
 
-static void warn_of_cases(struct collector *k)
+static void warn_of_bad_trials(struct collector *k)
 {
-    const struct record *record = k->a->record;
-
-    if (analysis_trials_wanted(record) > record->trial_count)
-        WARN(k, "the run is unfinished, with %zu of %zu trials; finish it with --resume",
-             record->trial_count, analysis_trials_wanted(record));
-    for (size_t i = 0; i < record->case_count; i++)
-        if (k->a->cases[i].bad && has_room(k))
-            warn_of_failures(k, &record->cases[i], k->a->cases[i].bad);
+    FOR_EACH (c, k->record->cases, k->record->case_count) {
+        size_t bad = 0;
+        FOR_EACH (at, c->trials, c->trial_count)
+            bad += !trial_is_ok(k->record, &k->record->trials[*at]);
+        if (bad && has_room(k))
+            warn_of_failures(k, c, bad);
+    }
     close_kind(k, "cases have trials that do not count: see status and note in trials.csv");
+}
+
+/* The first row with an event, how many trials have one, and the most in any. */
+struct sighting {
+    const struct row *row;
+    const char *tenant;
+    size_t trials;
+    double most;
+};
+
+/* Of an event; or, from EVENT_COUNT on, of a metric above zero. */
+static struct sighting sight(const struct record *record, size_t what)
+{
+    struct sighting s = {0};
+
+    FOR_EACH (trial, record->trials, record->trial_count) {
+        const struct record_case *c = &record->cases[trial->case_index];
+        bool seen = false;
+        FOR_EACH (row, trial->rows, c->tenant_count) {
+            double amount =
+                what < EVENT_COUNT ? row->events[what] : row_value(row, what - EVENT_COUNT);
+            seen = seen || amount > 0;
+            if (amount > s.most)
+                s = (struct sighting){row, c->tenants[row - trial->rows].name, s.trials, amount};
+        }
+        s.trials += seen;
+    }
+    return s;
+}
+
+static void warn_of_events(struct collector *k)
+{
+    const struct record *record = k->record;
+    size_t errors = name_index_find(&record->metric_index, "errors"), all = record->trial_count;
+    struct sighting s = sight(record, EVENT_REJECTED_LINES);
+
+    if (s.trials)
+        WARN(k,
+             "%s wrote \"%s\" to $CGBENCH_METRICS, which was ignored, in %zu of %zu trials; write "
+             "name=number, with a decimal point and no unit",
+             s.tenant, s.row->rejected ?: "", s.trials, all);
+    if ((s = sight(record, EVENT_UNREAD_METRICS)).trials)
+        WARN(k,
+             "%s's $CGBENCH_METRICS was not read in %zu of %zu trials: it must stay a file of at "
+             "most 1 MiB",
+             s.tenant, s.trials, all);
+    if ((s = sight(record, EVENT_LEFT_RUNNING)).trials)
+        WARN(k,
+             "%s left up to %.0f processes running in %zu of %zu trials; they were killed, and "
+             "their work is not timed",
+             s.tenant, s.most, s.trials, all);
+    if ((s = sight(record, EVENT_PAUSES)).trials)
+        WARN(k,
+             "%s ends at once, and was restarted after pauses in %zu of %zu trials, so it made "
+             "little load; give it lasting work",
+             s.tenant, s.trials, all);
+    else if ((s = sight(record, EVENT_RESTARTS)).trials)
+        WARN(k, "%s ended and was restarted, up to %.0f times, in %zu of %zu trials", s.tenant,
+             s.most, s.trials, all);
+    if (errors != NOT_FOUND && (s = sight(record, EVENT_COUNT + errors)).trials)
+        WARN(k, "%s reported errors, up to %s, in %zu of %zu trials; work that fails can look fast",
+             s.tenant, number_rounded(k->pool, s.most), s.trials, all);
+    if (record->metrics_left_out)
+        WARN(k, "%zu values are left out of the tables, which take %d metric names",
+             record->metrics_left_out, MOST_METRICS);
+}
+
+static void warn_of_gaps(struct collector *k)
+{
+    const struct record *record = k->record;
     for (size_t i = 0; i < record->case_count; i++) {
         for (size_t t = 0; t < record->cases[i].tenant_count; t++) {
             const struct tenant_summary *s = &k->a->cases[i].tenants[t];
@@ -113,7 +184,7 @@ static void warn_of_method(struct collector *k)
 
 static void warn_of_host(struct collector *k)
 {
-    const struct record *record = k->a->record;
+    const struct record *record = k->record;
     double cpus = number_or_nan(record_fact(record, "cpus"));
     size_t loaded = 0, robbed = 0;
 
@@ -155,12 +226,29 @@ static void warn_of_precision(struct collector *k)
     close_kind(k, "cases are short of the precision asked for");
 }
 
+struct strings warnings_of_trials(struct pool *pool, const struct record *record)
+{
+    struct collector k = {.pool = pool, .record = record};
+
+    warn_of_bad_trials(&k);
+    warn_of_events(&k);
+    warn_of_host(&k);
+    return k.warnings;
+}
+
 void warnings_collect(struct pool *pool, struct analysis *analysis)
 {
-    struct collector k = {.pool = pool, .a = analysis};
+    const struct record *record = analysis->record;
+    struct collector k = {.pool = pool, .record = record, .a = analysis};
 
-    warn_of_cases(&k);
+    if (analysis_trials_wanted(record) > record->trial_count)
+        WARN(&k, "the run is unfinished, with %zu of %zu trials; finish it with --resume",
+             record->trial_count, analysis_trials_wanted(record));
+    warn_of_bad_trials(&k);
+    warn_of_events(&k);
+    warn_of_gaps(&k);
     warn_of_method(&k);
     warn_of_precision(&k);
     warn_of_host(&k);
+    analysis->warnings = k.warnings;
 }

@@ -5,7 +5,10 @@ const char *const verdict_names[VERDICT_COUNT] = {"holds", "fails", "inconclusiv
 
 enum verdict verdict_of(const struct interval *interval, double least, double most)
 {
-    if (interval->low >= least && interval->high <= most)
+    /* Counts that never varied are at a bound, not beyond it, until the next count is in reach. */
+    double slack = interval->value >= least && interval->value <= most ? interval->slack : 0;
+
+    if (interval->low >= least - slack && interval->high <= most + slack)
         return VERDICT_HOLDS;
     return interval->high < least || interval->low > most ? VERDICT_FAILS : VERDICT_INCONCLUSIVE;
 }
@@ -22,6 +25,8 @@ static struct claim_result judge(struct pool *pool, const struct record *record,
     enum verdict verdict = verdict_of(&measured, claim->least, claim->most);
     const char *doubt =
         isnan(measured.low) ? "one round gives no interval" : "more rounds may tell";
+    if (isinf(measured.low) || isinf(measured.high))
+        doubt = "trials timed out";
     return (struct claim_result){
         measured, verdict,
         text_join(pool, claim->note, "; ", verdict == VERDICT_INCONCLUSIVE ? doubt : NULL)};
@@ -35,8 +40,9 @@ static struct figure_values evaluate(struct pool *pool, const struct record *rec
     for (size_t r = 0; r < rows; r++) {
         SCRATCH_POOL(scratch);
         struct no_value lack;
+        struct series series = measure_series(&scratch, record, column->measures[r], &lack);
         values.medians[r] =
-            series_spread(measure_series(&scratch, record, column->measures[r], &lack)).median;
+            series.open_above || series.open_below ? NAN : series_spread(series).median;
         if (isnan(values.medians[r]) && lack.is_skipped)
             values.skipped[r] = text_copy(pool, lack.why);
     }

@@ -79,6 +79,7 @@ void campaign_describe(struct pool *pool, const struct experiment *experiment,
                               .seed = experiment->seed,
                               .parameters = experiment->parameters,
                               .writeup = experiment->writeup,
+                              .descriptors = experiment->descriptors,
                               .cases = NEW(pool, struct record_case, plan->count),
                               .case_count = plan->count};
     for (size_t i = 0; i < plan->count; i++) {

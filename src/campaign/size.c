@@ -24,7 +24,7 @@ static bool read_values(struct pool *pool, const struct ladder *l, size_t index,
     const struct record *record = &l->campaign->folder->record;
     size_t metric = NOT_FOUND;
 
-    *series = (struct series){values, 0};
+    *series = SERIES(values, 0);
 
     const struct record_case *c = &record->cases[index];
     for (size_t i = 0; i < c->trial_count; i++) {
@@ -45,6 +45,7 @@ static bool read_values(struct pool *pool, const struct ladder *l, size_t index,
                                c->name);
         values[series->count++] = value;
     }
+    series->step = metric >= METRIC_FIXED ? series_step(*series) : 0;
     return true;
 }
 

@@ -123,6 +123,9 @@ bool dry_run_print(struct measurement *m, const struct plan *plan, const struct 
                    const struct abilities *abilities);
 const char *plan_size_text(const struct measurement *m, const struct plan *plan);
 
+/* report.c. Adds what --metric and --better say. */
+bool call_state_direction(struct call *call, const char *metric, struct metric_descriptors *stated);
+
 /* compare.c: whether --fail-on says inconclusive. */
 bool call_read_strictness(struct call *call, bool *is_strict);
 

@@ -36,20 +36,10 @@ static bool load_side(struct call *call, const char *option, size_t operand, str
     struct record *records = NEW(call->pool, struct record, dirs.count);
     *side = (struct side){records, dirs.count};
     for (size_t i = 0; i < dirs.count; i++)
-        if (!record_load(call->pool, dirs.items[i], &records[i], &call->err))
+        if (!record_load(call->pool, dirs.items[i], &records[i], &call->err) ||
+            !call_state_direction(call, NULL, &records[i].descriptors))
             return false;
     return check_no_repeats(&dirs, &call->err);
-}
-
-static bool read_direction(struct call *call, int *direction)
-{
-    static const char *const choices[] = {"lower", "higher"};
-    const char *text = options_get(&call->options, "--better");
-
-    if (!text)
-        return true;
-    *direction = text_equal(text, "higher") ? 1 : -1;
-    return LOOKUP(text, choices) || ERROR_UNKNOWN(&call->err, "value of --better", text, choices);
 }
 
 bool call_read_strictness(struct call *call, bool *is_strict)
@@ -67,18 +57,17 @@ int compare_main(struct call *call)
                                       .margin = 0.05};
     struct comparison comparison;
     struct report report;
-    bool is_strict = false;
 
     if (!options_percent(&call->options, "--margin", &request.margin, &call->err) ||
-        !read_direction(call, &request.direction) || !call_read_strictness(call, &is_strict) ||
+        !call_read_strictness(call, &request.is_strict) ||
         !load_side(call, "--old", 0, &request.old) || !load_side(call, "--new", 1, &request.new) ||
         !compare_sides(call->pool, &request, &comparison, &call->err))
         return call_fail(call);
     call_warn(call, &comparison.warnings);
     if (!call->format->for_people || options_get(&call->options, "--output"))
-        output_note(comparison_headline(call->pool, &request, &comparison, is_strict));
-    report_comparison(call->pool, &request, &comparison, is_strict, &report);
+        output_note(comparison_headline(call->pool, &request, &comparison));
+    report_comparison(call->pool, &request, &comparison, &report);
     if (!call_print(call, &report))
         return call_fail(call);
-    return comparison_passes(&comparison, is_strict) ? EXIT_DONE : EXIT_GATE_FAILED;
+    return comparison_passes(&comparison, request.is_strict) ? EXIT_DONE : EXIT_GATE_FAILED;
 }

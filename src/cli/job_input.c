@@ -38,7 +38,9 @@ bool job_check_input(struct job *j)
     const struct cgroup_place *places = j->layout.places;
 
     if (!experiment_parse(j->pool, &m->source, &m->arena, &m->experiment, j->err) ||
-        !apply_options(j->options, &m->experiment, j->err) || !layout_for_call(m->call, &j->layout))
+        !apply_options(j->options, &m->experiment, j->err) ||
+        !call_state_direction(m->call, m->experiment.metric, &m->experiment.descriptors) ||
+        !layout_for_call(m->call, &j->layout))
         return false;
     j->abilities = (struct abilities){
         .features = FEATURE_ALL,
@@ -53,7 +55,12 @@ bool job_check_input(struct job *j)
         j->abilities.features &= ~(unsigned)FEATURE_PARTITION;
         cgroup_explain_v1_partitions(&why_not[__builtin_ctz(FEATURE_PARTITION)]);
     }
-    if (m->target)
+    if (m->target) {
         m->experiment.metric = m->target->metric;
+        metric_state(j->pool, &m->experiment.descriptors,
+                     (struct metric_descriptor){.name = m->target->metric,
+                                                .better = isinf(m->target->most) ? BETTER_HIGHER
+                                                                                 : BETTER_LOWER});
+    }
     return job_plan(j) && campaign_check(j->pool, &m->experiment, &j->header, j->err);
 }

@@ -25,14 +25,9 @@ static bool read_request(struct measurement *m, struct target *target, double *r
 
 static int judge(const struct analysis *analysis)
 {
-    const struct sizings *found = &analysis->record->sizings;
-
     if (analysis->winner)
         return EXIT_DONE;
-    FOR_EACH (s, found->items, found->count)
-        if (s->verdict != SIZING_OUT_OF_REACH)
-            return EXIT_HOST_CANNOT;
-    return EXIT_GATE_FAILED;
+    return analysis->out_of_reach ? EXIT_GATE_FAILED : EXIT_HOST_CANNOT;
 }
 
 int size_main(struct call *call)

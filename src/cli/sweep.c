@@ -9,8 +9,8 @@ static const char *joined(struct call *call, const char *name)
 
 bool sweep_from_options(struct measurement *m, double resolution)
 {
-    static const char *const settings[] = {"--runs",   "--warmup",    "--seed",  "--timeout",
-                                           "--sample", "--precision", "--metric"};
+    static const char *const settings[] = {"--runs",   "--warmup",    "--seed",   "--timeout",
+                                           "--sample", "--precision", "--metric", "--better"};
     struct call *call = m->call;
     const struct options *options = &call->options;
     struct sweep sweep = {.modes = joined(call, "--mode"),

@@ -51,6 +51,13 @@ static bool read_setting(const struct scope *scope, const char *key, const char 
         return duration_parse(text, &x->sample_ns, scope->err) &&
                (!x->sample_ns || x->sample_ns >= MS ||
                 error_input(scope->err, "the shortest is 1ms"));
+    if (text_equal(key, "better")) {
+        struct metric_descriptor stated = {.name = x->metric};
+        if (!better_parse(text, &stated.better, scope->err))
+            return false;
+        metric_state(scope->pool, &x->descriptors, stated);
+        return true;
+    }
     if (text_equal(key, "precision"))
         return percent_parse(text, &x->precision, scope->err);
     *(text_equal(key, "name") ? &x->name : &x->metric) = text;
@@ -59,14 +66,40 @@ static bool read_setting(const struct scope *scope, const char *key, const char 
 
 static bool read_settings(const struct scope *scope, const struct node *root)
 {
-    static const char *const keys[] = {"name", "metric",  "runs",   "warmup",
-                                       "seed", "timeout", "sample", "precision"};
+    static const char *const keys[] = {"name",    "metric", "runs",      "warmup", "seed",
+                                       "timeout", "sample", "precision", "better"};
 
     for (size_t i = 0; i < COUNT(keys); i++) {
         const struct node *node = node_get(root, keys[i]);
         const char *text = NULL;
         if (node && !(scope_text(scope, node, i == 0, &text) && read_setting(scope, keys[i], text)))
             return error_prefix(scope->err, "%s", keys[i]) || scope_fail_at(scope, node->line);
+    }
+    return true;
+}
+
+static bool read_metrics(const struct scope *scope, const struct node *metrics)
+{
+    static const char *const keys[] = {"better", "unit"};
+    enum { MOST_DESCRIBED = 256 };
+
+    if (!metrics || !scope_expect(scope, metrics, NODE_MAP, "metrics"))
+        return !metrics;
+    FOR_EACH (item, metrics->items, metrics->count) {
+        struct metric_descriptor stated = {.name = item->key};
+        const char *better = NULL;
+        if (metrics->count > MOST_DESCRIBED) {
+            error_input(scope->err, "more than %d metrics are described", MOST_DESCRIBED);
+            return scope_fail_at(scope, item->line);
+        }
+        if (!scope_check_keys(scope, item->value, "a metric", keys, COUNT(keys)) ||
+            !scope_key(scope, item->value, "unit", &stated.unit) ||
+            !scope_key(scope, item->value, "better", &better) ||
+            (better && !better_parse(better, &stated.better, scope->err))) {
+            error_prefix(scope->err, "metric \"%.100s\"", item->key);
+            return scope_fail_at(scope, item->line);
+        }
+        metric_state(scope->pool, &scope->experiment->descriptors, stated);
     }
     return true;
 }
@@ -135,9 +168,10 @@ static void add_plain_values(struct scope *scope, const struct node *values)
 static bool read_root(struct scope *scope, const struct node *root, struct pairs *overrides)
 {
     static const char *const keys[] = {
-        "name",   "runs",     "warmup",     "seed",   "timeout", "sample",         "precision",
-        "metric", "duration", "parameters", "values", "tenants", "cases",          "presets",
-        "claims", "figures",  "title",      "about",  "credit",  "published_host", "differences"};
+        "name",      "runs",           "warmup",      "seed",       "timeout", "sample",
+        "precision", "metric",         "duration",    "parameters", "values",  "tenants",
+        "cases",     "presets",        "claims",      "figures",    "title",   "about",
+        "credit",    "published_host", "differences", "better",     "metrics"};
 
     if (!root) {
         error_input(scope->err, "the file is empty");
@@ -149,7 +183,8 @@ static bool read_root(struct scope *scope, const struct node *root, struct pairs
         !read_overrides(scope, root, overrides) || !cases_read(scope, root))
         return false;
     add_plain_values(scope, node_get(root, "values"));
-    return read_settings(scope, root) && writeup_read(scope, root);
+    return read_metrics(scope, node_get(root, "metrics")) && read_settings(scope, root) &&
+           writeup_read(scope, root);
 }
 
 bool experiment_parse(struct pool *pool, const struct experiment_source *source,

@@ -42,7 +42,7 @@ static struct columns choose_columns(struct pool *pool, const struct analysis *a
                 add_metric(pool, &columns, s->metric);
             columns.quota = columns.quota || s->metrics[METRIC_PERIODS].count > 0;
             columns.slowdown =
-                columns.slowdown || (!columns.subject_only && !isnan(s->slowdown.value));
+                columns.slowdown || (!columns.subject_only && !isnan(s->slowdown.worse.value));
             columns.gap = columns.gap || s->has_gap;
         }
     }
@@ -69,14 +69,14 @@ static void add_row(struct table *table, const struct analysis *a, const struct 
                                                                 m[METRIC_THROTTLED_PERIODS].median,
                                                                 m[METRIC_PERIODS].median)
                                                   : NULL);
-    if (a->cases[index].runs == 0)
-        table_text(table, "failed");
+    if (fault_text(&a->cases[index]))
+        table_text(table, fault_text(&a->cases[index]));
     else
         table_rounded(table, m[METRIC_CPUS_USED].median);
     table_rounded(table, columns->subject_only ? sweep_neighbor_cpus(a, index)
                                                : m[METRIC_CPUS_EXPECTED].median);
     if (columns->slowdown)
-        table_text(table, interval_text(table->pool, &s->slowdown));
+        table_text(table, effect_text(table->pool, &s->slowdown));
     if (columns->gap)
         table_text(table, s->has_gap ? "gap" : "")->strong = s->has_gap;
 }

@@ -35,7 +35,7 @@ static struct chart *budget_chart(struct pool *pool, const struct analysis *a,
                                   const struct sweep_group *group)
 {
     struct chart *chart = chart_new(pool, CHART_LINES, group_title(pool, group), "budget (CPUs)",
-                                    metric_title(a->record->metrics.items[group->metric]));
+                                    metric_title(pool, a->record, group->metric));
 
     chart->log_x = chart->log_y = true;
     chart->note = "Whiskers: min to max.";

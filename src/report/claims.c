@@ -33,6 +33,8 @@ static const char *measured_text(struct pool *pool, const struct interval *m)
 {
     if (isnan(m->low))
         return isnan(m->value) ? NULL : number_rounded(pool, m->value);
+    if (isinf(m->low) || isinf(m->high))
+        return interval_text(pool, m);
     return text_format(pool, "%s (%s to %s)", number_rounded(pool, m->value),
                        number_rounded(pool, m->low), number_rounded(pool, m->high));
 }

@@ -15,7 +15,7 @@ bool comparison_passes(const struct comparison *comparison, bool fail_on_inconcl
 }
 
 const char *comparison_headline(struct pool *pool, const struct compare_request *request,
-                                const struct comparison *comparison, bool fail_on_inconclusive)
+                                const struct comparison *comparison)
 {
     const size_t *tally = comparison->tally;
     const char *otherwise =
@@ -26,14 +26,14 @@ const char *comparison_headline(struct pool *pool, const struct compare_request 
         if (tally[c])
             strings_add(pool, &counts, text_format(pool, "%zu %s", tally[c], change_names[c]));
     return text_format(pool, "The gate %s at a margin of %g%%: %s",
-                       comparison_passes(comparison, fail_on_inconclusive) ? otherwise : "fails",
+                       comparison_passes(comparison, request->is_strict) ? otherwise : "fails",
                        100 * request->margin, strings_join(pool, &counts, ", "));
 }
 
 static struct table *data_of(struct pool *pool, const struct comparison *comparison)
 {
-    struct table *table =
-        table_new(pool, "case,tenant,metric,ratio,ratio_low,ratio_high,verdict,old,new,note");
+    struct table *table = table_new(
+        pool, "case,tenant,metric,ratio,ratio_low,ratio_high,verdict,old,new,note,better");
 
     FOR_EACH (cell, comparison->cells, comparison->count) {
         table_text(table, cell->case_name);
@@ -46,6 +46,7 @@ static struct table *data_of(struct pool *pool, const struct comparison *compari
         table_number(table, cell->old);
         table_number(table, cell->new);
         table_text(table, cell->note);
+        table_text(table, better_names[cell->better]);
     }
     return table;
 }
@@ -71,7 +72,8 @@ static void add_cells(struct report *report, const struct comparison *comparison
 {
     struct pool *pool = report->pool;
     struct table *table = table_new(pool, "case,metric,old,new,new / old,verdict");
-    struct strings common = text_split(pool, comparison->cells[0].case_name, '/'), notes = {0};
+    struct strings common = text_split(pool, comparison->cells[0].case_name, '/'), notes = {0},
+                   directions = {0};
 
     for (size_t i = 0; i < comparison->count; i++)
         for (size_t p = 0; p < common.count; p++)
@@ -84,6 +86,7 @@ static void add_cells(struct report *report, const struct comparison *comparison
                    *ratio = interval_text(pool, &cell->ratio);
         enum outcome otherwise =
             cell->change == CHANGE_INCONCLUSIVE ? OUTCOME_SKIPPED : OUTCOME_PASSED;
+        strings_add_once(pool, &directions, direction_text(pool, cell->metric, cell->better));
         table_text(table, name);
         table_text(table, cell->metric);
         table_rounded(table, cell->old);
@@ -103,20 +106,20 @@ static void add_cells(struct report *report, const struct comparison *comparison
     }
     report_add_table(report, table);
     report_add(report, BLOCK_CAPTION,
-               "Old and new are medians. The ratio is of geometric means, with %.4g%% Welch "
+               "%s Old and new are medians. The ratio is of geometric means, with %.4g%% Welch "
                "intervals across %s, for 95%% confidence in the gate as a whole.",
-               100 * comparison->confidence, comparison->unit);
+               strings_join(pool, &directions, " "), 100 * comparison->confidence,
+               comparison->unit);
     report_add_items(report, NULL, &notes);
 }
 
 void report_comparison(struct pool *pool, const struct compare_request *request,
-                       const struct comparison *comparison, bool fail_on_inconclusive,
-                       struct report *report)
+                       const struct comparison *comparison, struct report *report)
 {
+    bool fail_on_inconclusive = request->is_strict;
     bool passed = comparison_passes(comparison, fail_on_inconclusive);
     report_begin(pool, "cgbench compare", report);
-    report_add(report, BLOCK_HEADING, "%s",
-               comparison_headline(pool, request, comparison, fail_on_inconclusive));
+    report_add(report, BLOCK_HEADING, "%s", comparison_headline(pool, request, comparison));
     add_cells(report, comparison, fail_on_inconclusive);
     report_add(report, BLOCK_TEXT, "%s", comparison->kernels);
     report_add_items(report, "How the hosts differ", &comparison->host_differences);

@@ -77,9 +77,10 @@ static void add_summary_row(struct table *table, const struct analysis *a, size_
         table_number(table, s->metrics[m].min);
         table_number(table, s->metrics[m].max);
     }
-    table_number(table, s->slowdown.value);
-    table_number(table, s->slowdown.low);
-    table_number(table, s->slowdown.high);
+    struct interval slowdown = s->slowdown.worse.logs ? s->slowdown.worse : INTERVAL_UNKNOWN;
+    table_number(table, isinf(slowdown.low) || isinf(slowdown.high) ? NAN : slowdown.value);
+    table_number(table, slowdown.low);
+    table_number(table, slowdown.high);
     table_text(table, cause_names[s->cause]);
     table_text(table, s->has_gap ? "yes" : NULL);
 }

@@ -14,7 +14,7 @@ struct benchmark *benchmarks_list(struct pool *pool, const struct report *report
             const struct record_case *c = &a->record->cases[i];
             bool names_tenant = record_count_timed(c) != 1;
             for (size_t t = 0; a->cases[i].runs > 0 && t < c->tenant_count; t++) {
-                if (!record_tenant_is_judged(c, t))
+                if (!record_tenant_is_judged(c, t) || fault_text(&a->cases[i]))
                     continue;
                 const char *name = text_join(pool, text_join(pool, host, ": ", c->name),
                                              "/tenant=", names_tenant ? c->tenants[t].name : NULL);

@@ -31,18 +31,24 @@ struct standings {
     int widest_mode;
 };
 
+/* A rise from zero is worse than any ratio. */
+static bool is_worse(const struct effect *a, const struct effect *b)
+{
+    return a->worse.logs == b->worse.logs ? a->worse.value > b->worse.value : b->worse.logs;
+}
+
 static void add_standing(struct pool *pool, const struct sweep_row *row, struct standings *s)
 {
     bool any_beaten = false;
 
     for (int m = 0; m < SWEEP_MODES; m++) {
-        if (!row->cells[m].beaten)
+        if (!row->cells[m].versus_best.is_clear)
             continue;
         any_beaten = true;
         if (!row->decided)
             strings_add(pool, &s->trailed[m], row->cpus);
         if (!s->widest ||
-            row->cells[m].versus_best.value > s->widest->cells[s->widest_mode].versus_best.value) {
+            is_worse(&row->cells[m].versus_best, &s->widest->cells[s->widest_mode].versus_best)) {
             s->widest = row;
             s->widest_mode = m;
         }
@@ -81,12 +87,11 @@ static void say_ranking(struct pool *pool, const struct analysis *a,
     struct strings clauses = clauses_of(pool, &s);
     if (clauses.count)
         SAY("For %s, by %s: %s.", group_title(pool, group),
-            metric_title(a->record->metrics.items[group->metric]),
-            strings_join(pool, &clauses, "; "));
+            metric_title(pool, a->record, group->metric), strings_join(pool, &clauses, "; "));
     if (s.widest)
-        SAY("The widest gap is at %s CPU%s, where %s was %s times as bad as %s.", s.widest->cpus,
+        SAY("The widest gap is at %s CPU%s, where %s was %s %s.", s.widest->cpus,
             plural(number_or_nan(s.widest->cpus)), sweep_modes[s.widest_mode],
-            interval_text(pool, &s.widest->cells[s.widest_mode].versus_best),
+            effect_words(pool, &s.widest->cells[s.widest_mode].versus_best, false),
             sweep_modes[s.widest->best]);
 }
 
@@ -95,34 +100,56 @@ static void say_cost(struct pool *pool, const struct analysis *a, const struct s
 {
     const struct tenant_summary *worst = NULL, *helped = NULL;
     const struct sweep_row *at = NULL;
+    const struct tenant_summary *doubtful = NULL;
+    bool is_speed = metric_of(a->record, group->metric).is_speed;
     double bound = NAN;
+    size_t failures = 0;
 
     FOR_EACH (row, group->rows, group->row_count) {
         const struct sweep_cell *cell = &row->cells[mode];
-        const struct tenant_summary *s = cell->case_index == NOT_FOUND
-                                             ? NULL
-                                             : &a->cases[cell->case_index].tenants[cell->subject];
-        if (!s)
+        if (cell->case_index == NOT_FOUND)
             continue;
-        bound = fmax(bound, s->slowdown.high);
-        if (s->slowed && (!worst || s->slowdown.value > worst->slowdown.value)) {
+        const struct tenant_summary *s = &a->cases[cell->case_index].tenants[cell->subject];
+        const struct interval *worse = &s->slowdown.worse;
+        if (s->slowdown.is_clear && (!worst || is_worse(&s->slowdown, &worst->slowdown))) {
             worst = s;
             at = row;
         }
-        helped = s->slowdown.high < 1 ? s : helped;
+        failures += a->cases[cell->case_index].failures;
+        if (!worse->logs)
+            continue;
+        bound = fmax(bound, worse->high);
+        doubtful = worse->low > 1 ? s : doubtful;
+        helped = worse->high < 1 && s->slowdown.of_medians < 1 ? s : helped;
     }
     if (worst)
-        SAY("Under %s, jerry made the subject up to %s times as slow as alone, at %s CPU%s%s%s. "
-            "jerry still got %.2f CPUs.",
-            sweep_modes[mode], interval_text(pool, &worst->slowdown), at->cpus,
+        SAY("Under %s, jerry made the subject%s%s %s%s alone, at %s CPU%s%s%s.%s",
+            sweep_modes[mode], is_speed ? "" : "'s ",
+            is_speed ? "" : a->record->metrics.items[group->metric],
+            isinf(worst->slowdown.worse.high) ? "" : "up to ",
+            effect_words(pool, &worst->slowdown, is_speed), at->cpus,
             plural(number_or_nan(at->cpus)), cause_words[worst->cause],
             text_equal(sweep_modes[mode], "share") && worst->cause == CAUSE_WAITING
                 ? ", since alone a weight borrows the idle CPUs"
                 : "",
-            sweep_neighbor_cpus(a, at->cells[mode].case_index));
+            isnan(sweep_neighbor_cpus(a, at->cells[mode].case_index))
+                ? ""
+                : text_format(pool, " jerry still got %.2f CPUs.",
+                              sweep_neighbor_cpus(a, at->cells[mode].case_index)));
+    else if (failures)
+        SAY("Under %s, %zu trial%s failed, so the others do not show what jerry cost.",
+            sweep_modes[mode], failures, plural((double)failures));
+    else if (doubtful)
+        SAY("Under %s, the subject was %s alone, which %s.", sweep_modes[mode],
+            effect_words(pool, &doubtful->slowdown, is_speed),
+            doubtful->slowdown.of_medians > 1
+                ? "partial periods of the quota can explain; use longer trials"
+                : "the medians do not show; use more --runs");
     else if (helped)
         SAY("Under %s, the subject did better beside jerry than alone: a ratio of %s.",
-            sweep_modes[mode], interval_text(pool, &helped->slowdown));
+            sweep_modes[mode], interval_text(pool, &helped->slowdown.worse));
+    else if (isinf(bound))
+        SAY("Under %s, timeouts hide what jerry cost; raise --timeout.", sweep_modes[mode]);
     else if (bound > VAGUE)
         SAY("Under %s, noise or short trials hide what jerry cost; use more --runs, or longer "
             "trials.",
@@ -164,10 +191,14 @@ static void say_of_cases(struct pool *pool, const struct analysis *a, struct str
     for (size_t i = 0; i < record->case_count; i++) {
         for (size_t t = 0; t < record->cases[i].tenant_count; t++) {
             const struct tenant_summary *s = &a->cases[i].tenants[t];
-            if (s->cause && slowdowns++ < MOST_SLOWDOWNS)
-                SAY("%s (%s) was %s times as slow as alone%s.", record->cases[i].tenants[t].name,
+            if (s->slowdown.is_clear &&
+                (s->cause || a->cases[i].timeouts || !s->slowdown.worse.logs ||
+                 !metric_of(record, s->metric).is_speed) &&
+                slowdowns++ < MOST_SLOWDOWNS)
+                SAY("%s (%s) was %s alone%s.", record->cases[i].tenants[t].name,
                     case_label(pool, &record->cases[i], &varying),
-                    interval_text(pool, &s->slowdown), cause_words[s->cause]);
+                    effect_words(pool, &s->slowdown, metric_of(record, s->metric).is_speed),
+                    cause_words[s->cause]);
             gaps += s->has_gap;
             expected += s->metrics[METRIC_CPUS_EXPECTED].count > 0;
             farthest = fmax(farthest, fabs(s->metrics[METRIC_CPUS_USED].median -

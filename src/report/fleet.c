@@ -149,6 +149,7 @@ void fleet_add(struct report *report, const struct analysis *analyses, size_t co
     report_add(report, BLOCK_CAPTION,
                "The odd one out is over 5%% from every other host, by Welch intervals corrected "
                "for the number of rows, and farther than they are from each other.");
+    directions_add(report, analyses);
     report_add_chart(report, chart_of(pool, rows, row_count, &labels));
     add_hosts(report, analyses, &labels);
     report->data = table_of(pool, rows, row_count, &labels, false);

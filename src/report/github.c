@@ -12,7 +12,7 @@ static void github_write(FILE *out, const struct report *report)
     FOR_EACH (b, list, count) {
         const char *metric = b->analysis->record->metrics.items[b->summary->metric];
         const struct spread *s = &b->summary->metrics[b->summary->metric];
-        bool inverted = metric_is_higher_better(metric);
+        bool inverted = metric_of(b->analysis->record, b->summary->metric).better == BETTER_HIGHER;
         double value = inverted ? 1 / s->median : s->median,
                range = (inverted ? 1 / s->min - 1 / s->max : s->max - s->min) / 2;
         const char *around = isfinite(range) && range >= 0
@@ -21,8 +21,9 @@ static void github_write(FILE *out, const struct report *report)
         if (isfinite(value) && isfinite(s->median))
             json_array_append_new(
                 all, json_pack("{s:s,s:o,s:o,s:s*,s:o}", "name", b->name, "unit",
-                               json_from_text(inverted ? text_format(pool, "1/%s", metric)
-                                                       : metric_unit(metric)),
+                               json_from_text(
+                                   inverted ? text_format(pool, "1/%s", metric)
+                                            : metric_unit(b->analysis->record, b->summary->metric)),
                                "value", json_from_number(value), "range", around, "extra",
                                json_from_text(text_format(pool, "median %s of %zu rounds", metric,
                                                           s->count))));

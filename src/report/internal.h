@@ -20,8 +20,18 @@ void table_short(struct table *table, const char *text);
 /* wording.c */
 /* "1.52 (1.48 to 1.57)" */
 const char *interval_text(struct pool *pool, const struct interval *interval);
-const char *metric_title(const char *metric); /* with its unit */
-const char *metric_unit(const char *metric);
+const char *effect_text(struct pool *pool,
+                        const struct effect *effect); /* a ratio, or "+7 (5 to 9)" */
+/* "1.52 (1.48 to 1.57) times as slow as", or "7 (5 to 9) worse than" */
+const char *effect_words(struct pool *pool, const struct effect *effect, bool is_speed);
+const char *metric_title(struct pool *pool, const struct record *record,
+                         size_t metric); /* with its unit */
+const char *metric_unit(const struct record *record, size_t metric);
+const char *direction_text(struct pool *pool, const char *metric, enum better better);
+/* Says which way each metric that is judged by is better. */
+void directions_add(struct report *report, const struct analysis *analysis);
+/* "failed" or "timed out" for a case whose medians would mislead; else NULL. */
+const char *fault_text(const struct case_summary *summary);
 const char *group_title(struct pool *pool, const struct sweep_group *group);
 const char *case_label(struct pool *pool, const struct record_case *c,
                        const struct strings *varying);

@@ -91,6 +91,7 @@ static void add_one(struct report *report, const struct analysis *a, bool full)
         sweep_add_tables(report, a);
     else
         cases_add_table(report, a);
+    directions_add(report, a);
     if (writeup->claim_count)
         claims_add(report, a, full);
     report_add_items(report, "Warnings", &a->warnings);

@@ -89,6 +89,9 @@ static struct recipe add_winner(struct report *report, const struct analysis *a)
     report_add(report, BLOCK_HEADING, "Use %s with %s CPU%s%s", parameter(a, s, "mode"),
                parameter(a, s, "cpus"), plural(sizing_budget(a->record, s)),
                s->verdict == SIZING_MEETS ? "" : " (enough, though perhaps not the least)");
+    if (a->winner_is_hardest)
+        report_add(report, BLOCK_TEXT,
+                   "That is the most that any of its rows above needs, so it serves them all.");
     for (size_t i = 0; i < COUNT(tools); i++)
         report_add(report, BLOCK_CODE, "%-11s %s", tools[i], recipe.settings.items[i].value);
     report_add_items(report, NULL, &recipe.conditions);
@@ -99,7 +102,6 @@ void sizing_add(struct report *report, const struct analysis *a)
 {
     const struct sizings *found = &a->record->sizings;
     struct recipe recipe = {0};
-    size_t out_of_reach = 0;
 
     report_add(report, BLOCK_HEADING, "The smallest budget with %s", found->target);
     report_add_table(report, table_for_people(report->pool, a));
@@ -108,7 +110,6 @@ void sizing_add(struct report *report, const struct analysis *a)
         "Means, on rounds that the search did not use; a budget meets the target when its whole t "
         "interval does. The smallest wins, and among equals the one that leaves jerry most.");
     FOR_EACH (s, found->items, found->count) {
-        out_of_reach += s->verdict == SIZING_OUT_OF_REACH;
         if (s->note)
             report_add(report, BLOCK_ITEM, "%s: %s", parameter(a, s, "mode"), s->note);
         if (!s->confirmed && !isnan(s->measured.value))
@@ -119,9 +120,9 @@ void sizing_add(struct report *report, const struct analysis *a)
         recipe = add_winner(report, a);
     else if (found->count > 0)
         report_add(report, BLOCK_TEXT, "%s",
-                   out_of_reach == found->count
+                   a->out_of_reach
                        ? "No budget is enough: the target is out of reach even with the largest."
-                       : "Inconclusive: no budget could be confirmed.");
+                       : "Inconclusive: no budget could be confirmed for all that was asked.");
 
     report->data = table_for_programs(report->pool, a);
     report_set_text(report, "target", found->target);

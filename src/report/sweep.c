@@ -79,9 +79,9 @@ static double value_of(const struct layout *l, const struct sweep_cell *cell, bo
     return analysis_median(l->a, index, record_find_tenant(&cases[index], "subject"), l->metric);
 }
 
-static bool all_failed(const struct layout *l, const struct sweep_cell *cell)
+static const char *fault_of(const struct layout *l, const struct sweep_cell *cell)
 {
-    return cell->case_index != NOT_FOUND && l->a->cases[cell->case_index].runs == 0;
+    return cell->case_index == NOT_FOUND ? NULL : fault_text(&l->a->cases[cell->case_index]);
 }
 
 static void fill_one_mode(struct table *table, const struct layout *l, const struct sweep_row *row)
@@ -89,13 +89,13 @@ static void fill_one_mode(struct table *table, const struct layout *l, const str
     const struct sweep_cell *cell = &row->cells[l->modes[0]];
     const struct tenant_summary *s = &l->a->cases[cell->case_index].tenants[cell->subject];
 
-    if (all_failed(l, cell))
-        table_text(table, "failed");
+    if (fault_of(l, cell))
+        table_text(table, fault_of(l, cell));
     else
         table_rounded(table, value_of(l, cell, false));
     if (l->neighbored) {
         table_rounded(table, value_of(l, cell, true));
-        table_text(table, interval_text(table->pool, &s->slowdown));
+        table_text(table, effect_text(table->pool, &s->slowdown));
         table_text(table, row->whole_arena ? "no room for jerry" : cause_names[s->cause]);
     }
     table_rounded(table, s->metrics[METRIC_CPUS_USED].median);
@@ -114,8 +114,7 @@ static void fill_modes(struct table *table, const struct layout *l, const struct
         if (cell->case_index != NOT_FOUND && l->a->cases[cell->case_index].alone != NOT_FOUND)
             text =
                 text_format(pool, "%s (%s)", text, number_rounded(pool, value_of(l, cell, true)));
-        if (all_failed(l, cell))
-            text = "failed";
+        text = fault_of(l, cell) ?: text;
         table_text(table, cell->case_index == NOT_FOUND ? NULL : text)->strong =
             row->decided && row->best == l->modes[i];
         strings_add(pool, &kept,
@@ -130,10 +129,14 @@ static void fill_modes(struct table *table, const struct layout *l, const struct
 
 static void fill_ranking(struct table *table, const struct layout *l, const struct sweep_row *row)
 {
+    bool by_difference = false;
+
+    for (int m = 0; m < SWEEP_MODES; m++)
+        by_difference = by_difference || !row->cells[m].versus_best.worse.logs;
     for (int i = 0; i < l->mode_count; i++)
         table_text(table, l->modes[i] == row->best
-                              ? "1"
-                              : interval_text(table->pool, &row->cells[l->modes[i]].versus_best));
+                              ? (by_difference ? "0" : "1")
+                              : effect_text(table->pool, &row->cells[l->modes[i]].versus_best));
     table_text(table, row->decided ? sweep_modes[row->best] : "unclear")->strong = row->decided;
 }
 
@@ -177,7 +180,8 @@ static void add_ranking(struct report *report, const struct layout *l, const cha
     table_column(table, "winner");
     fill(report, table, l, fill_ranking, true);
     report_add(report, BLOCK_CAPTION,
-               "Above 1 is worse; 95%% paired t intervals. A winner leads every other mode by more "
+               "Above 1 is worse: geometric means of the rounds' ratios, with 95%% t intervals. A "
+               "winner leads every other mode, in the medians too, by more "
                "than noise, 1%% and the partial periods of a quota explain.");
 }
 
@@ -193,7 +197,7 @@ void sweep_add_tables(struct report *report, const struct analysis *analysis)
         if (text_equal(record->metrics.items[metric], "p99_ms") && !analysis->metric)
             cases_add_table(report, analysis);
         else
-            add_values(report, &l, metric_title(record->metrics.items[metric]));
-        add_ranking(report, &l, metric_title(record->metrics.items[metric]));
+            add_values(report, &l, metric_title(report->pool, record, metric));
+        add_ranking(report, &l, metric_title(report->pool, record, metric));
     }
 }

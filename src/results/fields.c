@@ -2,11 +2,18 @@
 #include "internal.h"
 
 /* clang-format off */
-#define FIELD(type, member, kind) {#member, kind, offsetof(type, member), NULL, 0, 0}
-#define LIST(type, member, count, item, fields) \
-    {#member, FIELD_LIST, offsetof(type, member), fields, offsetof(type, count), sizeof(item)}
-#define END {NULL, FIELD_TEXT, 0, NULL, 0, 0}
+#define FIELD(type, member, of_kind) {.key = #member, .kind = (of_kind), .offset = offsetof(type, member)}
+#define CHOICE(type, member, table) {#member, FIELD_CHOICE, offsetof(type, member), NULL, 0, COUNT(table), table}
+#define LIST_AS(key, type, member, count, item, fields) \
+    {key, FIELD_LIST, offsetof(type, member), fields, offsetof(type, count), sizeof(item), NULL}
+#define LIST(type, member, count, item, fields) LIST_AS(#member, type, member, count, item, fields)
+#define END {.key = NULL}
 /* clang-format on */
+
+static const struct field descriptor_fields[] = {
+    FIELD(struct metric_descriptor, name, FIELD_TEXT),
+    FIELD(struct metric_descriptor, unit, FIELD_TEXT),
+    CHOICE(struct metric_descriptor, better, better_names), END};
 
 static const struct field tenant_fields[] = {FIELD(struct record_tenant, name, FIELD_NAME),
                                              FIELD(struct record_tenant, runs, FIELD_TEXT),
@@ -66,7 +73,9 @@ const struct field question_fields[] = {
     FIELD(struct record, command, FIELD_NAME),
     FIELD(struct record, metric, FIELD_TEXT),
     FIELD(struct record, experiment, FIELD_TEXT),
-    {"writeup", FIELD_OBJECT, offsetof(struct record, writeup), writeup_fields, 0, 0},
+    {"writeup", FIELD_OBJECT, offsetof(struct record, writeup), writeup_fields, 0, 0, NULL},
+    LIST_AS("metrics", struct record, descriptors.items, descriptors.count,
+            struct metric_descriptor, descriptor_fields),
     END};
 
 const struct field start_fields[] = {FIELD(struct record_start, date, FIELD_NAME),

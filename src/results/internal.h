@@ -11,6 +11,7 @@ enum field_kind {
     FIELD_NAME,
     FIELD_FLAG,
     FIELD_INTEGER,
+    FIELD_CHOICE, /* an enum, by name */
     FIELD_NUMBER,
     FIELD_STRINGS,
     FIELD_PAIRS,
@@ -25,6 +26,7 @@ struct field {
     size_t offset;
     const struct field *inner; /* of an object, or of a list's items */
     size_t count_offset, item_size;
+    const char *const *names; /* of a choice: `item_size` of them */
 };
 
 extern const struct field header_fields[], question_fields[], start_fields[];

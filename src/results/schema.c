@@ -33,6 +33,8 @@ static json_t *write_field(const struct field *field, const char *data)
         return json_boolean(*(const bool *)at);
     case FIELD_INTEGER:
         return json_integer(*(const int64_t *)at);
+    case FIELD_CHOICE:
+        return json_from_text(field->names[*(const unsigned *)at]);
     case FIELD_NUMBER:
         return json_from_number(*(const double *)at);
     case FIELD_STRINGS:
@@ -112,6 +114,11 @@ static bool read_field(struct pool *pool, json_t *value, const struct field *fie
     case FIELD_INTEGER:
         *(int64_t *)at = json_integer_value(value);
         return json_is_integer(value);
+    case FIELD_CHOICE: /* a later version's new name reads as the first, which says nothing */
+        for (unsigned i = 0; i < field->item_size; i++)
+            *(unsigned *)at =
+                text_equal(field->names[i], json_string_value(value)) ? i : *(unsigned *)at;
+        return json_is_string(value);
     case FIELD_NUMBER:
         return json_is_number(value);
     case FIELD_OBJECT:

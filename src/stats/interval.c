@@ -2,6 +2,7 @@
 
 struct moments {
     double count, mean, squares;
+    double least_variance; /* what rounding to a step hides */
 };
 
 static void moments_add(struct moments *m, double value)
@@ -15,7 +16,7 @@ static void moments_add(struct moments *m, double value)
 
 static double variance(const struct moments *m)
 {
-    return m->count > 1 ? m->squares / (m->count - 1) : NAN;
+    return m->count > 1 ? fmax(m->squares / (m->count - 1), m->least_variance) : NAN;
 }
 
 static bool all_positive(struct series series)
@@ -31,7 +32,19 @@ static struct moments moments_of(struct series series, bool logs)
     struct moments m = {0};
     for (size_t i = 0; i < series.count; i++)
         moments_add(&m, logs ? log(series.values[i]) : series.values[i]);
+    m.least_variance = pow(series.step / (logs ? exp(m.mean) : 1), 2) / 12;
     return m;
+}
+
+double series_step(struct series series)
+{
+    int decimals = 0;
+
+    for (size_t i = 0; i < series.count; i++)
+        while (decimals <= 6 &&
+               fabs(number_round(series.values[i], decimals) - series.values[i]) > 0)
+            decimals++;
+    return decimals <= 6 ? pow(10, -decimals) : 0;
 }
 
 static int compare_doubles(const void *a, const void *b)
@@ -44,7 +57,7 @@ struct spread series_spread(struct series series)
 {
     SCRATCH_POOL(pool);
     double few[64], *sorted = series.count <= COUNT(few) ? few : NEW(&pool, double, series.count);
-    struct moments m = moments_of(series, false);
+    struct moments m = moments_of(SERIES(series.values, series.count), false);
     size_t n = 0;
 
     for (size_t i = 0; i < series.count; i++)
@@ -59,40 +72,45 @@ struct spread series_spread(struct series series)
                            m.mean,    sqrt(variance(&m))};
 }
 
-static struct interval around(double centre, double error, double degrees, double alpha, bool logs)
+/* For `a` against `b`; `b` is empty for a mean. */
+static struct interval around(struct series a, struct series b, struct interval at, double alpha)
 {
-    double half = error * student_quantile(1 - alpha / 2, degrees);
-    struct interval result = {centre, centre - half, centre + half, logs, error, degrees};
+    double half = at.error * student_quantile(1 - alpha / 2, at.degrees);
 
-    if (logs) {
-        result.value = exp(result.value);
-        result.low = exp(result.low);
-        result.high = exp(result.high);
-    }
-    return result;
+    at.low = at.logs ? exp(at.value - half) : at.value - half;
+    at.high = at.logs ? exp(at.value + half) : at.value + half;
+    at.value = at.logs ? exp(at.value) : at.value;
+    if (!isnan(half) && (a.open_below || b.open_above))
+        at.low = -INFINITY;
+    if (!isnan(half) && (a.open_above || b.open_below))
+        at.high = INFINITY;
+    if (moments_of(a, false).squares + moments_of(b, false).squares == 0)
+        at.slack = fmax(a.step, b.step) / 2;
+    return at;
 }
 
-static struct interval around_mean(const struct moments *m, double alpha, bool logs)
+static struct interval estimate(double centre, double squared_error, double degrees, bool logs)
 {
-    return around(m->count > 0 ? m->mean : NAN, sqrt(variance(m) / m->count), m->count - 1, alpha,
-                  logs);
+    return (struct interval){
+        .value = centre, .error = sqrt(squared_error), .degrees = degrees, .logs = logs};
 }
 
 struct interval interval_mean(struct series series, double alpha)
 {
-    bool logs = all_positive(series);
-    struct moments m = moments_of(series, logs);
-    return around_mean(&m, alpha, logs);
+    return interval_stein(series, series.count, alpha);
 }
 
 struct interval interval_paired(struct series a, struct series b, double alpha)
 {
     bool logs = all_positive(a) && all_positive(b);
-    struct moments m = {0};
+    struct moments m = {.least_variance = moments_of(a, logs).least_variance +
+                                          moments_of(b, logs).least_variance};
 
     for (size_t i = 0; i < a.count && i < b.count; i++)
         moments_add(&m, logs ? log(a.values[i] / b.values[i]) : a.values[i] - b.values[i]);
-    return around_mean(&m, alpha, logs);
+    return around(a, b,
+                  estimate(m.count > 0 ? m.mean : NAN, variance(&m) / m.count, m.count - 1, logs),
+                  alpha);
 }
 
 struct interval interval_welch(struct series a, struct series b, double alpha)
@@ -104,8 +122,9 @@ struct interval interval_welch(struct series a, struct series b, double alpha)
         vx + vy == 0 ? x.count + y.count - 2
                      : (vx + vy) * (vx + vy) / (vx * vx / (x.count - 1) + vy * vy / (y.count - 1));
 
-    return around(x.count > 0 && y.count > 0 ? x.mean - y.mean : NAN, sqrt(vx + vy), degrees, alpha,
-                  logs);
+    return around(
+        a, b, estimate(x.count > 0 && y.count > 0 ? x.mean - y.mean : NAN, vx + vy, degrees, logs),
+        alpha);
 }
 
 struct interval interval_lone(struct series a, struct series b, double alpha)
@@ -114,19 +133,25 @@ struct interval interval_lone(struct series a, struct series b, double alpha)
     struct moments x = moments_of(a, logs), y = moments_of(b, logs),
                    *many = x.count > y.count ? &x : &y;
 
-    return around(x.count > 0 && y.count > 0 ? x.mean - y.mean : NAN,
-                  sqrt(variance(many) * (1 + 1 / many->count)), many->count - 1, alpha, logs);
+    return around(a, b,
+                  estimate(x.count > 0 && y.count > 0 ? x.mean - y.mean : NAN,
+                           variance(many) * (1 + 1 / many->count), many->count - 1, logs),
+                  alpha);
 }
 
 struct interval interval_stein(struct series series, size_t pilot, double alpha)
 {
     bool logs = all_positive(series);
     struct moments all = moments_of(series, logs);
-    struct moments first =
-        moments_of((struct series){series.values, MIN(pilot, series.count)}, logs);
+    struct moments first = moments_of((struct series){.values = series.values,
+                                                      .count = MIN(pilot, series.count),
+                                                      .step = series.step},
+                                      logs);
 
-    return around(all.count > 0 ? all.mean : NAN, sqrt(variance(&first) / all.count),
-                  first.count - 1, alpha, logs);
+    return around(series, SERIES(NULL, 0),
+                  estimate(all.count > 0 ? all.mean : NAN, variance(&first) / all.count,
+                           first.count - 1, logs),
+                  alpha);
 }
 
 double stein_rounds(struct series pilot, double precision, double alpha)

@@ -69,3 +69,15 @@ def test_what_v1_cannot_do_is_explained():
     with mounted("cpu,cpuacct", "cpuset"):
         assert "cgroup v2" in experiment("tenants: {a: {cpuset_count: 1, partition: root, command: 'true'}}", status=3).stderr
         assert "sudo" in cgbench("sweep", status=3, user=4000).stderr and not os.path.exists("cgbench-results")
+
+
+@pytest.mark.parametrize("returns", [False, True])
+def test_a_cpu_that_goes_offline_spoils_the_trial_and_stops_the_run(returns):
+    switch = "/sys/devices/system/cpu/cpu1/online"
+    try:
+        with mounted("cpu,cpuacct"):
+            done = cgbench("sweep --mode share --cpus 1 --neighbor none --runs 2 --out out -- sh -c",
+                           f"echo 0 >{switch}; echo {int(returns)} >{switch}", status=3)
+    finally:
+        write(switch, "1")
+    assert [(row["status"], row["note"]) for row in rows()] == [("invalid", "CPU 1 went offline")] and "--resume" in done.stderr

@@ -4,7 +4,7 @@ import re
 import pytest
 from support import ROOT
 
-EVERYWHERE = {"base", "cpulist", "cpu_limits", "expr", "options", "owner", "writeup"}
+EVERYWHERE = {"base", "cpulist", "cpu_limits", "expr", "metric", "options", "owner", "writeup"}
 MAY_USE = {
     "src/base": "", "src/stats": "stats", "src/host": "host hwloc", "src/cgroup": "cgroup libcgroup",
     "src/experiment": "experiment workload yaml", "src/plan": "plan experiment stats host",

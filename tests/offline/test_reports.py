@@ -120,7 +120,7 @@ def test_the_page_fits_its_window_and_loads_nothing(width, scheme):
 def test_exports_have_the_shapes_and_units_that_their_consumers_document():
     real = float(rows(SAMPLE / "summary.csv")[0]["real_s"])
     hyperfine, bencher, github = (json.loads(report(form)) for form in ("hyperfine", "bencher", "github-benchmark"))
-    theirs = json.loads(subprocess.run("hyperfine -N -r2 --style none --export-json h.json true 2>/dev/null && cat h.json",
+    theirs = json.loads(subprocess.run("hyperfine -r2 --style none --export-json h.json true 2>/dev/null && cat h.json",
                                        shell=True, capture_output=True).stdout)["results"][0]
     assert all(type(hyperfine["results"][0][key]) in (type(value), int) for key, value in theirs.items() if "memory" not in key)
     measure = {"properties": dict.fromkeys(["value", "lower_value", "upper_value"], NUMBER), "required": ["value"], "additionalProperties": False}
@@ -221,8 +221,8 @@ def test_the_gate_refuses_a_baseline_that_crashed_and_a_result_given_twice():
     assert "given twice" in cgbench("compare --old good --old ./good --new good", status=2).stderr
 
 
-def test_a_bad_host_among_good_ones_is_named():
-    for name, factor in (("a", 1), ("b", 1.01), ("c", 1), ("d", 1.02), ("bad", 3)):
+def test_a_bad_host_among_unlike_ones_is_named():
+    for name, factor in (("a", 1), ("b", 1.3), ("c", 1), ("d", 1.2), ("bad", 2)):
         variant(name, factor)
     assert re.findall(r"(\w+) by itself regresses", cgbench("compare --old a --old b --new c --new d --new bad").stdout) == ["bad"]
 

@@ -11,7 +11,7 @@ static struct series noisy(struct random *random, double *values, size_t count, 
     for (size_t i = 0; i < count; i++)
         values[i] = centre * exp(noise * sqrt(-2 * log(random_uniform(random))) *
                                  cos(2 * M_PI * random_uniform(random)));
-    return (struct series){values, count};
+    return SERIES(values, count);
 }
 
 static bool covers(struct interval interval, double truth)
@@ -21,7 +21,7 @@ static bool covers(struct interval interval, double truth)
 
 TEST(quantiles_and_intervals_match_scipy)
 {
-    struct series a = {sample_a, COUNT(sample_a)}, b = {sample_b, COUNT(sample_b)};
+    struct series a = SERIES(sample_a, COUNT(sample_a)), b = SERIES(sample_b, COUNT(sample_b));
     struct interval ours[] = {interval_mean(a, ALPHA), interval_paired(a, b, ALPHA),
                               interval_welch(a, b, ALPHA)};
 
@@ -31,7 +31,7 @@ TEST(quantiles_and_intervals_match_scipy)
         assert_near(ours[i].low, intervals[i][0], 1e-8);
         assert_near(ours[i].high, intervals[i][1], 1e-8);
     }
-    assert_true(isnan(interval_mean((struct series){sample_a, 1}, ALPHA).low));
+    assert_true(isnan(interval_mean(SERIES(sample_a, 1), ALPHA).low));
 }
 
 TEST(intervals_cover_93_to_97_percent)
@@ -41,7 +41,7 @@ TEST(intervals_cover_93_to_97_percent)
 
     for (int i = 0; i < SIMULATIONS; i++) {
         struct series a = noisy(&random, x, COUNT(x), 2, 0.04), b = noisy(&random, y, 6, 1, 0.01),
-                      pilot = {x, 6};
+                      pilot = SERIES(x, 6);
         a.count = (size_t)fmin(stein_rounds(pilot, 0.02, ALPHA), MOST_PRECISION_ROUNDS);
         hits[0] += covers(interval_mean(pilot, ALPHA), 2);
         hits[1] += covers(interval_paired(pilot, b, ALPHA), 2);
@@ -67,8 +67,7 @@ static double alarm_rate(size_t rounds, size_t cells, size_t tested, double slow
         struct compared cell = {0};
         for (size_t i = 0; i < tested && cell.change != CHANGE_REGRESSED; i++)
             compare_series(&pool, noisy(&random, x, rounds, 1, 0.02),
-                           noisy(&random, y, rounds, slowdown, 0.02), margin, false, cells, false,
-                           &cell);
+                           noisy(&random, y, rounds, slowdown, 0.02), margin, cells, false, &cell);
         alarms += cell.change == CHANGE_REGRESSED;
     }
     print_message("%zu rounds, %zu cells, slowdown %g, margin %g: %.3f\n", rounds, cells, slowdown,

@@ -1,0 +1,26 @@
+/* What a metric means, as plain data. */
+#pragma once
+
+#include "cgbench/base.h"
+
+enum better { BETTER_UNSAID, BETTER_LOWER, BETTER_HIGHER, BETTER_COUNT };
+extern const char *const better_names[BETTER_COUNT];
+
+struct metric_descriptor {
+    const char *name; /* NULL: whichever the results are judged by */
+    const char *unit; /* or NULL */
+    enum better better;
+    bool is_speed; /* a time, or work done: a worse value is "slower" */
+};
+
+/* What the user has said. Later ones override earlier ones. */
+struct metric_descriptors {
+    struct metric_descriptor *items;
+    size_t count;
+};
+
+bool better_parse(const char *text, enum better *better, struct error *err);
+void metric_state(struct pool *pool, struct metric_descriptors *stated,
+                  struct metric_descriptor descriptor);
+/* What was stated, and for the rest what the name suggests. */
+struct metric_descriptor metric_describe(const struct metric_descriptors *stated, const char *name);
