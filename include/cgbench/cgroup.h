@@ -32,9 +32,12 @@ const char *cgroup_listed_path(struct pool *pool, const char *listing, enum cont
 /* Replaces each own group by `parent`, where that exists. */
 bool cgroup_enter_parent(struct pool *pool, const char *parent, struct cgroup_layout *layout,
                          struct error *err);
-/* The least quota from `place->dir` up, in CPUs (INFINITY: none). `limited_by` may be NULL; it gets
- * the directory that sets it. */
+/* The least quota that can be read from `place->dir` up, in CPUs (INFINITY: none). `limited_by` may
+ * be NULL; it gets the directory that sets it. */
 double cgroup_ceiling(struct pool *pool, const struct cgroup_place *place, const char **limited_by);
+/* The highest of those groups whose quota cannot be read, or NULL. With one, the ceiling is only an
+ * upper bound. */
+const char *cgroup_unknown_quota(struct pool *pool, const struct cgroup_place *place);
 /* The CPUs that the group at `place->dir` is granted, or NULL. */
 const char *cgroup_granted_cpus(struct pool *pool, const struct cgroup_place *place);
 
@@ -76,7 +79,8 @@ enum { METER_FILES = 3 };
 
 struct dialect {
     void (*cpu_settings)(struct pool *pool, const struct cpu_limits *limits, struct settings *out);
-    double (*read_quota)(struct pool *pool, const char *dir); /* in CPUs; INFINITY for none */
+    double (*read_quota)(struct pool *pool,
+                         const char *dir); /* CPUs; INFINITY: none; NAN: unknown */
     const char *weight_file, *quota_file, *no_quota, *burst_file, *granted_cpus_file,
         *granted_mems_file, *threads_file;
     struct {

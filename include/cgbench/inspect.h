@@ -5,12 +5,13 @@
 #include "cgbench/host.h"
 
 struct process_limits {
-    double effective_cpus, quota_cpus; /* quota NAN: none seen */
+    double effective_cpus, quota_cpus; /* NAN: unknown, or for the quota none */
+    double most_cpus;                  /* by the limits that can be read; gives `threads` */
     int threads, cgroup_version;       /* version 0: no cpu controller is visible */
-    const char *limited_by;            /* "quota", "cpuset", "affinity" or "host" */
-    const char *quota_group;           /* the directory of the group whose quota is least */
-    const char *cpuset;                /* the CPUs that it may run on */
-    double weight, shares;             /* of its own group; NAN: unknown */
+    const char *limited_by;            /* "quota", "cpuset", "affinity", "host" or "unknown" */
+    const char *quota_group; /* the directory of the group whose quota is least, or unknown */
+    const char *cpuset;      /* the CPUs that it may run on */
+    double weight, shares;   /* of its own group; NAN: unknown */
 };
 
 /* `sysroot` is "" for this machine; `pid` may be "self". */
@@ -26,7 +27,7 @@ void doctor_try_features(struct pool *pool, struct nest *nest, const struct topo
 
 struct top_group {
     const char *path;
-    double limit; /* CPUs, or NAN */
+    double limit; /* CPUs; INFINITY: none; NAN: unknown */
     struct counters counters;
     int64_t time_ns;
     double cpus_used, throttled_share; /* since the snapshot before; NAN: unknown */

@@ -20,6 +20,16 @@ double cgroup_ceiling(struct pool *pool, const struct cgroup_place *place, const
     return least;
 }
 
+const char *cgroup_unknown_quota(struct pool *pool, const struct cgroup_place *place)
+{
+    const char *highest = NULL;
+
+    for (const char *dir = place->dir; dir; dir = step_up(pool, place, dir))
+        if (isnan(cgroup_dialect(place->version)->read_quota(pool, dir)))
+            highest = dir;
+    return highest;
+}
+
 const char *cgroup_granted_cpus(struct pool *pool, const struct cgroup_place *place)
 {
     for (const char *dir = place->dir; dir; dir = step_up(pool, place, dir)) {

@@ -5,6 +5,14 @@
 
 enum { ROOM_FOR_A_REASON = 200 }; /* as in "root invalid (...)" */
 
+/* Only cpu.max may have more fields: after a partition's "root" they say that it is invalid. */
+static bool reads_as(const char *found, const struct setting *setting)
+{
+    return text_equal(found, setting->value) ||
+           (text_equal(setting->file, "cpu.max") && text_starts(found, setting->value) &&
+            found[strlen(setting->value)] == ' ');
+}
+
 /* Opens the file unless `*fd` has it. One read gives the whole of a kernel file that fits. */
 static bool check_file(const struct cpu_group *group, const struct setting *setting,
                        const char *file, int *fd, struct error *err)
@@ -22,7 +30,7 @@ static bool check_file(const struct cpu_group *group, const struct setting *sett
                    O_RDONLY | O_CLOEXEC);
     if (*fd < 0 || pread(*fd, found, size, 0) < 0)
         return error_system(err, "cannot read back %s", file);
-    return text_equal(text_trim(found), setting->value) ||
+    return reads_as(text_trim(found), setting) ||
            error_host(err, "%s reads \"%s\", not \"%s\"", file, found, setting->value);
 }
 

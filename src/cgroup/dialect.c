@@ -38,20 +38,35 @@ static void settings_v2(struct pool *pool, const struct cpu_limits *limits, stru
 static double quota_of(const char *quota, const char *period)
 {
     double cpus = number_or_nan(quota) / number_or_nan(period);
-    return number_or_nan(quota) > 0 && cpus > 0 ? cpus : INFINITY;
+    return number_or_nan(quota) > 0 && cpus > 0 && isfinite(cpus) ? cpus : NAN;
+}
+
+/* After a failed read. A group without the file, or one just removed, limits nothing. */
+static double unread_quota(void)
+{
+    return errno == ENOENT || errno == ENODEV ? INFINITY : NAN;
 }
 
 static double read_quota_v1(struct pool *pool, const char *dir)
 {
-    return quota_of(file_text(pool, "%s/cpu.cfs_quota_us", dir),
-                    file_text(pool, "%s/cpu.cfs_period_us", dir));
+    const char *quota = file_text(pool, "%s/cpu.cfs_quota_us", dir);
+
+    if (!quota)
+        return unread_quota();
+    return text_equal(quota, "-1") ? INFINITY
+                                   : quota_of(quota, file_text(pool, "%s/cpu.cfs_period_us", dir));
 }
 
+/* Fields after the period are ignored. */
 static double read_quota_v2(struct pool *pool, const char *dir)
 {
-    char *period = file_text(pool, "%s/cpu.max", dir);
-    const char *quota = strsep(&period, " \t");
-    return quota_of(quota, period ? text_trim(period) : "100000");
+    char *rest = file_text(pool, "%s/cpu.max", dir);
+
+    if (!rest)
+        return unread_quota();
+    const char *quota = strsep(&rest, " \t");
+    rest = rest ? text_trim(rest) : NULL;
+    return text_equal(quota, "max") ? INFINITY : quota_of(quota, strsep(&rest, " \t") ?: "100000");
 }
 
 static const struct dialect v1 = {
@@ -77,7 +92,7 @@ static const struct dialect v1 = {
             [COUNTER_THROTTLED_S] = {2, "throttled_time", 1e-9},
             [COUNTER_BURSTS] = {2, "nr_bursts", 1},
             [COUNTER_BURST_S] = {2, "burst_time", 1e-9},
-            [COUNTER_WAIT_S] = {2, "wait_sum", 1e-9},
+            /* Not wait_sum: that is the waiting of the group's entities, not of its threads. */
         },
 };
 

@@ -10,6 +10,16 @@ static const char *explain(struct pool *pool, const struct process_limits *limit
                                                       : "nothing but the machine";
 }
 
+static const char *headline(struct pool *pool, const struct process_limits *l)
+{
+    if (isnan(l->effective_cpus))
+        return text_format(
+            pool, "at most %g CPU%s; the limit is unknown, because the quota of %s cannot be read",
+            l->most_cpus, plural(l->most_cpus), l->quota_group);
+    return text_format(pool, "%g CPU%s, limited by %s", l->effective_cpus,
+                       plural(l->effective_cpus), explain(pool, l));
+}
+
 static void fill_report(struct report *report, const struct process_limits *l)
 {
     const struct {
@@ -39,8 +49,7 @@ static void fill_report(struct report *report, const struct process_limits *l)
         else
             report_set_number(report, fields[i].key, fields[i].number);
     }
-    report_add(report, BLOCK_HEADING, "%g CPU%s, limited by %s", l->effective_cpus,
-               plural(l->effective_cpus), explain(report->pool, l));
+    report_add(report, BLOCK_HEADING, "%s", headline(report->pool, l));
     report_add_table(report, table);
     report->data = data;
 }
@@ -60,6 +69,8 @@ int limits_main(struct call *call)
                         &call->err))
         return call_fail(call);
     if (options_get(&call->options, "--threads")) {
+        if (isnan(limits.effective_cpus))
+            output_warning(headline(call->pool, &limits));
         printf("%d\n", limits.threads);
         return EXIT_DONE;
     }

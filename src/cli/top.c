@@ -3,7 +3,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-enum { BAR_WIDTH = 20, DIGITS_ACROSS = 64, CPU_CELL_WIDTH = 33, OTHER_COLUMNS_WIDTH = 38 };
+enum { BAR_WIDTH = 20, DIGITS_ACROSS = 64, CPU_CELL_WIDTH = 33, OTHER_COLUMNS_WIDTH = 40 };
 
 static const char *bar_text(struct pool *pool, int id, const struct cpu_times *c)
 {
@@ -54,8 +54,8 @@ static void add_fixed(struct table *table, double value, int decimals)
 static void fill_report(struct report *report, const struct top_snapshot *snapshot, double time_s,
                         struct winsize screen)
 {
-    struct table *data =
-        table_new(report->pool, "time_s,cgroup,cpus_used,percent,limit_cpus,throttled_share");
+    struct table *data = table_new(
+        report->pool, "time_s,cgroup,cpus_used,percent,limit_cpus,throttled_share,limited");
     struct table *table = table_new(report->pool, "CPUs,% of all,limit,throttled %,cgroup");
     double cpus = cpulist_count(&snapshot->online);
 
@@ -63,17 +63,23 @@ static void fill_report(struct report *report, const struct top_snapshot *snapsh
                snapshot->count, plural((double)snapshot->count));
     size_t used = add_cpu_bars(report, snapshot, screen) + 4;
     FOR_EACH (g, snapshot->groups, snapshot->count) {
+        double limit = isinf(g->limit) ? NAN : g->limit;
+        const char *limited = isinf(g->limit) ? "no" : "yes";
         table_number(data, number_round(time_s, 3));
         table_text(data, g->path);
         table_number(data, number_round(g->cpus_used, 3));
         table_number(data, number_round(100 * g->cpus_used / cpus, 1));
-        table_number(data, g->limit);
+        table_number(data, limit);
         table_number(data, number_round(g->throttled_share, 3));
+        table_text(data, isnan(g->limit) ? "unknown" : limited);
         if (screen.ws_row && used++ >= screen.ws_row)
             continue;
         add_fixed(table, g->cpus_used, 2);
         add_fixed(table, 100 * g->cpus_used / cpus, 0);
-        add_fixed(table, g->limit, 2);
+        if (isnan(g->limit))
+            table_text(table, "unknown");
+        else
+            add_fixed(table, limit, 2);
         add_fixed(table, 100 * g->throttled_share, 0);
         table_text(table,
                    screen.ws_col > OTHER_COLUMNS_WIDTH + 10

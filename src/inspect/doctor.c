@@ -17,12 +17,21 @@ void doctor_describe(struct pool *pool, const struct topology *topology,
                      const struct cgroup_layout *layout, struct host_facts *host)
 {
     double ceiling = cgroup_ceiling(pool, &layout->places[CONTROLLER_CPU], NULL);
+    bool is_unknown = cgroup_unknown_quota(pool, &layout->places[CONTROLLER_CPU]) != NULL;
 
     host_describe(pool, topology, host);
     pairs_set(pool, &host->facts, "cgroup", versions_text(pool, layout));
+    if (is_unknown) {
+        pairs_set(pool, &host->facts, "parent_quota", "unknown");
+        host_add_noise(pool, host, "unknown_parent",
+                       "the quota of a group above ours cannot be read, so it is unknown how much "
+                       "CPU time the tenants can have",
+                       "see which with `cgbench limits`, and run with sudo");
+    }
     if (ceiling >= (double)topology->count)
         return;
-    pairs_set(pool, &host->facts, "parent_quota", number_text(pool, ceiling));
+    if (!is_unknown)
+        pairs_set(pool, &host->facts, "parent_quota", number_text(pool, ceiling));
     /* Without the group's path, which may hold a user's name. */
     host_add_noise(
         pool, host, "limited_parent",

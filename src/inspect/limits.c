@@ -69,8 +69,15 @@ bool limits_inspect(struct pool *pool, const char *sysroot, const char *pid,
     if (quota < count)
         limits->limited_by = "quota";
     limits->quota_cpus = isinf(quota) ? NAN : quota;
-    limits->effective_cpus = fmin(quota, count);
-    limits->threads = (int)fmin(fmax(1, ceil(limits->effective_cpus - 1e-9)), CPULIST_MAX);
+    limits->effective_cpus = limits->most_cpus = fmin(quota, count);
+    limits->threads = (int)fmin(fmax(1, ceil(limits->most_cpus - 1e-9)), CPULIST_MAX);
     read_weight(pool, cpu, limits);
+
+    const char *unknown = cgroup_unknown_quota(pool, cpu);
+    if (unknown) {
+        limits->limited_by = "unknown";
+        limits->quota_group = unknown;
+        limits->effective_cpus = limits->quota_cpus = NAN;
+    }
     return true;
 }

@@ -19,7 +19,7 @@ static void add_rates(const struct walk *w, struct top_group *group)
         return;
     group->cpus_used = (now[COUNTER_USAGE_S] - then[COUNTER_USAGE_S]) * SECOND /
                        (double)(group->time_ns - w->before->groups[at].time_ns);
-    if (!isnan(group->limit))
+    if (isfinite(group->limit))
         group->throttled_share =
             fmax(0, (now[COUNTER_THROTTLED_PERIODS] - then[COUNTER_THROTTLED_PERIODS]) /
                         fmax(1, now[COUNTER_PERIODS] - then[COUNTER_PERIODS]));
@@ -40,10 +40,10 @@ static void visit(const struct walk *w, const char *path)
     group.counters = meter_read(&meter, 1 << COUNTER_USAGE_S | 1 << COUNTER_PERIODS |
                                             1 << COUNTER_THROTTLED_PERIODS);
     meter_close(&meter);
-    group.limit = cpu_dir ? cgroup_dialect(cpu->version)->read_quota(&pool, cpu_dir) : NAN;
-    group.limit = isinf(group.limit) ? NAN : group.limit;
+    group.limit = cpu_dir ? cgroup_dialect(cpu->version)->read_quota(&pool, cpu_dir) : INFINITY;
     add_rates(w, &group);
-    if (!isnan(group.counters.values[COUNTER_USAGE_S])) /* else it went while we looked */
+    /* With neither, it went while we looked. */
+    if (!isnan(group.counters.values[COUNTER_USAGE_S]) || isnan(group.limit))
         *PUSH(w->pool, w->snapshot->groups, w->snapshot->count) = group;
 
     struct strings children = file_list(&pool, dir, true);

@@ -9,6 +9,7 @@ V2 = "30 1 0:26 / /cg rw shared:4 master:1 - cgroup2 cgroup2 rw\n"
 ODD = "garbage\n\n1 2 3\n9 1 0:9 / /mnt rw - tmpfs  rw\n8 1 0:8 /a\\0 /b\\ rw -\n7 1 0:7 / /x rw - cgroup none rw,name=systemd\n"
 V1 = "31 1 0:27 /kubepods/x /cg rw - cgroup cgroup rw,cpu,cpuacct\n"
 V1_QUOTA = {"cg/cpu.cfs_quota_us": "150000", "cg/cpu.cfs_period_us": "100000"}
+UNKNOWN = dict(limited_by="unknown", effective_cpus=None, quota_cpus=None)
 
 
 @pytest.mark.parametrize("mounts, groups, files, expected", [
@@ -25,6 +26,14 @@ V1_QUOTA = {"cg/cpu.cfs_quota_us": "150000", "cg/cpu.cfs_period_us": "100000"}
     (V1, "3:cpu,cpuacct:/kubepods/xy", V1_QUOTA, dict(quota_cpus=None)),
     (V1, "3:cpu,cpuacct:/kubepods/x", {"cg/cpu.shares": "2048", "cg/cpu.cfs_quota_us": "-1"}, dict(effective_cpus=16, weight=200)),
     (V2.replace("/cg", "/u") + V1, "3:cpu,cpuacct:/kubepods/x\n0::/", {**V1_QUOTA, "u/cgroup.controllers": ""}, dict(threads=2)),
+    (V2, "0::/a", {"cg/a/cpu.max": "150000 100000 20000"}, dict(effective_cpus=1.5, limited_by="quota")),
+    (V2, "0::/a", {"cg/a/cpu.max": "max 100000 0"}, dict(effective_cpus=16, limited_by="host")),
+    (V2, "0::/a", {"cg/a/cpu.max": "lots 100000"}, dict(UNKNOWN, threads=16)),
+    (V2, "0::/a", {"cg/a/cpu.max": "100000 0"}, UNKNOWN),
+    (V2, "0::/a/b", {"cg/a/cpu.max": "300000 100000", "cg/a/b/cpu.max/unreadable": ""}, dict(UNKNOWN, threads=3, quota_group="./cg/a/b")),
+    (V2, "0::/a/b", {"cg/a/cpu.max/unreadable": "", "cg/a/b/cpu.max": "300000 100000"}, dict(UNKNOWN, threads=3, quota_group="./cg/a")),
+    (V1, "3:cpu,cpuacct:/kubepods/x", {"cg/cpu.cfs_quota_us": "150000"}, UNKNOWN),
+    (V1, "3:cpu,cpuacct:/kubepods/x", {"cg/cpu.cfs_quota_us/unreadable": ""}, UNKNOWN),
     ("", "", {}, dict(effective_cpus=16, cgroup_version=None)),
 ])
 def test_limits(mounts, groups, files, expected):
@@ -34,6 +43,8 @@ def test_limits(mounts, groups, files, expected):
         pathlib.Path(name).write_text(text)
     found = json.loads(cgbench("limits --sysroot . --format json").stdout)
     assert {key: found[key] for key in expected} == expected
+    advice = cgbench("limits --sysroot . --threads")
+    assert int(advice.stdout) == found["threads"] and ("warning" in advice.stderr) == (found["limited_by"] == "unknown")
 
 
 def test_the_affinity_mask_counts():
