@@ -10,7 +10,7 @@
 
 static const char *const attributes[] = {"user.cgbench.origins",
                                          "trusted.cgbench.origins"}; /* the first needs Linux 5.7 */
-enum { ATTRIBUTE_BYTES = 65536, DEEPEST_FAMILY = 64 };
+enum { DEEPEST_FAMILY = 64 };
 
 bool borrow_check(const struct cgroup_layout *layout, pid_t pid, struct error *err)
 {
@@ -127,35 +127,54 @@ static const char *find_origin(struct pool *pool, const char *origins, const cha
     return NULL;
 }
 
-static void send_home(struct pool *pool, const struct hierarchy *hierarchy, const char *origins,
+/* If the group is gone, the nearest one above that takes the thread will do. */
+static bool move_near(struct pool *pool, const struct hierarchy *hierarchy, const char *to,
                       const char *thread)
 {
-    const char *space = strchr(origins, ' '), *first_origin = space ? space + 1 : "";
-    char *dir = text_copy(pool, find_origin(pool, origins, thread) ?: first_origin);
-    struct cpulist affinity = cpulist_of(strsep(&dir, " "));
     const char *file = hierarchy->place.version == 1 ? "tasks" : "cgroup.procs";
 
-    /* If its group is gone, the nearest one above that takes it will do. */
-    for (const char *to = dir ? strsep(&dir, "\n") : hierarchy->place.mount;
-         path_below(to, hierarchy->place.mount); to = path_parent(pool, to))
-        if (file_put(AT_FDCWD, text_format(pool, "%s/%s", to, file), thread) || errno == ESRCH ||
-            !*to)
-            break;
-    if (hierarchy_has(hierarchy, CONTROLLER_CPUSET))
-        cpulist_set_affinity((int)number_or_nan(thread), &affinity);
+    for (; *to && path_below(to, hierarchy->place.mount); to = path_parent(pool, to))
+        if (file_put(AT_FDCWD, text_format(pool, "%s/%s", to, file), thread) || errno == ESRCH)
+            return true;
+    return false;
 }
 
-void borrow_return(const struct hierarchy *hierarchy, const char *dir)
+static bool send_home(struct pool *pool, const struct hierarchy *hierarchy, struct owner owner,
+                      const char *origins, const char *thread)
+{
+    const char *space = strchr(origins, ' '), *first_origin = space ? space + 1 : "";
+    char *rest = text_copy(pool, find_origin(pool, origins, thread) ?: first_origin);
+    struct cpulist affinity = cpulist_of(strsep(&rest, " "));
+    const char *home = strsep(&rest, "\n") ?: "";
+    /* The owner's rights cover files only, and we could set anyone's affinity. */
+    bool may_pin =
+        owner.uid == 0 || owner.uid == mark_owner(text_format(pool, "/proc/%s", thread)).uid;
+    ACT_AS(owner);
+
+    /* Without a usable origin it goes beside the nest, and stays under the limits above that. */
+    if ((text_has_word(home, "..", "/") || !move_near(pool, hierarchy, home, thread)) &&
+        !move_near(pool, hierarchy, text_format(pool, "%s/" LODGE_NAME, hierarchy->place.dir),
+                   thread))
+        return false;
+    if (may_pin && hierarchy_has(hierarchy, CONTROLLER_CPUSET))
+        cpulist_set_affinity((int)number_or_nan(thread), &affinity);
+    return true;
+}
+
+bool borrow_return(const struct hierarchy *hierarchy, const char *dir)
 {
     SCRATCH_POOL(pool);
-    char *origins = NEW(&pool, char, ATTRIBUTE_BYTES + 1);
+    const char *origins = "";
+    struct owner owner = mark_owner(dir);
     struct strings threads =
         group_read_ids(&pool, dir, cgroup_dialect(hierarchy->place.version)->threads_file);
+    bool ok = true;
 
     for (size_t i = 0; i < COUNT(attributes) && !*origins; i++)
-        getxattr(dir, attributes[i], origins, ATTRIBUTE_BYTES);
+        origins = mark_read(&pool, dir, attributes[i]);
     /* On v2 each write moves a whole process, so a second pass restores every thread's affinity. */
     for (int pass = 0; pass < hierarchy->place.version; pass++)
         for (size_t i = 0; i < threads.count; i++)
-            send_home(&pool, hierarchy, origins, threads.items[i]);
+            ok = send_home(&pool, hierarchy, owner, origins, threads.items[i]) && ok;
+    return ok;
 }

@@ -28,6 +28,7 @@ void cgroup_explain_v1_partitions(struct error *err)
 static void probe_partitions(struct nest *nest, const struct hierarchy *cpuset)
 {
     struct error *err = why_not(nest, FEATURE_PARTITION);
+    /* The top group has no such file. */
     const char *kind = file_text(nest->pool, "%s/cpuset.cpus.partition", cpuset->place.dir);
 
     if (cpuset->place.version == 1) {
@@ -35,7 +36,7 @@ static void probe_partitions(struct nest *nest, const struct hierarchy *cpuset)
     } else if (faccessat(cpuset->lock_fd, "cpuset.cpus.partition", F_OK, 0) != 0) {
         error_host(err, "this kernel has no cpuset.cpus.partition");
         error_hint(err, "use a plain cpuset");
-    } else if (kind && !text_equal(kind, "root")) { /* the top group has no such file */
+    } else if (kind && !text_equal(kind, "root") && !text_equal(kind, "isolated")) {
         error_host(err, "a partition's parent must be a partition root, and %s is none",
                    cpuset->place.dir);
         error_hint(err, "run as root outside a container, or use a plain cpuset");

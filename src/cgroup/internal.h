@@ -1,12 +1,14 @@
 #pragma once
 
 #include "cgbench/cgroup.h"
+#include "cgbench/owner.h"
 
 #define NEST_PREFIX "cgbench-"
 #define EXCLUSIVE_SUFFIX ".exclusive"
 #define BORROWING_PREFIX "cgbench-borrowed." /* what runs in such a group is never killed */
 #define LODGE_NAME "cgbench-lodge"
 enum { NEST_DIGITS = 12 };
+enum { GROUP_UMASK = 022 }; /* everyone can read a group's limits, and only its owner can mark it */
 
 extern const char *const controller_names[CONTROLLER_COUNT];
 
@@ -40,14 +42,20 @@ const char *lodge_owed(struct pool *pool, const char *nest_dir);
 /* Unless another nest is still there, puts the parent back as it was. */
 void lodge_release(const struct hierarchy *hierarchy, const char *owed);
 
+/* marks.c: the extended attributes that tell a clean-up what to undo. */
+/* Whose rights to use for what a directory asks. */
+struct owner mark_owner(const char *dir);
+/* "" if there is none, or if anyone but the directory's owner could have set it. */
+const char *mark_read(struct pool *pool, const char *dir, const char *name);
+
 /* features.c */
 void features_probe(struct nest *nest);
 
 /* remove.c */
 bool nest_name_is_valid(const char *name);
 
-/* borrow.c */
-void borrow_return(const struct hierarchy *hierarchy, const char *dir);
+/* borrow.c: false if a process stays, because no group would take it. */
+bool borrow_return(const struct hierarchy *hierarchy, const char *dir);
 
 /* locate.c */
 size_t hierarchies_list(const struct cgroup_layout *layout, struct hierarchy *hierarchies);

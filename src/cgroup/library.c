@@ -100,12 +100,14 @@ bool library_create(const struct hierarchy *hierarchy, const char *dir,
 {
     /* On v2, create would write cgroup.subtree_control in every ancestor, systemd's included. */
     SCOPED_CGROUP group = hierarchy->place.version == 1 ? describe(hierarchy, dir, settings) : NULL;
+    mode_t mask = umask(GROUP_UMASK);
+    bool is_set_up = group && cgroup_create_cgroup(group, 1) == 0;
+    bool exists = is_set_up || mkdir(dir, 0755) == 0 || errno == EEXIST;
 
-    if (group && cgroup_create_cgroup(group, 1) == 0)
-        return true;
-    if (mkdir(dir, 0755) != 0 && errno != EEXIST)
+    umask(mask);
+    if (!exists)
         return error_system(err, "cannot create %s", dir);
-    return write_settings(hierarchy, dir, settings, err);
+    return is_set_up || write_settings(hierarchy, dir, settings, err);
 }
 
 bool library_join(const struct hierarchy *hierarchy, const char *dir)

@@ -5,7 +5,6 @@
  * The writes here are direct, because libcgroup does not tell EBUSY from success. */
 #include "internal.h"
 
-#include <sys/stat.h>
 #include <sys/xattr.h>
 #include <unistd.h>
 
@@ -37,11 +36,20 @@ static bool move_all(struct pool *pool, const char *from, const char *to)
     return false;
 }
 
+/* The mark is about the parent, so it counts only from one who may switch its controllers. */
 const char *lodge_owed(struct pool *pool, const char *nest_dir)
 {
-    char names[32] = "";
-    return getxattr(nest_dir, OWED_ATTRIBUTE, names, sizeof(names) - 1) > 0 ? text_copy(pool, names)
-                                                                            : "";
+    const char *parent = path_parent(pool, nest_dir),
+               *names = mark_read(pool, nest_dir, OWED_ATTRIBUTE);
+    uid_t author = mark_owner(nest_dir).uid;
+
+    if (author != 0 &&
+        (author != mark_owner(parent).uid ||
+         author != mark_owner(text_format(pool, "%s/cgroup.subtree_control", parent)).uid))
+        return "";
+    if (text_has_word(names, "cpu", " "))
+        return text_has_word(names, "cpuset", " ") ? "cpu cpuset" : "cpu";
+    return text_has_word(names, "cpuset", " ") ? "cpuset" : "";
 }
 
 /* Controllers that are on only for cgbench's sake are written on every nest beside them, so that
@@ -81,7 +89,9 @@ bool lodge_enable(const struct nest *nest, const struct hierarchy *hierarchy, st
         }
         struct cpulist affinity;
         bool known = cpulist_get_affinity(0, &affinity);
-        if ((mkdir(lodge, 0755) != 0 && errno != EEXIST) || !move_all(&pool, dir, lodge))
+        if (!library_create(hierarchy, lodge, &(struct settings){0}, err))
+            return false;
+        if (!move_all(&pool, dir, lodge))
             return error_system(err, "cannot move the processes of %s into a leaf", dir);
         if (known) /* a move resets it on older kernels */
             cpulist_set_affinity(0, &affinity);
@@ -108,7 +118,9 @@ void lodge_release(const struct hierarchy *hierarchy, const char *owed)
         switch_controllers(&pool, dir, owed, '-');
         return;
     }
-    /* The group held processes, so it had no controller enabled before. */
+    /* The group held processes, so it had no controller enabled before. That is the word of
+     * whoever made the lodge. */
+    ACT_AS(mark_owner(lodge));
     switch_controllers(&pool, dir, "cpuset", '-');
     switch_controllers(&pool, dir, "cpu", '-');
     for (int attempt = 0;

@@ -7,6 +7,10 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#ifndef SYS_pidfd_open /* headers older than Linux 5.3 */
+#define SYS_pidfd_open 434
+#endif
+
 #define PATIENCE_NS (30 * SECOND) /* only uninterruptible sleep outlasts it */
 
 bool nest_name_is_valid(const char *name)
@@ -33,7 +37,8 @@ static pid_t kill_members(const struct hierarchy *hierarchy, const char *dir)
     return last;
 }
 
-static pid_t clear_out(const struct hierarchy *hierarchy, const char *dir)
+/* Sets `*stranded` if a borrowed process has nowhere to go. */
+static pid_t clear_out(const struct hierarchy *hierarchy, const char *dir, bool *stranded)
 {
     SCRATCH_POOL(pool);
     const struct dialect *dialect = cgroup_dialect(hierarchy->place.version);
@@ -41,11 +46,12 @@ static pid_t clear_out(const struct hierarchy *hierarchy, const char *dir)
     pid_t last = 0;
 
     if (strstr(dir, "/" BORROWING_PREFIX))
-        borrow_return(hierarchy, dir);
+        *stranded = !borrow_return(hierarchy, dir) || *stranded;
     else
         last = kill_members(hierarchy, dir);
     for (size_t i = 0; i < children.count; i++) {
-        pid_t pid = clear_out(hierarchy, text_format(&pool, "%s/%s", dir, children.items[i]));
+        pid_t pid =
+            clear_out(hierarchy, text_format(&pool, "%s/%s", dir, children.items[i]), stranded);
         last = pid ? pid : last;
     }
     /* A throttled process can take seconds to die. */
@@ -67,7 +73,7 @@ static bool remove_dirs(const struct hierarchy *hierarchy, const char *dir, bool
         return gone;
     /* Removal alone would give a partition's CPUs back only some time later. */
     if (hierarchy->place.version == 2 &&
-        text_starts(file_text(&pool, "%s/cpuset.cpus.partition", dir) ?: "", "root"))
+        !text_equal(file_text(&pool, "%s/cpuset.cpus.partition", dir) ?: "member", "member"))
         library_set(hierarchy, dir, "cpuset.cpus.partition", "member");
     return library_delete(hierarchy, dir);
 }
@@ -83,18 +89,19 @@ static bool tree_remove(const struct hierarchy *hierarchy, const char *dir, bool
                         struct error *err)
 {
     int64_t deadline = clock_now_ns() + PATIENCE_NS;
+    bool stranded = false;
 
     while (!remove_dirs(hierarchy, dir, keep_top)) {
         if (errno == EACCES || errno == EPERM || errno == EROFS) {
             error_system(err, "cannot remove %s", dir);
             return error_hint(err, "run `sudo cgbench clean`");
         }
-        if (clock_now_ns() > deadline) {
+        if (stranded || clock_now_ns() > deadline) {
             error_host(err, "cannot remove %s: a process in it does not go", dir);
             return error_hint(err,
                               "see cgroup.procs there, and run `cgbench clean` when it has ended");
         }
-        await_death(clear_out(hierarchy, dir));
+        await_death(clear_out(hierarchy, dir, &stranded));
     }
     return true;
 }
@@ -107,7 +114,7 @@ static bool remove_nest_at(const struct hierarchy *hierarchy, const char *dir, b
     const char *exclusive = text_format(&pool, "%s" EXCLUSIVE_SUFFIX, dir);
     const char *owed = keep_top ? "" : lodge_owed(&pool, dir);
 
-    clear_out(hierarchy, dir);
+    clear_out(hierarchy, dir, &(bool){false});
     bool ok = (hierarchy->place.version == 1 || tree_remove(hierarchy, exclusive, false, err)) &&
               tree_remove(hierarchy, dir, keep_top, err);
     if (ok && !keep_top && hierarchy->place.version == 2)
