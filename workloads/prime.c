@@ -2,7 +2,6 @@
 #include "crew.h"
 
 #include <inttypes.h>
-#include <sched.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -169,15 +168,14 @@ static bool prepare_files(const struct workload_config *config, struct error *er
     return true;
 }
 
+/* The threads share one descriptor table, as the published program's do. What that costs in each
+ * read is part of the sys time under study. */
 static int open_own_file(const struct workload_config *config)
 {
     const struct prime_settings *own = config->settings;
-
-    /* While threads share their descriptors, the kernel counts a reference and takes a lock in
-     * every read. Neither is ever contended here, so they are only overhead. */
-    unshare(CLONE_FILES);
     int fd = config->workload->variant == SHARED ? open(shared_path, O_RDONLY | O_NONBLOCK)
                                                  : scratch_file(own->rewind);
+
     if (fd < 0)
         give_up("cgbench: cannot open the workload's file");
     return fd;
@@ -233,6 +231,7 @@ const struct workload prime_private_workload = {
     .summary = "the search, reading each thread's own file before every division",
     .neighbor = "prime-private",
     .variant = PRIVATE,
+    .revision = 1,
     PRIME_WORKLOAD,
 };
 
@@ -241,5 +240,6 @@ const struct workload prime_shared_workload = {
     .summary = "the search, reading one shared file before every division",
     .neighbor = "prime-private",
     .variant = SHARED,
+    .revision = 1,
     PRIME_WORKLOAD,
 };

@@ -106,10 +106,13 @@ def scale():
 
 
 def primes():
-    for name, start, end, file in (("prime", "100010001", "100010200", []), ("prime-private", "1010001", "1010100", ["empty"])):
-        pinned = ["taskset", "-c", "0"]
-        commands = [pinned + words(f"workload {name} --range {start}:{end}"), pinned + [PEERS / "plain_prime", start, end, *file]]
-        show(f"CPU time of `{name}`, beside a plain loop", *in_turns(commands, repeats=21, which=1), "s", 1.03)
+    """Both sides have 48 threads with one descriptor table, on one CPU, and their files in one folder."""
+    for name, start, end, folder in (("prime", "100010001", "100010200", []), ("prime-private", "1010001", "1010100", ["."])):
+        pinned = ["env", f"TMPDIR={os.getcwd()}", "taskset", "-c", "0"]
+        commands = [pinned + words(f"workload {name} --threads 48 --range {start}:{end}"), pinned + [PEERS / "plain_prime", start, end, *folder]]
+        ours, plain = (subprocess.check_output(command).split()[0] for command in commands)
+        assert ours == plain, "the two sides found different primes"
+        show(f"CPU time of `{name}`, beside a plain threaded loop", *in_turns(commands, repeats=21, which=1), "s", 1.03)
 
 
 def precision():

@@ -14,7 +14,6 @@ differences:
   - "The work is {plain} without reads and {reading} with them; the article used 100010001:100020000 and 1010001:1020000."
   - Inferred, not published, are that the cpusets are whole cores, and that jerry has the rest of the CPUs or of the quota.
   - Current kernels return from a read at the end of a file before they touch the page cache, which may remove the contention.
-  - Each reading thread has a descriptor table of its own, which spares every read a lock that no other thread wants.
 runs: 3
 values:
   plain_span: {calc: 410 * arena}
