@@ -9,6 +9,10 @@ credit: >-
 published_host: {cgroup: v2}
 differences:
   - "Two vCPUs are {size} CPU here, and trials last {window}; the article ran stress-ng for 60 s."
+  - >-
+    The article names no version of stress-ng. The load here pauses for a fixed time after each slice
+    with pause=fixed, as stress-ng does up to 0.15.07, and makes up for throttling with pause=catch-up,
+    as it does from 0.15.08. This run has pause={pause}.
   - The size of the pool, and that a full pool holds VMs of the same size and load, are inferred.
 runs: 4
 duration: "{window}"
@@ -17,6 +21,7 @@ presets:
   full: {runs: 6, values: {window: 60s}}
 values:
   window: 4s
+  pause: fixed
   size: {calc: "max(1, min(2, floor(arena / 2)))"}
   vcpus: 2
   workers: 2
@@ -25,7 +30,7 @@ values:
   threads: {calc: ceil(workers * size / 2)}
   load: {calc: 60 * workers * size / 2 / threads}
   others: {calc: full * (4 / vcpus - 1)}
-  runs: "duty --threads {threads} --load {load}% --slice 100ms"
+  runs: "duty --threads {threads} --load {load}% --slice 100ms --pause {pause}"
 x-parts:
   - &own-cpus {cpuset_count: "{size}", partition: root-if-possible}
   - &burstable {quota: "{cap}", burst: "{burst}", workload: "{runs}"}
