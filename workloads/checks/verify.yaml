@@ -15,6 +15,12 @@ cases:
       light: {weight: 50, workload: spin}
       middle: {weight: 100, workload: spin}
       heavy: {weight: 150, workload: spin}
+  - name: threads
+    duration: 1500ms
+    values: {crowd: {calc: 4 * arena}}
+    tenants:
+      few: {weight: 100, workload: spin}
+      many: {weight: 100, workload: "spin --threads {crowd}"}
   - name: weights-uncontended
     needs: {4 CPUs: arena >= 4}
     duration: 800ms
@@ -78,6 +84,11 @@ claims:
     text: Contending groups get CPU time in the ratio of their weights.
     measure: "cpu_s[{tenant} variant=weights] / cpu_s[light variant=weights]"
     expected: "{ratio}"
+    within: 15%
+  - name: weights, unequal threads
+    text: Equal weights get equal CPU time, though one group has four times the threads.
+    measure: cpu_s[many variant=threads] / cpu_s[few variant=threads]
+    expected: 1
     within: 15%
   - name: weights, uncontended
     text: Weights change nothing while there are CPUs to spare.
