@@ -13,6 +13,7 @@ import signal
 import statistics
 import subprocess
 import time
+import warnings
 
 import pytest
 
@@ -104,21 +105,54 @@ def wait_for(condition, seconds=20 * SLOW, explain=lambda: "it did not happen"):
     return found
 
 
+@contextlib.contextmanager
+def own_groups(folder, *paths, owner=0):
+    """Makes groups under `folder`, in order, as `owner`'s. Removes those that are still there."""
+    made = []
+    try:
+        for path in paths:
+            os.mkdir(group := pathlib.Path(folder, path))
+            made.append(group)
+            group.chmod(0o755)
+            for file in (group, *group.iterdir()):
+                os.chown(file, owner, owner)
+        yield made
+    finally:
+        for group in reversed(made):
+            with contextlib.suppress(FileNotFoundError):
+                group.rmdir()
+
+
+def cpu_group():
+    """The directory of our own group in the hierarchy that has the cpu controller."""
+    mounts = [line.split() for line in read("/proc/mounts").splitlines()]
+    listed = {name: path for _, names, path in (line.split(":", 2) for line in read("/proc/self/cgroup").splitlines()) for name in names.split(",")}
+    if "cpu" in listed:
+        return next(mount[1] for mount in mounts if mount[2] == "cgroup" and "cpu" in mount[3].split(",")) + listed["cpu"].rstrip("/")
+    return next(mount[1] for mount in mounts if mount[2] == "cgroup2") + listed[""].rstrip("/")
+
+
 def running(tenant, file="cgroup.procs"):
     """Waits until a tenant's group holds a process, and gives the directory that has `file`."""
     return wait_for(lambda: [group for group in groups(f"cgbench.{tenant}")
                              if read(f"{group}/cgroup.procs") and os.path.exists(f"{group}/{file}")])[0]
 
 
+def disturbed():
+    """Whether a trial lost as much as cgbench itself warns of, on two CPUs."""
+    return any((line.get("foreign_cpus") or 0) > 0.1 or (line.get("steal_cpus") or 0) > 0.06 for line in lines())
+
+
 def on_a_quiet_host(test):
-    """For a test that holds only on an idle host: an attempt whose record shows stolen or foreign CPU time is made again, twice at most."""
+    """For a test of wall time: a failed attempt whose record shows a disturbance is made again, twice at most, with a warning."""
     @functools.wraps(test)
     def attempts(*arguments, **named):
         for left in (2, 1, 0):
             try:
                 return test(*arguments, **named)
-            except AssertionError:
-                if not left or not any(line.get("steal_cpus", 0) + line.get("foreign_cpus", 0) > 0.003 for line in lines()):
+            except AssertionError as failure:
+                if not left or not disturbed():
                     raise
+                warnings.warn(f"tried again, because the host was disturbed: {failure}")
                 shutil.rmtree("out")
     return attempts

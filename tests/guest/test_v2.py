@@ -1,16 +1,20 @@
 """Linux 6.12 with cgroup v2 and no systemd."""
 import os
 import shutil
+import subprocess
 
 import pytest
 from hosts import TOP, group, inside, sh, splits_by_budget, sweeps_twice, write
 from kernel.test_cleanup import (  # noqa: F401
     test_a_live_run_is_left_alone_named_and_waited_for, test_borrowed_processes_go_home_alive_after_kill_9,
-    test_killing_the_process_group_ends_stubborn_workloads, test_soak, test_when_the_guard_is_killed_too_the_next_start_finishes_the_job)
+    test_clean_up_follows_an_origin_only_as_far_as_its_author_could, test_killing_the_process_group_ends_stubborn_workloads, test_soak,
+    test_when_the_guard_is_killed_too_the_next_start_finishes_the_job)
 from kernel.test_experiments import (  # noqa: F401
     test_contended_weights_nested_groups_copies_and_idle, test_every_quota_setting_is_read_back_and_a_child_cannot_exceed_its_parent,
     test_top_shows_a_throttled_group)
-from support import cgbench, experiment, lines, median, read, rows
+from kernel.test_sweep import (  # noqa: F401
+    test_a_quota_that_cannot_be_read_is_unknown, test_groups_have_the_same_modes_under_any_umask_and_the_command_keeps_it)
+from support import cgbench, experiment, lines, median, own_groups, read, rows
 
 sh(f"mount -t cgroup2 none {TOP}")
 
@@ -63,6 +67,60 @@ def test_a_partition_keeps_others_out_and_is_undone():
     assert any(row["pressure_s"] for row in rows("out/timeline.csv", tenant="own")) and any(row["wait_s"] for row in rows("out/timeline.csv", cpu=0))
     shutil.rmtree("out")
     assert "every CPU" in experiment("tenants: {a: {cpuset: 0-1, partition: root, command: 'true'}}", status=3).stderr
+
+
+NEST = "cgbench-0123456789ab"
+
+
+@pytest.mark.parametrize("kind", ["root", "isolated"])
+def test_both_kinds_of_partition_root_can_be_a_parent_and_are_undone(kind):
+    with group(f"{TOP}/box", cpuset_cpus="1") as box:
+        assert "partition root" in cgbench("doctor --require partition", status=3, prefix=inside(box)).stderr
+        write(f"{box}/cpuset.cpus.partition", kind)
+        cgbench("doctor --require partition", prefix=inside(box))
+        write(f"{box}/cpuset.cpus.partition", "member")
+    with own_groups(TOP, NEST, f"{NEST}.exclusive") as (_, exclusive):
+        write(exclusive / "cpuset.cpus", "1")
+        write(exclusive / "cpuset.cpus.partition", kind)
+        assert read(f"{TOP}/cpuset.cpus.effective") == "0\n"
+        cgbench("clean")
+        assert read(f"{TOP}/cpuset.cpus.effective") == "0-1\n"
+
+
+@pytest.mark.parametrize("parents_owner, owner, mode, left", [
+    (0, 0, 0o755, "pids"), (4000, 0, 0o755, "pids"), (4000, 4000, 0o755, "pids"),
+    (0, 4000, 0o755, "cpuset cpu pids"), (4001, 4000, 0o755, "cpuset cpu pids"), (0, 0, 0o777, "cpuset cpu pids")])
+def test_only_cpu_and_cpuset_are_owed_and_only_on_the_word_of_root_or_the_parents_owner(parents_owner, owner, mode, left):
+    write(f"{TOP}/cgroup.subtree_control", "+pids")
+    with own_groups(TOP, "box", owner=parents_owner) as [box], own_groups(box, NEST, owner=owner) as [nest]:
+        write(box / "cgroup.subtree_control", "+cpu +cpuset +pids")
+        os.setxattr(nest, "user.cgbench.enabled", b"cpu cpuset pids")
+        nest.chmod(mode)
+        cgbench("clean")
+        assert not nest.exists() and read(box / "cgroup.subtree_control").strip() == left
+    write(f"{TOP}/cgroup.subtree_control", "-pids")
+
+
+def test_a_users_lodge_does_not_switch_off_the_controllers_of_roots_group():
+    with own_groups(TOP, "box") as [box], own_groups(box, "cgbench-lodge", owner=4000):
+        write(box / "cgroup.subtree_control", "+cpu")
+        cgbench("clean")
+        assert read(box / "cgroup.subtree_control") == "cpu\n"
+
+
+def test_a_borrowed_process_with_nowhere_to_go_stays_alive_and_is_reported():
+    with own_groups(TOP, "box") as [box], own_groups(box, NEST, f"{NEST}/cgbench-borrowed.a", owner=4000) as (_, borrowing), \
+            subprocess.Popen(["sleep", "99"], user=4000) as loan:
+        try:
+            write(borrowing / "cgroup.procs", str(loan.pid))
+            assert "does not go" in cgbench("clean", status=3, prefix=["timeout", "20"]).stderr
+            assert read(borrowing / "cgroup.procs") == f"{loan.pid}\n"
+        finally:
+            loan.kill()
+
+
+def test_the_lodge_can_be_read_under_any_umask(box):
+    experiment(f"tenants: {{a: {{command: 'test $(stat -c %a {box}/cgbench-lodge) = 755'}}}}", "--runs 1", prefix=inside(box), umask=0o077)
 
 
 def test_a_full_disk():

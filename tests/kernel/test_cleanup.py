@@ -1,4 +1,5 @@
 """Nothing left, nothing lost. conftest.py checks for leftovers after each of these."""
+import collections
 import os
 import pathlib
 import random
@@ -8,11 +9,12 @@ import subprocess
 import time
 
 import pytest
-from support import (CPUS, SLOW, cgbench, experiment, groups, leftovers, lines, needs_cgroups, processes, read, rows, running, save, start,
-                     wait_for, words)
+from support import (CPUS, SLOW, TWO, cgbench, cpu_group, experiment, groups, leftovers, lines, needs_cgroups, own_groups, processes, read, rows,
+                     running, save, start, wait_for, words)
 
 pytestmark = needs_cgroups
 ALONE = "sweep --out out --mode quota --cpus 1 --neighbor none"
+USER = 4000
 STUBBORN = "trap '' TERM; (setsid sleep 99 &); sh -c 'kill -STOP $$' & touch begun; while :; do (:) & wait $!; done"
 
 
@@ -159,19 +161,107 @@ def test_borrowed_processes_go_home_alive_after_kill_9(both):
         loan.wait()
 
 
+@pytest.mark.parametrize("owner, mode, origin, lands", [
+    (0, 0o755, "{other}", "other"), (USER, 0o755, "{box}/home", "box/home"),
+    (USER, 0o755, "{other}", "box"), (0, 0o775, "{other}", "box"), (0, 0o757, "{other}", "box"),
+    (0, 0o755, "{box}/../other", "box"), (0, 0o755, "", "box"),
+], ids=["root's", "a user's", "beyond the user's rights", "group can write", "all can write", "dots", "empty"])
+def test_clean_up_follows_an_origin_only_as_far_as_its_author_could(owner, mode, origin, lands):
+    nest = "box/cgbench-0123456789ab"
+    with own_groups(cpu_group(), "cgbench-test", "cgbench-test/other") as (top, other), \
+            own_groups(top, "box", "box/home", nest, f"{nest}/cgbench-borrowed.a", owner=owner) as (box, _, _, borrowing), \
+            subprocess.Popen(["sleep", "99"], user=USER) as loan:
+        try:
+            (borrowing / "cgroup.procs").write_text(str(loan.pid))
+            os.setxattr(borrowing, "user.cgbench.origins", f"{loan.pid} {CPUS[0]} {origin.format(box=box, other=other)}".encode())
+            borrowing.chmod(mode)
+            cgbench("clean")
+            assert read(top / lands / "cgroup.procs") == f"{loan.pid}\n" and not (top / nest).exists()
+        finally:
+            loan.kill()
+
+
+SOAKED = (f"sweep --out out --within {TWO} --cpus 1 --runs 1 --jerry 'spin --threads 2' --prepare 'echo >> prepared' "
+          "-- sh -c 'echo $$ >> begun; (setsid sleep 99 &); sleep 0.01'")
+PHASES = ["start-up", "set-up", "timed window", "tear-down", "between trials", "closing", "report writing"]
+
+
+def begun():
+    return read("begun").split()
+
+
+def phase_now(trials):
+    """Of a stopped run, by what it has made so far. A subject that has been reaped is one whose end cgbench has seen."""
+    done = saved()
+    if groups("cgbench.") or groups("cgbench-own."):
+        if len(subjects := begun()) <= done:
+            return "set-up"
+        return "timed window" if os.path.exists(f"/proc/{subjects[-1]}") else "tear-down"
+    if done == trials:
+        return "closing" if groups() else "ended" if os.path.exists("out/report.html") else "report writing"
+    return "between trials" if done else "tear-down" if begun() else "start-up"
+
+
+def aim(run, phase, trials, chance):
+    """Returns at a random moment that is likely to be in the phase. Some last under a millisecond, so this spins."""
+    def has_saved(count):
+        return read("out/results.jsonl").count("\n") >= 2 + count
+    trial = chance.randrange(1, trials)
+    has_come, spread_ms = {
+        "start-up": (lambda: True, 10),
+        "set-up": (lambda: len(read("prepared")) >= trial, 5),
+        "timed window": (lambda: len(begun()) >= trial, 10),
+        "tear-down": (lambda: len(found := begun()) >= trial and not os.path.exists(f"/proc/{found[-1]}"), 1),
+        "between trials": (lambda: has_saved(trial), 0),
+        "closing": (lambda: has_saved(trials), 0.3),
+        "report writing": (lambda: os.path.exists("out/trials.csv"), 0.3),
+    }[phase]
+    deadline = time.monotonic() + 20 * SLOW
+    while not has_come() and run.poll() is None:
+        assert time.monotonic() < deadline, f"the run never came to {phase}"
+    moment = time.monotonic() + chance.uniform(0, spread_ms * SLOW / 1000)
+    while time.monotonic() < moment:
+        pass
+
+
+def kill_once(wanted, trials, chance):
+    """Gives the phase that was hit, and the seconds until nothing was left. The run is held still just long enough to tell its phase."""
+    subprocess.run(["rm", "-rf", "out", "prepared", "begun"])
+    run = start(SOAKED)
+    try:
+        aim(run, wanted, trials, chance)
+    finally:
+        run.send_signal(signal.SIGSTOP)
+        phase, before = "ended", trials
+        number = chance.choice([signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGKILL])
+        if run.returncode is None and os.waitid(os.P_PID, run.pid, os.WSTOPPED | os.WEXITED | os.WNOWAIT).si_code == os.CLD_STOPPED:
+            phase, before = phase_now(trials), saved()
+            chance.choice([os.kill, os.killpg])(run.pid, number)
+            run.send_signal(signal.SIGCONT)
+    killed = time.monotonic()
+    assert run.wait(30) in (0, -number, 128 + number), phase
+    wait_for(lambda: not leftovers(), 2 * SLOW, lambda: (phase, leftovers()))
+    took = time.monotonic() - killed
+    assert saved() >= max(before, len(read("prepared")) - 1), phase  # every trial but the last one begun had finished
+    if os.path.exists("out/trials.csv") or (saved() and number != signal.SIGKILL):  # a file is whole, or not there
+        assert len(rows(tenant="subject")) == saved(), phase
+    if os.path.exists("out/report.html") or (saved() and number != signal.SIGKILL):
+        assert read("out/report.html").rstrip().endswith("</html>"), phase
+    return phase, took
+
+
 def test_soak():
-    """Kills runs at random moments. scripts/soak sets the count."""
+    """Kills runs at random moments of every phase. scripts/soak sets the count."""
     chance = random.Random(int(os.environ.get("SOAK_SEED", 1)))
-    slowest = 0
-    for _ in range(int(os.environ.get("SOAK_KILLS", 25 // SLOW))):
-        subprocess.run(["rm", "-rf", "out", "finished"])
-        run = start("sweep --out out --cpus 0.5,1 --runs 9999 --jerry 'spin --threads 2' --prepare 'echo >> finished'",
-                    "--", "sh", "-c", "(setsid sleep 99 &); sleep 0.01")
-        time.sleep(chance.uniform(0, 0.25 * SLOW))
-        chance.choice([os.kill, os.killpg])(run.pid, chance.choice([signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGKILL]))
-        killed = time.monotonic()
-        run.wait(30)
-        wait_for(lambda: not leftovers(), 2 * SLOW, leftovers)
-        slowest = max(slowest, time.monotonic() - killed)
-        assert saved() >= len(read("finished")) - 1  # every trial but the last one begun had finished
-    print(f"the slowest clean-up took {slowest:.3f} s")
+    kills = int(os.environ.get("SOAK_KILLS", 35 // SLOW))
+    cgbench(SOAKED)
+    trials, hits, slowest = saved(), collections.Counter(), 0
+    for turn in range(kills + 100):  # the aim can miss, so a phase that was not reached gets further turns
+        wanted = PHASES if turn < kills else [phase for phase in PHASES if not hits[phase]]
+        if not wanted:
+            break
+        phase, took = kill_once(wanted[turn % len(wanted)], trials, chance)
+        hits[phase] += 1
+        slowest = max(slowest, took)
+    print(f"kills by phase: {dict(hits)}; the slowest clean-up took {slowest:.3f} s")
+    assert [phase for phase in PHASES if not hits[phase]] == []

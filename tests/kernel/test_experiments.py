@@ -1,15 +1,22 @@
 """Experiment files on the real kernel."""
+import glob
 import os
 import pathlib
+import re
+import subprocess
 
 import pytest
 from support import (CGBENCH, CPUS, ROOT, SLOW, TWO, cgbench, experiment, median, needs_cgroups, on_a_quiet_host, pick, read, rows, running,
-                     start, table)
+                     start, table, wait_for)
 
 pytestmark = needs_cgroups
 
 
-@on_a_quiet_host
+def most_cpu_s(row):
+    """What a row's quota allows: its periods, a first and a last part of one, the burst, and a tick's overrun on each CPU."""
+    return ((int(row["periods"]) + 2) * int(row["quota_us"]) + int(row["burst_us"] or 0)) / 1e6 + 0.01 * len(CPUS) * SLOW
+
+
 def test_contended_weights_nested_groups_copies_and_idle():
     experiment("""
         duration: 2s
@@ -27,7 +34,6 @@ def test_contended_weights_nested_groups_copies_and_idle():
     assert median("cpus_expected", tenant="b") == pytest.approx(0.666, abs=0.002)
 
 
-@on_a_quiet_host
 def test_every_quota_setting_is_read_back_and_a_child_cannot_exceed_its_parent():
     experiment("""
         duration: 1s
@@ -36,7 +42,7 @@ def test_every_quota_setting_is_read_back_and_a_child_cannot_exceed_its_parent()
     """, "--runs 1 --sample 50ms")
     [parent] = rows(tenant="parent")
     assert (parent["quota_us"], parent["period_us"], parent["burst_us"]) == ("10000", "50000", "5000")
-    assert median("cpus_used", tenant="child") < 0.27 and int(parent["throttled_periods"]) > 10
+    assert median("cpu_s", tenant="child") < most_cpu_s(parent) and int(parent["throttled_periods"]) > int(parent["periods"]) / 4 > 0
     timeline = rows("out/timeline.csv", tenant="parent")
     assert sum(float(row["throttled_periods"]) for row in timeline) == pytest.approx(int(parent["throttled_periods"]), abs=2)
     assert any(row["idle"] for row in rows("out/timeline.csv", cpu=CPUS[0]))
@@ -81,20 +87,67 @@ def test_verify_fails_when_a_weight_is_changed_from_outside():
 @pytest.mark.plain_build
 @on_a_quiet_host
 def test_verify_finds_no_fault_in_this_kernel():
-    verdicts = [row["verdict"] for row in table(cgbench(f"verify --out out --within {TWO} --format csv").stdout)]
+    checks = table(cgbench(f"verify --out out --within {TWO} --format csv").stdout)
+    verdicts = [row["verdict"] for row in checks]
     assert "fails" not in verdicts and verdicts.count("holds") >= 7
+    [threads] = pick(checks, claim="weights, unequal threads")
+    assert float(threads["measured"]) == pytest.approx(1, rel=0.15)
+    assert median("wait_s", tenant="many") > 3 * median("wait_s", tenant="few")  # it did have the threads
 
 
 @pytest.mark.plain_build
-@on_a_quiet_host
 def test_duty_uses_the_cpu_time_that_stress_ng_does():
-    experiment("""
-        duration: 3s
+    """On one CPU, so that whatever else runs there takes from both alike."""
+    version = re.search(r"(\d+)\.(\d+)\.(\d+)", subprocess.check_output(["stress-ng", "--version"], text=True)).groups()
+    pause = "catch-up" if tuple(map(int, version)) >= (0, 15, 8) else "fixed"
+    experiment(f"""
+        duration: 4s
         tenants:
-          ours: {cpuset_count: 1, workload: duty --threads 1 --load 45%}
-          theirs: {cpuset_count: 1, command: stress-ng --cpu 1 --cpu-method int64 --cpu-load 45 --cpu-load-slice 100}
+          ours: {{cpuset: {CPUS[0]}, workload: duty --threads 1 --load 20% --slice 20ms --pause {pause}}}
+          theirs: {{cpuset: {CPUS[0]}, command: stress-ng --cpu 1 --cpu-method int64 --cpu-load 20 --cpu-load-slice 20}}
     """, "--runs 1")
-    assert median("cpus_used", tenant="ours") == pytest.approx(median("cpus_used", tenant="theirs"), abs=0.05)
+    assert median("cpu_s", tenant="ours") / median("cpu_s", tenant="theirs") == pytest.approx(1, rel=0.15)
+
+
+@pytest.mark.plain_build
+def test_duty_makes_up_for_throttling_only_when_asked():
+    """A slice of 40 ms takes 200 ms under this quota. At 10% the pause is 360 ms, or 200; at 25% it is 120 ms, or none."""
+    experiment("""
+        duration: 4s
+        x-slowed: &slowed {quota_time: 2ms, period: 10ms}
+        tenants:
+          default: {<<: *slowed, workload: duty --threads 1 --load 10% --slice 40ms}
+          catching-up: {<<: *slowed, workload: duty --threads 1 --load 10% --slice 40ms --pause catch-up}
+          pausing: {<<: *slowed, workload: duty --threads 1 --load 25% --slice 40ms --pause fixed}
+          behind: {<<: *slowed, workload: duty --threads 1 --load 25% --slice 40ms --pause catch-up}
+    """, "--runs 1")
+    assert median("cpu_s", tenant="catching-up") == pytest.approx(0.4, rel=0.1)
+    assert median("cpu_s", tenant="catching-up") / median("cpu_s", tenant="default") > 1.15
+    assert median("cpu_s", tenant="behind") / median("cpu_s", tenant="pausing") > 1.2
+    assert "catch-up" in cgbench("workload duty --pause catchup", status=2).stderr
+
+
+def test_wait_s_is_the_threads_waiting_or_empty():
+    """On one CPU, three of four busy threads wait while one runs. The group's own entity never does."""
+    experiment(f"""
+        duration: 1s
+        tenants:
+          builtin: {{cpuset: {CPUS[0]}, workload: spin --threads 4}}
+          command: {{cpuset: {CPUS[1]}, command: 'yes > /dev/null & yes > /dev/null'}}
+    """, "--runs 1 --sample 100ms")
+    assert median("wait_s", tenant="builtin") > 2.5 * median("cpu_s", tenant="builtin") and rows(tenant="command")[0]["wait_s"] == ""
+    assert {row["wait_s"] for row in rows("out/timeline.csv", tenant="builtin")} == {""}
+
+
+@pytest.mark.parametrize("name", ["prime-private", "prime-shared"])
+def test_the_reading_threads_share_one_descriptor_table(name):
+    with start(f"workload {name} --threads 8 --range 1010001:1020000") as run:
+        try:  # the main thread sees a file for each worker, and the one made before they started
+            wait_for(lambda: sum("(deleted)" in os.path.realpath(fd) for fd in glob.glob(f"/proc/{run.pid}/fd/*")) >= 9, 5)
+        finally:
+            run.kill()
+    experiment(f"tenants: {{a: {{workload: '{name} --range 3:99'}}}}", "--runs 1")
+    assert re.search(r'"revision": ?1\b', read("out/results.jsonl"))
 
 
 def test_the_memory_neighbors_are_busy_and_hold_their_memory():
@@ -116,18 +169,29 @@ def test_top_shows_a_throttled_group():
 
 @pytest.mark.parametrize("name, options", [("burstable", "window=300ms"), ("containers", "window=1s"), ("redis", "requests=5000"),
                                            ("redis-kubernetes", "requests=2000 --set most_ms=1000")])
-@on_a_quiet_host
 def test_the_examples_run(name, options):
     cgbench(f"run --out out --runs 2 --set {options}", ROOT / f"docs/examples/{name}.yaml")
     assert name != "redis" or median("rps", tenant="client") > 0
 
 
-@pytest.mark.parametrize("name, options", [
-    ("zorro-2015", "--set row=12,24"), ("openvz-2014", "--set window=200ms"), ("ubicloud-2025", "--set window=300ms"),
-    ("gomaxprocs", "--set window=300ms --set rate=4000"), ("kernel-hacks", ""),
-    ("kernel-hacks", f"--set 'command={CGBENCH} workload prime --range 3:99 | cut -d, -f1,2' --set prepare=true"),
-])
-def test_every_study_runs_and_writes_its_article(name, options):
+ROW_12 = dict(tenant="subject", variant="published", workload="prime", neighbor="prime", row=12)
+BURSTABLE = dict(tenant="vm", variant="burstable-2", pool="idle")
+BUILD = ("CPU time stays", "cpu_s", dict(tenant="build", variant="one-cpu"), dict(tenant="build", variant="two-cpus"))
+
+
+@pytest.mark.parametrize("name, options, claim, metric, above, below", [
+    ("zorro-2015", "--set row=12,24", "cpuset agrees with share", "real_s", dict(ROW_12, mode="cpuset"), dict(ROW_12, mode="share")),
+    ("openvz-2014", "--set window=200ms", "weights need contention", "cpu_s", dict(tenant="b", variant=14), dict(tenant="a", variant=14)),
+    ("ubicloud-2025", "--set window=300ms", "burst gains, burstable-2", "ops", dict(BURSTABLE, burst="100%"), dict(BURSTABLE, burst=0)),
+    ("gomaxprocs", "--set window=300ms --set rate=4000", "more CPU at 4000", "cpu_s", dict(variant="host"), dict(variant="fit")),
+    ("kernel-hacks", "", *BUILD),
+    ("kernel-hacks", f"--set 'command={CGBENCH} workload prime --range 3:99 | cut -d, -f1,2' --set prepare=true", *BUILD),
+], ids=["zorro", "openvz", "ubicloud", "gomaxprocs", "hacks", "hacks-command"])
+def test_every_study_keeps_its_limits_measures_its_claim_and_writes_its_article(name, options, claim, metric, above, below):
     claims = table(cgbench(f"reproduce {name} --quick --runs 1 --within {TWO} --out out --format csv {options}").stdout)
-    assert [row for row in pick(claims, verdict="inconclusive") if row["measured"]]
+    [found] = pick(claims, claim=claim)
+    assert float(found["measured"]) == pytest.approx(median(metric, **above) / median(metric, **below), rel=1e-4)
+    capped, pinned = [row for row in rows() if row["quota_us"]], [row for row in rows() if row["cpuset"].isdigit()]
+    assert capped + pinned and [row for row in capped if float(row["cpu_s"]) > most_cpu_s(row)] == []
+    assert [row for row in pinned if float(row["cpu_s"]) > 1.02 * float(row["real_s"]) + 0.02] == []
     assert "](chart-1.svg)" in read("out/article.md") and "Credit: " in read("out/article.md") and os.path.exists("out/chart-1.svg")

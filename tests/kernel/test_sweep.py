@@ -3,10 +3,12 @@ import json
 import os
 import pathlib
 import pty
+import shutil
 import subprocess
+from contextlib import nullcontext
 
 import pytest
-from support import TWO, cgbench, lines, median, needs_cgroups, on_a_quiet_host, rows, table, words
+from support import CGBENCH, TWO, cgbench, cpu_group, lines, median, needs_cgroups, on_a_quiet_host, own_groups, read, rows, table, words
 
 pytestmark = needs_cgroups
 SWEEP = f"sweep --out out --within {TWO}"
@@ -44,10 +46,39 @@ def test_the_default_prime_has_work_for_48_threads_and_stays_out_of_the_kernel()
 
 
 @pytest.mark.plain_build
-@on_a_quiet_host
 def test_cpu_time_counts_children_that_nobody_waited_for():
     cgbench(ALONE, "--", "sh", "-c", '("$0" workload spin --threads 1 --cpu-time 300ms; touch done) & while [ ! -e done ]; do sleep 0.1; done', words("")[0])
     assert 0.3 <= median("cpu_s") < 0.45
+
+
+@pytest.mark.parametrize("mask", [0o077, 0o000])
+def test_groups_have_the_same_modes_under_any_umask_and_the_command_keeps_it(mask):
+    os.chmod(".", 0o777)
+    shutil.copy(CGBENCH, "cgbench")  # where the user can reach it
+    script = "umask > mask; ./cgbench limits --format json > limits; find /sys/fs/cgroup -type d -name 'cgbench*' -printf '%m\\n' > modes"
+    cgbench(f"{SWEEP} --mode quota --cpus 0.5 --neighbor none --runs 1 --user 65534", "--", "sh", "-c", script, umask=mask)
+    assert json.loads(read("limits"))["effective_cpus"] == 0.5 and set(read("modes").split()) == {"755"} and int(read("mask"), 8) == mask
+
+
+def test_a_quota_that_cannot_be_read_is_unknown():
+    os.chmod(".", 0o777)
+    shutil.copy(CGBENCH, "cgbench")
+    with own_groups(cpu_group(), "cgbench-test") as [box]:
+        box.chmod(0o700)
+
+        def as_nobody(line):
+            script = f"echo $$ > {box}/cgroup.procs; exec setpriv --reuid 65534 --regid 65534 --clear-groups ./cgbench {line}"
+            return subprocess.run(["sh", "-ec", script], capture_output=True, text=True)
+        found = json.loads(as_nobody("limits --format json").stdout)
+        assert [found[key] for key in ("limited_by", "effective_cpus", "quota_cpus", "quota_group")] == ["unknown", None, None, str(box)]
+        advice = as_nobody("limits --threads")
+        assert advice.stdout == cgbench("limits --threads").stdout and "unknown" in advice.stderr
+        host = json.loads(as_nobody("doctor --format json").stdout)
+        assert host["host"]["parent_quota"] == "unknown" and "unknown_parent" in [noise["name"] for noise in host["noise"]]
+        with own_groups(cpu_group().replace("/cpu", "/cpuacct", 1), "cgbench-test") if os.path.ismount("/sys/fs/cgroup/cpuacct") else nullcontext():
+            seen = {row["cgroup"].split("/")[-1]: row for row in table(as_nobody("top --count 1 --interval 10ms --format csv").stdout)}
+            assert (seen["cgbench-test"]["limited"], seen["cgbench-test"]["limit_cpus"], seen[""]["limited"]) == ("unknown", "", "no")
+            assert "unknown" in as_nobody("top --count 1 --interval 10ms").stdout
 
 
 def test_commands_get_parameters_environment_prepare_and_report_metrics():
