@@ -23,8 +23,7 @@ static bool create_in(const struct cpu_group *group, const struct hierarchy *hie
             writes.items[writes.count++] = *s;
     if (group->is_parent && hierarchy->place.version == 2)
         writes.items[writes.count++] = (struct setting){
-            .file = "cgroup.subtree_control",
-            .value = hierarchy_has(hierarchy, CONTROLLER_CPUSET) ? "+cpu +cpuset" : "+cpu"};
+            .file = "cgroup.subtree_control", .value = hierarchy_enables(hierarchy, true)};
     return library_create(hierarchy, group_dir(&pool, group, hierarchy), &writes, err);
 }
 

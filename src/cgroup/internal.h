@@ -17,6 +17,16 @@ static inline bool hierarchy_has(const struct hierarchy *hierarchy, enum control
     return hierarchy->controllers >> controller & 1;
 }
 
+/* What a v2 parent enables for its children. On a hybrid host cpu may be on v1. */
+static inline const char *hierarchy_enables(const struct hierarchy *hierarchy, bool as_written)
+{
+    if (!hierarchy_has(hierarchy, CONTROLLER_CPUSET))
+        return as_written ? "+cpu" : "cpu";
+    if (!hierarchy_has(hierarchy, CONTROLLER_CPU))
+        return as_written ? "+cpuset" : "cpuset";
+    return as_written ? "+cpu +cpuset" : "cpu cpuset";
+}
+
 /* mounts.c */
 struct mount {
     const char *root, *point, *options;

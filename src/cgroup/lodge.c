@@ -77,7 +77,7 @@ bool lodge_enable(const struct nest *nest, const struct hierarchy *hierarchy, st
 {
     SCRATCH_POOL(pool);
     const char *dir = hierarchy->place.dir, *lodge = text_format(&pool, "%s/" LODGE_NAME, dir);
-    const char *names = hierarchy_has(hierarchy, CONTROLLER_CPUSET) ? "cpu cpuset" : "cpu";
+    const char *names = hierarchy_enables(hierarchy, false);
     bool is_top = !file_text(&pool, "%s/cgroup.type", dir); /* the rule spares the real root */
 
     if (!is_top && group_read_ids(&pool, dir, "cgroup.procs").count > 0) {
