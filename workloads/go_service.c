@@ -30,9 +30,10 @@ static bool configure(const struct options *options, struct workload_config *con
     SCRATCH_POOL(pool);
 
     if (!go_service_find(&pool)) {
-        error_host(err, "this cgbench was built without Go");
-        return error_hint(
-            err, "install Go and build again, or use `service --spin 1ms`, which behaves alike");
+        error_host(err, "this cgbench was built without Go, or its cgbench-go-service is out of "
+                        "this user's reach");
+        return error_hint(err, "install Go and build again, add --user root, or use `service "
+                               "--spin 1ms`, which behaves alike");
     }
     bool ok = service_configure(options, config, err);
     own->threads_given = options_get(options, "--threads") != NULL;

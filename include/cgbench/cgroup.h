@@ -196,6 +196,9 @@ bool group_join(const struct cpu_group *group, struct error *err);
 /* Whether a live process is still in the group, or below it. */
 bool group_holds(const struct cpu_group *group, pid_t pid);
 size_t group_population(const struct cpu_group *group);
+/* One SIGTERM to each process. Those of `process_group`, unless it is 0, get theirs at one stroke.
+ */
+void group_terminate(const struct cpu_group *group, pid_t process_group);
 void group_open_meter(const struct cpu_group *group, struct meter *meter);
 void group_lift_quota(const struct cpu_group *group);
 /* Succeeds only for a group with no process and no child; nest_empty deals with the rest. */

@@ -1,6 +1,9 @@
 /* The processes in a group. */
 #include "internal.h"
 
+#include <signal.h>
+#include <unistd.h>
+
 struct strings group_read_ids(struct pool *pool, const char *dir, const char *file)
 {
     struct strings ids = {0};
@@ -63,4 +66,19 @@ size_t group_population(const struct cpu_group *group)
     return group_read_ids(&pool, group_dir(&pool, group, &group->nest->hierarchies[0]),
                           "cgroup.procs")
         .count;
+}
+
+void group_terminate(const struct cpu_group *group, pid_t process_group)
+{
+    SCRATCH_POOL(pool);
+    struct strings ids = group_read_ids(
+        &pool, group_dir(&pool, group, &group->nest->hierarchies[0]), "cgroup.procs");
+
+    FOR_EACH (id, ids.items, ids.count) {
+        pid_t pid = (pid_t)number_or_nan(*id);
+        if (getpgid(pid) != process_group)
+            kill(pid, SIGTERM);
+    }
+    if (process_group)
+        kill(-process_group, SIGTERM);
 }

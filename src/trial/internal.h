@@ -130,7 +130,6 @@ void watch_check_cpus(struct trial *t);
 void reap_children(struct trial *t);
 /* Returns when the next restart is due. */
 int64_t reap_restart_background(struct trial *t);
-void group_terminate(const struct cpu_group *group, pid_t process_group);
 
 /* log.c */
 bool log_open(struct trial *t, struct member *m, struct error *err);

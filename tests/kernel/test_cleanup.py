@@ -103,10 +103,11 @@ def test_resume_goes_on_after_a_torn_line_and_refuses_another_experiment():
 
 @pytest.mark.plain_build
 def test_a_large_resumed_record_does_not_count_as_the_workloads_memory():
-    cgbench(f"{ALONE} --runs 1 -- true")
+    command = "-- dd if=/dev/zero of=/dev/null count=1 bs=8M"
+    cgbench(f"{ALONE} --runs 1 {command}")
     header, begun, trial = lines()
     save("out", [header, begun, *({**trial, "round": number} for number in range(1, 40000))])
-    cgbench(f"{ALONE} --runs 40000 --resume -- true")
+    cgbench(f"{ALONE} --runs 40000 --resume {command}")
     assert lines()[-1]["tenants"][0]["max_rss_kb"] < 2 * trial["tenants"][0]["max_rss_kb"]
 
 
