@@ -5,7 +5,7 @@ import pathlib
 import shutil
 
 import pytest
-from support import CGBENCH, cgbench, experiment, lines, needs_cgroups, rows, start, wait_for
+from support import CGBENCH, ROOT, TWO, cgbench, experiment, lines, needs_cgroups, rows, save, start, wait_for
 
 pytestmark = needs_cgroups
 ONE_CASE = "sweep --mode share --cpus 1 --neighbor none"
@@ -49,3 +49,16 @@ def test_size_answers_for_the_hardest_value():
     said = cgbench("size --mode quota --cpus 1,2 --runs 3 --neighbor none --target 'load<100' -L rate 50,150 --out out -- sh -c",
                    f"echo load=$(({{rate}} / $({CGBENCH} limits --threads))) >$CGBENCH_METRICS").stdout
     assert "Use quota with 2 CPUs" in said and "serves them all" in said
+
+
+@pytest.mark.parametrize("name", ["sweep", "service", "size"])
+def test_a_result_of_the_first_release_resumes_and_gives_the_same_files(name):
+    stored = ROOT / "tests/released/1.0.0" / name
+    cgbench(f"{ONE_CASE} --runs 1 --within {TWO} --out here -- true")
+    header, begun, *rest = lines(stored)
+    begun["host"].update({fact: lines("here")[1]["host"][fact] for fact in ("kernel", "arena", "cpu_model", "cgroup")})
+    save("out", [header, begun, *rest])
+    command, options = header["command"].split(maxsplit=2)[1:]
+    cgbench(f"{command} --resume --within {TWO} --out out {options}")
+    for old in set(stored.glob("*.csv")) - {stored / "report.csv"}:
+        assert [{key: row[key] for key in rows(old)[0]} for row in rows(f"out/{old.name}")] == rows(old), old.name

@@ -1,0 +1,67 @@
+"""What each release wrote opens in this build, and gives the same columns, keys and figures."""
+import json
+import math
+import re
+import xml.etree.ElementTree as xml
+
+import pytest
+from support import ROOT, cgbench, table
+
+RELEASES = ROOT / "tests/released"
+NUMBER = r"-?\d+(?:\.\d+)?(?:e[-+]?\d+)?"
+SENTENCES = {"findings", "warnings", "note"}  # their words may improve; the tables beside them hold their figures
+
+
+def stored(pattern):
+    return pytest.mark.parametrize("file", sorted(RELEASES.glob(pattern)), ids=lambda file: str(file.relative_to(RELEASES)))
+
+
+def assert_kept(old, new, where=""):
+    """New keys may stand beside the old."""
+    if isinstance(old, dict):
+        for key in old:
+            assert key in new, f"{where}.{key}"
+            if key not in SENTENCES:
+                assert_kept(old[key], new[key], f"{where}.{key}")
+    elif isinstance(old, list):
+        assert len(old) == len(new), where
+        for index, pair in enumerate(zip(old, new)):
+            assert_kept(*pair, f"{where}[{index}]")
+    else:
+        assert old == new or (isinstance(old, float) and math.isclose(old, new, rel_tol=1e-9)), where
+
+
+def assert_same(form, old, new):
+    if form == "csv":
+        assert new.splitlines()[0].startswith(old.splitlines()[0])
+        assert_kept(table(old), table(new))
+    elif form in ("json", "hyperfine", "bencher", "github-benchmark"):
+        assert_kept(json.loads(old), json.loads(new))
+    elif form == "junit":
+        assert_kept(*([{"tag": node.tag, **node.attrib} for node in xml.fromstring(text).iter()] for text in (old, new)))
+    elif form in ("benchstat", "svg"):
+        assert old == new
+    else:
+        found = iter(re.findall(NUMBER, new))
+        assert [number for number in re.findall(NUMBER, old) if number not in found] == [], "every figure, in its order"
+
+
+@stored("*/*/report.*")
+def test_a_report(file):
+    form = file.suffix[1:]
+    assert_same(form, file.read_text(), cgbench(f"report {file.parent.name} --format {form}", cwd=file.parent.parent).stdout)
+
+
+@stored("*/compare.*")
+def test_a_comparison(file):
+    form = file.suffix[1:]
+    assert_same(form, file.read_text(), cgbench(f"compare sweep sweep-again --format {form}", cwd=file.parent, status=(0, 1)).stdout)
+
+
+@stored("*/*/experiment.yaml")
+def test_an_experiment_file_makes_the_same_cases(file):
+    header = json.loads((file.parent / "results.jsonl").read_text().splitlines()[0])
+    preset = "--preset quick" if "--quick" in header["command"] else ""
+    plan = table(cgbench(f"run --dry-run --format csv {preset}", file, env={"HWLOC_SYNTHETIC": "core:2 pu:1"}).stdout)
+    assert [(row["case"], row["tenant"]) for row in plan] == [
+        (case["name"], tenant["name"]) for case in header["cases"] if not case["skipped"] for tenant in case["tenants"]]
