@@ -33,7 +33,8 @@ def test_a_busy_subject_gets_its_budget_in_every_mode():
         assert float(row["cpus_expected"]) == budget
         assert median("cpus_used", case=row["case"], tenant="jerry") > 0.9 * (2 - budget) - lost
     assert median("cpus_steady", mode="quota", cpus=0.5, neighbor="none") == pytest.approx(0.5, rel=0.03)
-    assert median("cpus_used", mode="share", cpus=0.5, neighbor="none") > 1.5
+    [alone] = rows(mode="share", cpus=0.5, neighbor="none")
+    assert float(alone["cpus_used"]) > max(0.6, 0.75 * available(alone))  # a share is no cap
     assert list(rows("out/real.csv")[0]) == ["workload", "neighbor", "cpus", "cpuset", "share", "quota"]
 
 
