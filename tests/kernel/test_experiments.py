@@ -19,7 +19,7 @@ def most_cpu_s(row):
 
 def test_contended_weights_nested_groups_copies_and_idle():
     experiment("""
-        duration: 2s
+        duration: 4s
         tenants:
           pool:
             cpuset_count: 1
@@ -28,9 +28,11 @@ def test_contended_weights_nested_groups_copies_and_idle():
               a: {weight: 100, workload: spin}
               b: {shares: 2048, tenants: {tasks: {copies: 2, workload: spin}}}
               c: {idle: true, workload: spin --threads 1}
-    """, "--runs 1")
-    share = {row["tenant"]: 100 * float(row["cpu_s"]) / median("cpu_s", tenant="pool") for row in rows()}
-    assert share == pytest.approx({"pool": 100, "a": 33.3, "b": 66.7, "tasks-1": 33.3, "tasks-2": 33.3, "c": 0}, abs=2 + (SLOW > 1))
+    """, "--runs 1 --sample 1s")
+    # Without the first second: while the others wait for the disk to start them, even an idle group runs.
+    used = {row["tenant"]: sum(float(step["cpus_used"]) for step in rows("out/timeline.csv", tenant=row["tenant"])[1:]) for row in rows()}
+    share = {tenant: 100 * cpus / used["pool"] for tenant, cpus in used.items()}
+    assert share == pytest.approx({"pool": 100, "a": 33.3, "b": 66.7, "tasks-1": 33.3, "tasks-2": 33.3, "c": 0}, abs=2 + (SLOW > 1)), str(share)
     assert median("cpus_expected", tenant="b") == pytest.approx(0.666, abs=0.002)
 
 
