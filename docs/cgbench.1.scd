@@ -218,7 +218,8 @@ errors go to stderr. Durations carry a unit: 500us, 100ms, 2s, 1min.
 	For limits: reads /proc and the cgroup files from under DIR.
 
 *--threads*
-	For limits: prints only the number of threads to use.
+	For limits: prints only the number of threads to use. If a quota cannot be
+	read, prints the upper bound and warns.
 
 *--count* _N_
 	For top: stops after so many updates (never on a terminal; else 1).

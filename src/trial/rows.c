@@ -86,8 +86,6 @@ static void fill_times(const struct trial *t, const struct member *m)
     v[METRIC_SYS_S] = number_round(v[METRIC_CPU_S] * system_share(m, v[METRIC_CPU_S]), 9);
     v[METRIC_USER_S] = number_round(v[METRIC_CPU_S] - v[METRIC_SYS_S], 9);
     v[METRIC_CPUS_USED] = number_round(v[METRIC_CPU_S] / v[METRIC_REAL_S], 6);
-    if (spent(m, COUNTER_WAIT_S) > 0) /* it stands still unless schedstats are on */
-        v[METRIC_WAIT_S] = spent(m, COUNTER_WAIT_S);
     if (m->usage.ru_maxrss > 0)
         v[METRIC_CONTEXT_SWITCHES] = (double)m->usage.ru_nvcsw;
     /* A child starts as a copy of us, and exec does not clear its peak. */

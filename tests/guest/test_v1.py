@@ -29,7 +29,8 @@ def test_without_cgroups_the_error_has_the_fix():
     assert "mount" in cgbench("doctor", status=3).stdout
 
 
-@pytest.mark.parametrize("layout", ["cpu cpuacct cpuset", "cpu,cpuacct cpuset", "cpu,cpuacct,cpuset", "cpu,cpuacct cpuset unified", "cpuset unified"])
+@pytest.mark.parametrize("layout", ["cpu cpuacct cpuset", "cpu,cpuacct cpuset", "cpu,cpuacct,cpuset", "cpu,cpuacct cpuset unified", "cpuset unified",
+                                    "cpu,cpuacct unified"])
 def test_layouts(layout):
     with mounted(*layout.split()):
         sweeps_twice()
@@ -63,6 +64,13 @@ def test_taskset_offline_and_isolated_cpus():
             assert {row["cpuset"] for row in rows()} == {"0", "2"}
         finally:
             write("/sys/devices/system/cpu/cpu1/online", "1")
+
+
+def test_the_waiting_of_a_groups_entities_is_not_taken_for_that_of_its_threads():
+    write("/proc/sys/kernel/sched_schedstats", "1")
+    with mounted("cpu,cpuacct"):
+        experiment("duration: 500ms\ntenants: {a: {copies: 5, command: 'yes >/dev/null'}}", "--runs 1")
+    assert {row["wait_s"] for row in rows()} == {""}
 
 
 def test_what_v1_cannot_do_is_explained():

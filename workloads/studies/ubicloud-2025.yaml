@@ -12,7 +12,7 @@ differences:
   - >-
     The article names no version of stress-ng. The load here pauses for a fixed time after each slice
     with pause=fixed, as stress-ng does up to 0.15.07, and makes up for throttling with pause=catch-up,
-    as it does from 0.15.08. This run has pause={pause}.
+    as it does from 0.15.08. This run has pause={pause_used}.
   - The size of the pool, and that a full pool holds VMs of the same size and load, are inferred.
 runs: 4
 duration: "{window}"
@@ -21,7 +21,9 @@ presets:
   full: {runs: 6, values: {window: 60s}}
 values:
   window: 4s
-  pause: fixed
+  pause: ""
+  pause_used: {if: given.pause, then: "{pause}", else: fixed}
+  pause_flag: {if: given.pause, then: " --pause {pause}", else: ""}
   size: {calc: "max(1, min(2, floor(arena / 2)))"}
   vcpus: 2
   workers: 2
@@ -30,7 +32,7 @@ values:
   threads: {calc: ceil(workers * size / 2)}
   load: {calc: 60 * workers * size / 2 / threads}
   others: {calc: full * (4 / vcpus - 1)}
-  runs: "duty --threads {threads} --load {load}% --slice 100ms --pause {pause}"
+  runs: "duty --threads {threads} --load {load}% --slice 100ms{pause_flag}"
 x-parts:
   - &own-cpus {cpuset_count: "{size}", partition: root-if-possible}
   - &burstable {quota: "{cap}", burst: "{burst}", workload: "{runs}"}
