@@ -1,41 +1,7 @@
-/* What a record means: summaries, causes, rankings, claims and comparisons. No I/O. */
+/* What one record means: summaries, rankings, claims, and the findings that follow. */
 #pragma once
 
-#include "cgbench/results.h"
-
-/* Metrics. */
-
-struct metric_descriptor metric_of(const struct record *record, size_t metric);
-/* Fails with "did you mean" if the record has no such metric. */
-bool metric_find(const struct record *record, const char *name, size_t *metric, struct error *err);
-/* A tenant's values by round. A trial counts only if every one of its rows is ok; but a timeout is
- * a bad value of unknown size, and for real_s it stands at the limit. */
-struct series metric_series(struct pool *pool, const struct record *record, size_t case_index,
-                            size_t tenant, size_t metric);
-/* p99_ms where reported, ops or cpus_used in a fixed window, else real_s. */
-size_t metric_default(const struct record *record, size_t case_index, size_t tenant);
-/* The interval of a series' mean; Stein's when --precision chose its length. */
-struct interval metric_interval(const struct record *record, struct series series);
-bool trial_is_ok(const struct record *record, const struct trial_record *trial);
-
-/* How much worse one series is than another, round by round. */
-struct effect {
-    struct interval
-        worse; /* a ratio, where above 1 is worse; if some value is not positive, a difference */
-    double of_medians; /* the same, from the two medians */
-    bool is_clear;     /* worse beyond noise and an allowance, and by the medians too */
-};
-
-#define EFFECT_UNKNOWN ((struct effect){INTERVAL_UNKNOWN, NAN, false})
-
-/* `allowance` is a fraction of `base`. The interval shown is at ALPHA, and `alpha` decides. */
-struct effect effect_between(struct series series, struct series base, enum better better,
-                             double allowance, double alpha);
-
-/* Summaries. */
-
-enum cause { CAUSE_NONE, CAUSE_CONTENTION, CAUSE_THROTTLED, CAUSE_WAITING };
-extern const char *const cause_names[];
+#include "cgbench/findings.h"
 
 struct tenant_summary {
     struct spread *metrics; /* by record.metrics */
@@ -49,12 +15,14 @@ struct tenant_summary {
 struct case_summary {
     size_t runs, bad;          /* trials that count, and that do not */
     size_t timeouts, failures; /* among those */
-    size_t alone;              /* the same case with neighbor=none, or NOT_FOUND */
     struct tenant_summary *tenants;
 };
 
-enum verdict { VERDICT_HOLDS, VERDICT_FAILS, VERDICT_INCONCLUSIVE, VERDICT_SKIPPED, VERDICT_COUNT };
-extern const char *const verdict_names[VERDICT_COUNT];
+struct claim_result {
+    struct interval measured;
+    enum verdict verdict;
+    struct finding note;
+};
 
 struct figure_values {
     double *medians;      /* by row */
@@ -68,12 +36,12 @@ struct analysis {
     struct sweep_group *groups; /* none unless the record is a sweep */
     size_t group_count;
     struct claim_result *claims;    /* by claim of the record */
-    size_t verdicts[VERDICT_COUNT]; /* how many claims have each */
+    size_t *verdicts;               /* how many claims have each */
     struct figure_values **figures; /* by figure and column */
     const struct sizing *winner;    /* of `size`; or NULL */
     bool winner_is_hardest;         /* it had to serve several values of a parameter */
     bool out_of_reach;
-    struct strings warnings;
+    struct findings findings, warnings;
 };
 
 bool analysis_make(struct pool *pool, const struct record *record, const char *metric,
@@ -82,67 +50,46 @@ size_t analysis_most_runs(const struct analysis *analysis); /* of any case */
 double analysis_median(const struct analysis *analysis, size_t case_index, size_t tenant,
                        size_t metric);
 
-/* The trials that it would have if every case had all its rounds. */
-size_t analysis_trials_wanted(const struct record *record);
 /* The parameters that differ between cases with trials. */
 struct strings analysis_varying(struct pool *pool, const struct record *record);
+double analysis_neighbor_cpus(const struct analysis *analysis, size_t case_index);
 
-/* Sweeps: the subject at each budget, under each mode. */
-
-enum { SWEEP_MODES = 3 };
-extern const char *const sweep_modes[SWEEP_MODES];
+/* Sweeps: the measured tenant at each budget, under each mechanism. */
 
 struct sweep_cell {
-    size_t case_index, subject; /* NOT_FOUND: this mode has no such budget */
+    size_t case_index, subject; /* NOT_FOUND: this mechanism has no such budget */
     struct effect versus_best;  /* clear: beaten, beyond noise and partial periods */
 };
 
 struct sweep_row {
     const char *cpus;
-    struct sweep_cell cells[SWEEP_MODES];
-    int best;         /* by mean; -1 with under two modes to compare */
-    bool decided;     /* every other mode is beaten */
+    struct sweep_cell cells[MECHANISMS];
+    int best;         /* by mean; -1 with under two to compare */
+    bool decided;     /* every other is beaten */
     bool whole_arena; /* so there was no neighbor */
 };
 
 struct sweep_group {
-    struct pairs parameters; /* all but mode and cpus */
+    struct pairs parameters; /* all but the mechanism and the budget */
     bool alone;
-    bool has_neighbored_twin; /* an `alone` group that another group's cases refer to */
+    bool is_shown; /* it has figures that no other group shows beside its own */
     size_t metric;
     struct sweep_row *rows;
     size_t row_count;
 };
 
-/* Whether it has figures that no other group shows beside its own. */
-bool sweep_group_is_shown(const struct sweep_group *group);
-double sweep_neighbor_cpus(const struct analysis *analysis, size_t case_index);
+/* Of those series that have values. `lead` is by mechanism: how far it must be ahead to win. */
+void sweep_rank(const struct series *series, enum better better, const double *lead,
+                struct sweep_row *row);
+/* Whether the row's ranking is about the group's neighbor. */
+bool sweep_row_counts(const struct sweep_group *group, const struct sweep_row *row);
 double sizing_budget(const struct record *record,
                      const struct sizing *sizing); /* NAN unless confirmed */
 
-/* Measures and claims. A measure is arithmetic over `metric[tenant name=value ...]`. */
-
-struct claim_result {
-    struct interval measured;
-    enum verdict verdict;
-    const char *note;
-};
-
-/* Checks a measure against the cases of a record that need have no trial yet. `known`
- * lists the metrics that it may use, or is NULL. */
-bool measure_check(const struct record *record, const struct strings *known, const char *measure,
-                   struct error *err);
-/* The cases that `name=value ...` selects. */
-size_t *measure_select(struct pool *pool, const struct record *record, const char *selector,
-                       size_t *count);
-enum verdict verdict_of(const struct interval *interval, double least, double most);
-
-struct target {
-    const char *text, *metric;
-    double least, most;
-};
-
-bool target_parse(struct pool *pool, const char *text, struct target *target, struct error *err);
+/* A slowdown is (CPU time for the same work) x (shortfall in CPUs); the larger factor is the cause.
+ * The last two are shares of throttled periods. */
+enum cause cause_of(const struct effect *slowdown, const struct interval *cpu_cost,
+                    double throttled, double throttled_alone);
 
 /* Load over CPUs and over time. */
 
@@ -159,62 +106,3 @@ struct stretch {
 
 struct stretch *analysis_stretches(struct pool *pool, const struct timeline *timeline,
                                    const struct track *track, size_t most, size_t *count);
-
-/* Comparisons. */
-
-enum change {
-    CHANGE_SAME,
-    CHANGE_REGRESSED,
-    CHANGE_IMPROVED,
-    CHANGE_INCONCLUSIVE,
-    CHANGE_MISSING,
-    CHANGE_COUNT
-};
-extern const char *const change_names[CHANGE_COUNT];
-
-struct side {
-    const struct record *records;
-    size_t count;
-};
-
-struct compare_request {
-    struct side old, new;
-    const char *metric; /* or NULL */
-    double margin;
-    bool is_strict; /* inconclusive fails the gate */
-};
-
-struct compared {
-    const char *case_name, *tenant, *metric, *note;
-    enum better better;
-    double old, new;
-    struct interval ratio; /* new to old */
-    enum change change;
-};
-
-struct comparison {
-    struct compared *cells;
-    size_t count;
-    size_t tally[CHANGE_COUNT];
-    const char *kernels; /* a sentence that names those of both sides */
-    double confidence;   /* of each interval, after the correction */
-    const char *unit;    /* of repetition */
-    struct strings host_differences, warnings;
-};
-
-bool compare_sides(struct pool *pool, const struct compare_request *request,
-                   struct comparison *comparison, struct error *err);
-/* Judges one cell of `cells` from its two samples. `between_hosts`: a lone value borrows the other
- * side's spread. */
-void compare_series(struct pool *pool, struct series old, struct series new, double margin,
-                    size_t cells, bool between_hosts, struct compared *cell);
-
-/* One foreground tenant of one case, on each of several hosts. */
-struct fleet_row {
-    const char *case_name, *tenant, *metric;
-    const double *medians; /* by host */
-    size_t odd;            /* the host that stands apart, or NOT_FOUND */
-};
-
-struct fleet_row *fleet_compare(struct pool *pool, struct side hosts, const char *metric,
-                                size_t *count);

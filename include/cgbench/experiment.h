@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cgbench/cpu_limits.h"
-#include "cgbench/metric.h"
+#include "cgbench/question.h"
 #include "cgbench/workload.h"
 #include "cgbench/writeup.h"
 
@@ -60,14 +60,16 @@ struct experiment_case {
 /* Where an experiment comes from. */
 struct experiment_source {
     const char *text;
-    const char *origin;  /* a file name for errors, or NULL */
-    const char *preset;  /* or NULL */
-    struct strings sets; /* NAME=VALUES */
+    const char *origin;    /* a file name for errors, or NULL */
+    const char *preset;    /* or NULL */
+    struct strings sets;   /* NAME=VALUES */
+    struct pairs settings; /* top-level keys, as flags give them: they override the file's */
 };
 
 struct experiment {
     struct experiment_source source;
-    const char *name, *metric;
+    const char *name;
+    struct question question;
     int64_t runs, warmup, seed; /* seed -1: none given */
     int64_t timeout_ns, sample_ns;
     double precision;
@@ -75,28 +77,10 @@ struct experiment {
     struct experiment_case *cases;
     size_t case_count;
     struct writeup writeup;
-    struct metric_descriptors descriptors;
     struct strings notes;
 };
 
-bool experiment_read_file(struct pool *pool, const char *path, const char **text,
-                          struct error *err);
-bool experiment_parse(struct pool *pool, const struct experiment_source *source,
-                      const struct arena *arena, struct experiment *experiment, struct error *err);
 /* Puts the file, the line and the tenant before an error's message. Returns false. */
 bool experiment_blame(const struct experiment *experiment, const struct tenant *tenant,
                       struct error *err);
-
-/* A sweep's flags, as typed. NULL or empty is the default. */
-struct sweep {
-    const char *modes, *cpus, *placement, *periods, *bursts, *prepare, *accept_exit, *name,
-        *neighbor_name;
-    struct strings workloads, command, neighbors, neighbor_commands, env;
-    struct pairs lists;    /* -L */
-    struct pairs settings; /* top-level keys, such as runs */
-    double resolution;     /* above 0: a grid with this step, and only beside the neighbor */
-};
-
-/* Writes the experiment file that runs the sweep. */
-bool sweep_write(struct pool *pool, const struct sweep *sweep, const struct arena *arena,
-                 const char **text, struct strings *notes, struct error *err);
+bool experiment_blame_line(const struct experiment *experiment, int line, struct error *err);

@@ -28,6 +28,7 @@ bool topology_load(struct pool *pool, const char *within, const char *usable,
 /* Something that will add noise, and the command that removes it. */
 struct noise {
     const char *name, *finding, *fix;
+    bool is_grave; /* it changes what tenants get, so every run tells of it */
 };
 
 struct host_facts {
@@ -38,8 +39,8 @@ struct host_facts {
 };
 
 void host_describe(struct pool *pool, const struct topology *topology, struct host_facts *host);
-void host_add_noise(struct pool *pool, struct host_facts *host, const char *name,
-                    const char *finding, const char *fix);
+struct noise *host_add_noise(struct pool *pool, struct host_facts *host, const char *name,
+                             const char *finding, const char *fix);
 /* Watches the arena for `window_ns`, and adds steal time and foreign load to the noise. */
 void host_watch_load(struct pool *pool, const struct topology *topology, int64_t window_ns,
                      struct host_facts *host);

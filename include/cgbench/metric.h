@@ -7,11 +7,26 @@ enum better { BETTER_UNSAID, BETTER_LOWER, BETTER_HIGHER, BETTER_COUNT };
 extern const char *const better_names[BETTER_COUNT];
 
 struct metric_descriptor {
-    const char *name; /* NULL: whichever the results are judged by */
-    const char *unit; /* or NULL */
+    const char *name;         /* NULL: whichever the results are judged by */
+    const char *unit, *title; /* or NULL */
     enum better better;
     bool is_speed; /* a time, or work done: a worse value is "slower" */
+    bool is_tail;  /* it takes many requests to tell */
 };
+
+/* Metrics with a documented meaning, whichever workload reports them. */
+enum known {
+    KNOWN_P50,
+    KNOWN_P99,
+    KNOWN_REQUESTS,
+    KNOWN_UNFINISHED,
+    KNOWN_ERRORS,
+    KNOWN_PRIMES,
+    KNOWN_READS,
+    KNOWN_OPS,
+    KNOWN_COUNT
+};
+extern const char *const known_names[KNOWN_COUNT];
 
 /* What the user has said. Later ones override earlier ones. */
 struct metric_descriptors {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cgbench/analysis.h"
+#include "cgbench/compare.h"
 
 /* Tables. */
 
@@ -131,7 +132,7 @@ struct format {
     bool full;       /* shows charts, the host and the method too */
 };
 
-extern const struct format *const formats[];
+extern const struct format terminal_format, csv_format, json_format, *const formats[];
 extern const size_t format_count;
 struct strings format_names(struct pool *pool, enum format_reach reach);
 const struct format *format_find(const char *name, enum format_reach reach, struct error *err);
@@ -145,14 +146,15 @@ void svg_write_chart(FILE *out, const struct chart *chart, double top, bool stan
 /* One result, or a fleet of them. */
 void report_results(struct pool *pool, const struct analysis *analyses, size_t count, bool full,
                     struct report *report);
-const char *claims_tally_text(struct pool *pool, const struct analysis *analysis);
+const char *claims_tally_text(struct pool *pool, const size_t *tally);
+const char *finding_text(struct pool *pool, const struct finding *finding); /* NULL for none */
+struct strings findings_text(struct pool *pool, const struct findings *findings);
 /* The rows of `verify` and `reproduce`. */
 const struct table *claims_table(struct pool *pool, const struct analysis *analysis);
 void report_comparison(struct pool *pool, const struct compare_request *request,
                        const struct comparison *comparison, struct report *report);
 const char *comparison_headline(struct pool *pool, const struct compare_request *request,
                                 const struct comparison *comparison);
-bool comparison_passes(const struct comparison *comparison, bool fail_on_inconclusive);
 void report_sizing(struct pool *pool, const struct analysis *analysis, struct report *report);
 
 /* The columns and rows of trials.csv; a dry run fills in what is known beforehand. */

@@ -1,8 +1,8 @@
 /* The record, results.jsonl, from which everything else derives; and the folder around it. */
 #pragma once
 
-#include "cgbench/metric.h"
 #include "cgbench/owner.h"
+#include "cgbench/question.h"
 #include "cgbench/stats.h"
 #include "cgbench/writeup.h"
 
@@ -106,8 +106,11 @@ struct timeline {
 struct trial_record {
     size_t case_index;
     int64_t round;
-    size_t slot;                /* the round's place among those in the record, once loaded */
-    struct row *rows;           /* by tenant of the case */
+    size_t slot;      /* the round's place among those in the record, once loaded */
+    struct row *rows; /* by tenant of the case */
+    const struct row
+        *fault;     /* once loaded: the row that tells best why it does not count; or NULL */
+    bool timed_out; /* in its window */
     double *cpu_user, *cpu_sys; /* each CPU's busy fractions, by id within the arena */
     size_t cpu_count;           /* 0 for a trial too short to tell */
     double steal_cpus, foreign_cpus;
@@ -133,6 +136,15 @@ struct record_case {
     size_t tenant_count;
     size_t *trials; /* positions in record.trials, once loaded */
     size_t trial_count;
+
+    /* Its place in the question, from record_bind. */
+    size_t roles[ROLE_COUNT]; /* tenants, or NOT_FOUND */
+    size_t base;              /* the case that its slowdown is against, or NOT_FOUND */
+    int mechanism;            /* or -1 */
+    const char *budget;       /* or NULL */
+    bool is_alone;
+    size_t timed_count; /* tenants whose end ends a trial */
+    struct name_index tenant_index;
 };
 
 /* One start of cgbench on this record. */
@@ -165,13 +177,13 @@ struct sizings {
 };
 
 struct record {
-    const char *version, *name, *command, *experiment, *metric;
+    const char *version, *name, *command, *experiment;
+    struct question question;
     int64_t seed;
     struct strings parameters;
     struct record_case *cases;
     size_t case_count;
     struct writeup writeup;
-    struct metric_descriptors descriptors;
 
     /* Filled by loading. */
     const char *path;
@@ -191,13 +203,22 @@ struct record {
 bool record_load(struct pool *pool, const char *path, struct record *record, struct error *err);
 bool record_read(struct pool *pool, FILE *in, const char *path, struct record *record,
                  struct error *err);
+/* Fills in what the question leaves unsaid, and gives each case its place in it. */
+void record_bind(struct pool *pool, struct record *record);
+/* The first case that lacks a mechanism, a budget or a measured tenant, or NULL. */
+const struct record_case *record_off_grid(const struct record *record);
+/* A budget of the whole arena leaves no room for a neighbor, and stands in for every one. */
+bool record_fills_arena(const struct record *record, const struct record_case *c);
+/* The trials that it would have if every case had all its rounds. */
+size_t record_trials_wanted(const struct record *record);
+size_t record_known(const struct record *record,
+                    enum known metric); /* its position, or NOT_FOUND */
 /* Gives each trial its slot, after trials have been added. */
 void record_settle(struct record *record);
 const char *record_fact(const struct record *record, const char *name); /* of the first start */
 size_t record_find_tenant(const struct record_case *c, const char *name);
 /* Whether it runs something whose end ends a trial. */
 bool record_tenant_is_timed(const struct record_tenant *tenant);
-size_t record_count_timed(const struct record_case *c);
 /* Those that gates and exports are about: the timed ones, or where there is none, all that run. */
 bool record_tenant_is_judged(const struct record_case *c, size_t tenant);
 

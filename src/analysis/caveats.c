@@ -1,42 +1,144 @@
-/* What a gate's verdicts do not cover. */
+/* What a gate's verdicts do not cover: all else that differs between its sides. */
 #include "internal.h"
 
-#define WARN(...) strings_add(pool, &comparison->warnings, text_format(pool, __VA_ARGS__))
+#define TOLERANCE 0.001
 
-static void warn_of_side(struct pool *pool, struct side side, struct comparison *comparison)
+/* Of any tenant: a neighbor's settings are part of the work. */
+static struct finding case_difference(const struct record_case *a, const struct record_case *b)
+{
+    FOR_EACH (old, a ? a->tenants : NULL, b && !b->skipped ? a->tenant_count : 0) {
+        size_t at = record_find_tenant(b, old->name);
+        if (at == NOT_FOUND || a->tenant_count != b->tenant_count)
+            return (struct finding){.kind = WARNING_OTHER_TENANTS};
+        const struct record_tenant *new = &b->tenants[at];
+        if (!text_equal(old->runs, new->runs))
+            return (struct finding){.kind = WARNING_OTHER_WORK,
+                                    .tenant = old->name,
+                                    .quote = old->runs,
+                                    .other = new->runs};
+        if (old->revision != new->revision)
+            return (struct finding){
+                .kind = WARNING_OTHER_REVISION, .tenant = old->name, .quote = old->runs};
+        if (!text_equal(old->setup, new->setup))
+            return (struct finding){.kind = WARNING_OTHER_WORK,
+                                    .tenant = old->name,
+                                    .quote = old->setup,
+                                    .other = new->setup};
+    }
+    return (struct finding){0};
+}
+
+static struct finding count_difference(const struct compare_request *request,
+                                       const struct compared *cell)
+{
+    SCRATCH_POOL(pool);
+
+    if (cell->c->tenants[record_find_tenant(cell->c, cell->tenant)].by_clock)
+        return (struct finding){0};
+    for (enum known count = KNOWN_PRIMES; count <= KNOWN_OPS; count++) {
+        struct spread a = series_spread(
+                          side_find_series(&pool, request->old.records, cell, known_names[count])),
+                      b = series_spread(
+                          side_find_series(&pool, request->new.records, cell, known_names[count]));
+        /* A count that varies from round to round is a result, not the work that was set. */
+        bool is_fixed =
+            a.max - a.min <= TOLERANCE * a.median && b.max - b.min <= TOLERANCE * b.median;
+        if (is_fixed && fabs(a.median - b.median) > TOLERANCE * a.median &&
+            !text_equal(cell->metric, known_names[count]))
+            return (struct finding){.kind = WARNING_OTHER_COUNT,
+                                    .metric = known_names[count],
+                                    .count = (size_t)fmin(fmax(a.median, 0), 1e18),
+                                    .total = (size_t)fmin(fmax(b.median, 0), 1e18)};
+    }
+    return (struct finding){0};
+}
+
+static void warn_of_work(const struct compare_request *request, struct comparison *comparison)
+{
+    size_t differing = 0;
+
+    FOR_EACH (cell, comparison->cells, comparison->count) {
+        struct finding f = {0};
+        if (cell == comparison->cells || cell[-1].c != cell->c)
+            FOR_EACH (old, request->old.records, request->old.count)
+                FOR_EACH (new, request->new.records, f.kind ? 0 : request->new.count)
+                    f = case_difference(side_find_case(old, cell), side_find_case(new, cell));
+        f = f.kind ? f : count_difference(request, cell);
+        f.c = cell->c;
+        if (f.kind && differing++ == 0)
+            *PUSH(comparison->warnings.pool, comparison->warnings.items,
+                  comparison->warnings.count) = f;
+    }
+    if (differing > 1)
+        FINDINGS_ADD(&comparison->warnings, WARNING_MORE_OTHER_WORK, .count = differing - 1);
+}
+
+static void warn_of_side(struct side side, struct findings *out)
 {
     FOR_EACH (record, side.records, side.count) {
-        struct strings own = warnings_of_trials(pool, record);
-        if (analysis_trials_wanted(record) > record->trial_count)
-            WARN("%s is unfinished, with %zu of %zu trials; finish it with --resume", record->path,
-                 record->trial_count, analysis_trials_wanted(record));
-        FOR_EACH (warning, own.items, own.count)
-            WARN("%s: %s", record->path, *warning);
+        if (record_trials_wanted(record) > record->trial_count)
+            FINDINGS_ADD(out, WARNING_SIDE_UNFINISHED, .record = record,
+                         .count = record->trial_count, .total = record_trials_wanted(record));
+        size_t first = out->count;
+        warnings_of_trials(record, out);
+        for (size_t i = first; i < out->count; i++)
+            out->items[i].names_record = true;
     }
 }
 
 static void warn_of_new_cases(struct pool *pool, const struct compare_request *request,
-                              struct comparison *comparison)
+                              struct findings *out)
 {
     size_t count = 0;
     const struct compared *fresh = side_list_cells(pool, request->new, request->metric, &count);
 
     FOR_EACH (cell, fresh, count) {
-        if (!side_find_tenant(request->old.records, cell)) {
-            WARN("cases that only the new side has, such as %s, are not gated", cell->case_name);
+        const struct record_case *old = side_find_case(request->old.records, cell);
+        if (!old || record_find_tenant(old, cell->tenant) == NOT_FOUND) {
+            FINDINGS_ADD(out, WARNING_NEW_CASES, .c = cell->c);
             return;
         }
     }
 }
 
+static const char *facts_of(struct pool *pool, struct side side, const char *name)
+{
+    struct strings values = {0};
+
+    FOR_EACH (record, side.records, side.count)
+        strings_add_once(pool, &values, record_fact(record, name) ?: "unknown");
+    return strings_join(pool, &values, ", ");
+}
+
+static void list_hosts(struct pool *pool, const struct compare_request *request,
+                       struct comparison *out)
+{
+    const struct record *a = request->old.records, *b = request->new.records, *both[] = {a, b};
+
+    FOR_EACH (record, both, COUNT(both)) {
+        FOR_EACH (fact, (*record)->start_count ? (*record)->starts->host.items : NULL,
+                  (*record)->starts->host.count) {
+            struct fact_change change = {fact->name, facts_of(pool, request->old, fact->name),
+                                         facts_of(pool, request->new, fact->name)};
+            if (!text_equal(change.old, change.new) &&
+                !text_equal(fact->name, "cpu_mhz") && /* that is of the moment */
+                !name_lookup(fact->name, out->host_changes, out->host_change_count, sizeof(change)))
+                *PUSH(pool, out->host_changes, out->host_change_count) = change;
+        }
+    }
+    out->kernel = (struct fact_change){"kernel", facts_of(pool, request->old, "kernel"),
+                                       facts_of(pool, request->new, "kernel")};
+    out->same_boot = request->old.count + request->new.count == 2 && a->start_count &&
+                     b->start_count &&
+                     a->starts->boot_id &&text_equal(a->starts->boot_id, b->starts->boot_id);
+}
+
 void caveats_list(struct pool *pool, const struct compare_request *request,
                   struct comparison *comparison)
 {
-    warn_of_side(pool, request->old, comparison);
-    warn_of_side(pool, request->new, comparison);
-    warn_of_new_cases(pool, request, comparison);
-    if (comparison->tally[CHANGE_INCONCLUSIVE] == comparison->count)
-        WARN("nothing was decided, so a regression may have gone unseen: use more %s%s",
-             compare_is_between_hosts(request) ? "results" : "--runs",
-             request->is_strict ? "" : ", or --fail-on inconclusive");
+    warn_of_work(request, comparison);
+    warn_of_side(request->old, &comparison->warnings);
+    warn_of_side(request->new, &comparison->warnings);
+    warn_of_new_cases(pool, request, &comparison->warnings);
+    list_hosts(pool, request, comparison);
 }

@@ -21,7 +21,7 @@ static size_t find_odd(struct side hosts, const struct compared *cell, const dou
         struct compared pair = {0};
         if (i == odd || isnan(medians[i]))
             continue;
-        compare_series(&pool, side_find_series(&pool, &hosts.records[i], cell, cell->metric),
+        compare_series(side_find_series(&pool, &hosts.records[i], cell, cell->metric),
                        side_find_series(&pool, &hosts.records[odd], cell, cell->metric),
                        FLEET_MARGIN, cells, false, &pair);
         if (pair.change != CHANGE_REGRESSED && pair.change != CHANGE_IMPROVED)
@@ -42,8 +42,8 @@ struct fleet_row *fleet_compare(struct pool *pool, struct side hosts, const char
         double *medians = NEW(pool, double, hosts.count);
         for (size_t h = 0; h < hosts.count; h++)
             medians[h] = side_median(&hosts.records[h], &cells[i]);
-        rows[i] = (struct fleet_row){cells[i].case_name, cells[i].tenant, cells[i].metric, medians,
-                                     find_odd(hosts, &cells[i], medians, *count)};
+        rows[i] =
+            (struct fleet_row){cells[i], medians, find_odd(hosts, &cells[i], medians, *count)};
     }
     return rows;
 }

@@ -1,53 +1,40 @@
 #pragma once
 
 #include "cgbench/analysis.h"
+#include "cgbench/compare.h"
 
-/* The steps of analysis_make, a file each. */
+/* The steps of analysis_make, in their order. */
+void summaries_make(struct pool *pool, struct analysis *analysis, size_t asked);
 void slowdown_find(struct analysis *analysis, size_t case_index);
 void gaps_find(struct analysis *analysis, size_t case_index);
 void sweep_arrange(struct pool *pool, struct analysis *analysis);
 void writeup_evaluate(struct pool *pool, struct analysis *analysis);
 void sizing_pick_winner(struct analysis *analysis);
-void warnings_collect(struct pool *pool, struct analysis *analysis);
-
-/* cases.c. The case with these parameters, but with `name` set to `value`; or NOT_FOUND. */
-size_t case_find_variant(const struct record *record, const struct record_case *c, const char *name,
-                         const char *value);
-/* A budget of the whole arena leaves no room for a neighbor, and stands in for every one. */
-bool case_fills_arena(const struct record *record, const struct record_case *c);
+void findings_collect(struct analysis *analysis);
+void warnings_collect(struct analysis *analysis);
 
 /* warnings.c: those that hold for a comparison too. */
-struct strings warnings_of_trials(struct pool *pool, const struct record *record);
+void warnings_of_trials(const struct record *record, struct findings *out);
 
-/* measure.c */
-struct no_value {
-    const char *why;
-    bool is_skipped; /* this host could not run a case that it needs */
-};
-
-/* By round. Where it has no value at all, `*lack` says why. */
+/* measure.c. By round. Where it has no value at all, `*lack` says why. */
 struct series measure_series(struct pool *pool, const struct record *record, const char *measure,
-                             struct no_value *lack);
+                             struct finding *lack);
 
 /* sides.c */
 struct compared *side_list_cells(struct pool *pool, struct side side, const char *metric,
                                  size_t *count);
-const struct record_tenant *side_find_tenant(const struct record *record,
-                                             const struct compared *cell);
+const struct record_case *side_find_case(const struct record *record, const struct compared *cell);
 struct series side_find_series(struct pool *pool, const struct record *record,
                                const struct compared *cell, const char *metric);
 double side_median(const struct record *record, const struct compared *cell);
 struct series side_sample_of(struct pool *pool, struct side side, const struct compared *cell,
-                             const char *metric, bool between_hosts);
+                             bool between_hosts);
 
-/* compare.c */
-bool compare_is_between_hosts(const struct compare_request *request);
-/* outliers.c */
-void outliers_judge(struct pool *pool, const struct compare_request *request,
-                    struct comparison *comparison, struct compared *cell);
+/* change.c: one bad host widens the interval across hosts, and so hides itself. `is_suspect` is by
+ * new record. */
+void change_look_for_outliers(const struct compare_request *request, size_t cells,
+                              struct compared *cell, bool *is_suspect);
 
-/* caveats.c, differences.c */
+/* caveats.c */
 void caveats_list(struct pool *pool, const struct compare_request *request,
                   struct comparison *comparison);
-void differences_list(struct pool *pool, const struct compare_request *request,
-                      struct comparison *comparison);

@@ -10,7 +10,7 @@ size_t analysis_cpu_load(struct pool *pool, const struct record *record, size_t 
 
     for (size_t i = 0; i < c->trial_count; i++) {
         const struct trial_record *trial = &record->trials[c->trials[i]];
-        if (!trial->cpu_count || !trial_is_ok(record, trial) || (cpus && cpus != trial->cpu_count))
+        if (!trial->cpu_count || trial->fault || (cpus && cpus != trial->cpu_count))
             continue;
         if (!cpus) {
             cpus = trial->cpu_count;

@@ -18,7 +18,7 @@ struct evaluation {
     struct reference *references;
     size_t count, slot;
     const char *nudged; /* the key of a reference that reads one step higher; or NULL */
-    struct no_value lack;
+    struct finding lack;
     bool strict; /* an unknown tenant is an error */
     const struct strings *known;
 };
@@ -58,7 +58,8 @@ static bool matches(const struct record *record, const struct record_case *c,
 {
     FOR_EACH (p, wanted->items, wanted->count) {
         const char *value = pairs_get(&c->parameters, p->name);
-        bool stands_in = text_equal(p->name, "neighbor") && case_fills_arena(record, c);
+        bool stands_in = question_varies(&record->question, p->name) == VARIES_NEIGHBOR &&
+                         record_fills_arena(record, c);
         if (!text_equal(value, p->value) && number_or_nan(value) != number_or_nan(p->value) &&
             !stands_in)
             return false;
@@ -83,8 +84,8 @@ size_t *measure_select(struct pool *pool, const struct record *record, const cha
 
 static size_t sole_foreground(const struct record_case *c)
 {
-    if (c->tenant_count > 1 && record_count_timed(c) != 1)
-        return NOT_FOUND;
+    if (c->tenant_count > 1 && c->timed_count != 1)
+        return c->roles[ROLE_MEASURED];
     for (size_t t = 0; t < c->tenant_count; t++)
         if (record_tenant_is_judged(c, t))
             return t;
@@ -100,7 +101,7 @@ static struct series busy_series(struct pool *pool, const struct record *record,
         values[i] = NAN;
     for (size_t i = 0; i < c->trial_count; i++) {
         const struct trial_record *trial = &record->trials[c->trials[i]];
-        for (size_t j = 0; j < trial->cpu_count && trial_is_ok(record, trial); j++)
+        for (size_t j = 0; j < trial->cpu_count && !trial->fault; j++)
             values[trial->slot] =
                 (j ? values[trial->slot] : 0) + trial->cpu_user[j] + trial->cpu_sys[j];
     }
@@ -117,7 +118,7 @@ static bool add_case(struct evaluation *e, size_t index, const char *name,
     bool is_load = text_equal(name, "busy_cpus");
 
     if (c->skipped)
-        e->lack = (struct no_value){c->skipped, true};
+        e->lack = (struct finding){.kind = NOTE_SKIPPED, .quote = c->skipped};
     else if (tenant == NOT_FOUND && !is_load && e->strict)
         return selector->tenant ? error_unknown(err, "tenant", selector->tenant, c->tenants,
                                                 c->tenant_count, sizeof(*c->tenants))
@@ -126,8 +127,9 @@ static bool add_case(struct evaluation *e, size_t index, const char *name,
     struct series values = is_load ? busy_series(&pool, e->record, c)
                                    : metric_series(&pool, e->record, index, tenant,
                                                    name_index_find(&e->record->metric_index, name));
-    if (!e->lack.why && series_spread(values).count == 0)
-        e->lack.why = text_format(e->pool, "no trial of %s gave %s", c->name, name);
+    if (!e->lack.kind && series_spread(values).count == 0)
+        e->lack =
+            (struct finding){.kind = NOTE_NO_VALUE, .c = c, .metric = text_copy(e->pool, name)};
     for (size_t i = 0; i < values.count; i++)
         sums[i] += values.values[i];
     all->step = fmax(all->step, values.step);
@@ -153,8 +155,7 @@ static bool resolve(struct evaluation *e, const char *name, const char *text, st
         found++;
     }
     if (found == 0)
-        e->lack =
-            (struct no_value){text_format(e->pool, "no case matches [%s]", text ?: ""), false};
+        e->lack = (struct finding){.kind = NOTE_NO_CASE, .quote = text_copy(e->pool, text)};
     for (size_t i = 0; i < e->record->slot_count; i++)
         sums[i] = found > 0 ? sums[i] / found : NAN;
     series->step /= fmax(found, 1);
@@ -222,7 +223,7 @@ static void add_doubts(struct evaluation *e, const char *measure, struct series 
 }
 
 struct series measure_series(struct pool *pool, const struct record *record, const char *measure,
-                             struct no_value *lack)
+                             struct finding *lack)
 {
     struct evaluation e = {.pool = pool, .record = record};
     double *values = NEW(pool, double, record->slot_count + 1);
@@ -230,8 +231,9 @@ struct series measure_series(struct pool *pool, const struct record *record, con
 
     for (e.slot = 0; e.slot == 0 || e.slot < record->slot_count; e.slot++)
         if (!expr_evaluate(measure, look_up, &e, &values[e.slot], &err) && e.slot == 0)
-            e.lack = (struct no_value){text_copy(pool, err.message), false};
-    *lack = e.lack.why ? e.lack : (struct no_value){"it divides by zero", false};
+            e.lack =
+                (struct finding){.kind = NOTE_BAD_MEASURE, .quote = text_copy(pool, err.message)};
+    *lack = e.lack.kind ? e.lack : (struct finding){.kind = NOTE_DIVIDES_BY_ZERO};
     struct series series = SERIES(values, record->slot_count);
     add_doubts(&e, measure, &series);
     return series;

@@ -1,30 +1,36 @@
 /* Finds one tenant of one case in several records. */
 #include "internal.h"
 
+const struct record_case *side_find_case(const struct record *record, const struct compared *cell)
+{
+    size_t index = name_index_find(&record->case_index, cell->c->name);
+    return index == NOT_FOUND ? NULL : &record->cases[index];
+}
+
 struct series side_find_series(struct pool *pool, const struct record *record,
                                const struct compared *cell, const char *metric)
 {
-    size_t index = name_index_find(&record->case_index, cell->case_name);
+    const struct record_case *c = side_find_case(record, cell);
 
-    if (index == NOT_FOUND)
+    if (!c)
         return (struct series){0};
-    return metric_series(pool, record, index,
-                         record_find_tenant(&record->cases[index], cell->tenant),
+    return metric_series(pool, record, (size_t)(c - record->cases),
+                         record_find_tenant(c, cell->tenant),
                          name_index_find(&record->metric_index, metric));
 }
 
 /* Trials of one record; or one value per record, since trials on one host say nothing of the
  * next. */
 struct series side_sample_of(struct pool *pool, struct side side, const struct compared *cell,
-                             const char *metric, bool between_hosts)
+                             bool between_hosts)
 {
     double *medians = NEW(pool, double, side.count);
 
     if (!between_hosts)
-        return side_find_series(pool, side.records, cell, metric);
+        return side_find_series(pool, side.records, cell, cell->metric);
     struct series sample = SERIES(medians, side.count);
     for (size_t i = 0; i < side.count; i++) {
-        struct series rounds = side_find_series(pool, &side.records[i], cell, metric);
+        struct series rounds = side_find_series(pool, &side.records[i], cell, cell->metric);
         medians[i] = series_spread(rounds).median;
         sample.step = fmax(sample.step, isnan(medians[i]) ? 0 : rounds.step);
         sample.open_above = sample.open_above || rounds.open_above;
@@ -50,7 +56,7 @@ struct compared *side_list_cells(struct pool *pool, struct side side, const char
             for (size_t t = 0; t < c->tenant_count; t++)
                 if (record_tenant_is_judged(c, t))
                     *PUSH(pool, cells, *count) = (struct compared){
-                        .case_name = c->name,
+                        .c = c,
                         .tenant = c->tenants[t].name,
                         .metric =
                             metric ? metric : record->metrics.items[metric_default(record, i, t)]};
@@ -59,34 +65,18 @@ struct compared *side_list_cells(struct pool *pool, struct side side, const char
     return cells;
 }
 
-const struct record_tenant *side_find_tenant(const struct record *record,
-                                             const struct compared *cell)
-{
-    size_t index = name_index_find(&record->case_index, cell->case_name);
-    return index == NOT_FOUND
-               ? NULL
-               : name_lookup(cell->tenant, record->cases[index].tenants,
-                             record->cases[index].tenant_count, sizeof(struct record_tenant));
-}
-
-static size_t series_count_at(struct series series, double value)
-{
-    size_t count = 0;
-
-    for (size_t i = 0; i < series.count; i++)
-        count += series.values[i] == value;
-    return count;
-}
-
 double side_median(const struct record *record, const struct compared *cell)
 {
     SCRATCH_POOL(pool);
     struct series series = side_find_series(&pool, record, cell, cell->metric);
     struct spread spread = series_spread(series);
 
+    size_t at_limit = 0;
+
+    FOR_EACH (value, series.values, series.count)
+        at_limit += series.open_above && *value == spread.max;
     /* The middle may be a timeout, which has no value. */
-    return series.open_above && spread.count > 0 && text_equal(cell->metric, "real_s") &&
-                   2 * series_count_at(series, spread.max) >= spread.count
+    return text_equal(cell->metric, metric_names[METRIC_REAL_S]) && 2 * at_limit >= spread.count
                ? NAN
                : spread.median;
 }

@@ -1,27 +1,9 @@
-/* The target of `size`, and the best of its answers. */
+/* The best of the answers that a search found. */
 #include "internal.h"
-
-bool target_parse(struct pool *pool, const char *text, struct target *target, struct error *err)
-{
-    const char *sign = strpbrk(text, "<>");
-    bool inclusive = sign && sign[1] == '=';
-    double bound = sign ? number_or_nan(text_trim(text_copy(pool, sign + 1 + inclusive))) : NAN;
-
-    *target = (struct target){.text = text, .least = -INFINITY, .most = INFINITY};
-    target->metric = text_trim(text_slice(pool, text, sign ? (size_t)(sign - text) : 0));
-    if (!sign || isnan(bound) || !text_is_name(target->metric, ".-")) {
-        error_input(err, "the target \"%.100s\" is not a metric, < or >, and a plain number", text);
-        return error_hint(err, "write it in quotes and without a unit, like --target 'p99_ms<20'");
-    }
-    *(*sign == '<' ? &target->most : &target->least) =
-        inclusive ? bound : nextafter(bound, *sign == '<' ? -INFINITY : INFINITY);
-    return true;
-}
 
 double sizing_budget(const struct record *record, const struct sizing *sizing)
 {
-    const struct pairs *parameters = &record->cases[sizing->case_index].parameters;
-    return sizing->confirmed ? number_or_nan(pairs_get(parameters, "cpus")) : NAN;
+    return sizing->confirmed ? number_or_nan(record->cases[sizing->case_index].budget) : NAN;
 }
 
 /* The smaller budget; among equals, the one that leaves the neighbor more. */
@@ -29,19 +11,21 @@ static bool is_better(const struct analysis *analysis, const struct sizing *a,
                       const struct sizing *b)
 {
     double difference = sizing_budget(analysis->record, a) - sizing_budget(analysis->record, b);
-    return difference < 0 || (difference == 0 && sweep_neighbor_cpus(analysis, a->case_index) >
-                                                     sweep_neighbor_cpus(analysis, b->case_index));
+    return difference < 0 ||
+           (difference == 0 && analysis_neighbor_cpus(analysis, a->case_index) >
+                                   analysis_neighbor_cpus(analysis, b->case_index));
 }
 
-/* Mode, period and burst are the user's to choose. Any other parameter is a condition to be met. */
-static bool is_same_choice(const struct record_case *a, const struct record_case *b)
+/* The mechanism and its tuning are the user's to choose. Any other axis is a condition to be met.
+ */
+static bool is_same_choice(const struct question *q, const struct record_case *a,
+                           const struct record_case *b)
 {
-    static const char *const chosen[] = {"mode", "period", "burst"};
-
-    FOR_EACH (name, chosen, COUNT(chosen))
-        if (!text_equal(pairs_get(&a->parameters, *name), pairs_get(&b->parameters, *name)))
+    FOR_EACH (axis, q->axes, q->axis_count)
+        if (axis->varies == VARIES_TUNING && !text_equal(pairs_get(&a->parameters, axis->name),
+                                                         pairs_get(&b->parameters, axis->name)))
             return false;
-    return true;
+    return a->mechanism == b->mechanism;
 }
 
 /* The answer that is enough for every condition under the same choice as `s`; or NULL. */
@@ -54,11 +38,10 @@ static const struct sizing *hardest_like(const struct analysis *a, const struct 
     size_t confirmed = 0;
 
     FOR_EACH (c, record->cases, record->case_count)
-        *conditions +=
-            !c->skipped && is_same_choice(c, own) &&
-            text_equal(pairs_get(&c->parameters, "cpus"), pairs_get(&own->parameters, "cpus"));
+        *conditions += !c->skipped && text_equal(c->budget, own->budget) &&
+                       is_same_choice(&record->question, c, own);
     FOR_EACH (other, record->sizings.items, record->sizings.count) {
-        if (!is_same_choice(&record->cases[other->case_index], own))
+        if (!is_same_choice(&record->question, &record->cases[other->case_index], own))
             continue;
         confirmed += other->confirmed;
         *out_of_reach = *out_of_reach || other->verdict == SIZING_OUT_OF_REACH;

@@ -15,8 +15,7 @@ static struct series cost_series(struct pool *pool, const struct analysis *a, si
 
     if (!record->cases[index].tenants[tenant].by_clock)
         return cpu;
-    size_t ops = name_index_find(&record->metric_index, "ops"),
-           requests = name_index_find(&record->metric_index, "requests");
+    size_t ops = record_known(record, KNOWN_OPS), requests = record_known(record, KNOWN_REQUESTS);
     struct series work = metric_series(pool, record, index, tenant,
                                        analysis_median(a, index, tenant, ops) > 0 ? ops : requests);
     double *cost = NEW(pool, double, cpu.count);
@@ -25,53 +24,48 @@ static struct series cost_series(struct pool *pool, const struct analysis *a, si
     return SERIES(cost, cpu.count);
 }
 
-/* A slowdown is (CPU time for the same work) x (shortfall in CPUs); the larger factor is the
- * cause. */
-static enum cause find_cause(struct pool *pool, const struct analysis *a, size_t index,
-                             size_t tenant, size_t twin)
+enum cause cause_of(const struct effect *slowdown, const struct interval *cpu_cost,
+                    double throttled, double throttled_alone)
 {
-    const struct tenant_summary *s = &a->cases[index].tenants[tenant];
-    size_t alone = a->cases[index].alone;
-    struct interval contention = interval_paired(cost_series(pool, a, index, tenant),
-                                                 cost_series(pool, a, alone, twin), ALPHA);
-
-    /* The counters say nothing of trials that timed out, nor of why errors rose. */
-    if (!s->slowdown.is_clear || !s->slowdown.worse.logs ||
-        s->slowdown.worse.value <= LEAST_EFFECT || a->cases[index].timeouts ||
-        !metric_of(a->record, s->metric).is_speed)
+    if (!slowdown->is_clear || !slowdown->worse.logs || slowdown->worse.value <= LEAST_EFFECT)
         return CAUSE_NONE;
-    if (contention.logs && contention.value * contention.value > s->slowdown.worse.value)
-        return contention.low > 1 ? CAUSE_CONTENTION : CAUSE_NONE;
-    double throttled =
-        s->metrics[METRIC_THROTTLED_PERIODS].median / s->metrics[METRIC_PERIODS].median;
-    double before = analysis_median(a, alone, twin, METRIC_THROTTLED_PERIODS) /
-                    analysis_median(a, alone, twin, METRIC_PERIODS);
+    if (cpu_cost->logs && cpu_cost->value * cpu_cost->value > slowdown->worse.value)
+        return cpu_cost->low > 1 ? CAUSE_CONTENTION : CAUSE_NONE;
     /* Throttled less beside the neighbor than alone, it was the neighbor that held it back. */
-    return throttled > OFTEN_THROTTLED && throttled >= 0.9 * before ? CAUSE_THROTTLED
-                                                                    : CAUSE_WAITING;
+    return throttled > OFTEN_THROTTLED && throttled >= 0.9 * throttled_alone ? CAUSE_THROTTLED
+                                                                             : CAUSE_WAITING;
+}
+
+static double throttled_share(const struct tenant_summary *s)
+{
+    return s->metrics[METRIC_THROTTLED_PERIODS].median / s->metrics[METRIC_PERIODS].median;
 }
 
 void slowdown_find(struct analysis *a, size_t index)
 {
     const struct record *record = a->record;
     const struct record_case *c = &record->cases[index];
-    size_t alone = case_find_variant(record, c, "neighbor", "none");
 
-    a->cases[index].alone = alone == index ? NOT_FOUND : alone;
-    for (size_t t = 0; a->cases[index].alone != NOT_FOUND && t < c->tenant_count; t++) {
+    for (size_t t = 0; c->base != NOT_FOUND && t < c->tenant_count; t++) {
         SCRATCH_POOL(pool);
         struct tenant_summary *s = &a->cases[index].tenants[t];
-        size_t twin = record_find_tenant(&record->cases[alone], c->tenants[t].name);
+        size_t twin = record_find_tenant(&record->cases[c->base], c->tenants[t].name);
         if (twin == NOT_FOUND)
             continue;
+        const struct tenant_summary *alone = &a->cases[c->base].tenants[twin];
+        struct metric_descriptor metric = metric_of(record, s->metric);
         /* Alone, a tenant can spend a period's quota at once, so its partial periods flatter it
          * more. */
-        double flattery = s->metric == METRIC_REAL_S || c->tenants[t].steady
-                              ? a->cases[alone].tenants[twin].quota_error
-                              : 0;
+        double flattery =
+            s->metric == METRIC_REAL_S || c->tenants[t].steady ? alone->quota_error : 0;
         s->slowdown = effect_between(metric_series(&pool, record, index, t, s->metric),
-                                     metric_series(&pool, record, alone, twin, s->metric),
-                                     metric_of(record, s->metric).better, flattery, ALPHA);
-        s->cause = find_cause(&pool, a, index, t, twin);
+                                     metric_series(&pool, record, c->base, twin, s->metric),
+                                     metric.better, flattery, ALPHA);
+        /* The counters say nothing of trials that timed out, nor of why errors rose. */
+        if (a->cases[index].timeouts || !metric.is_speed || !s->slowdown.is_clear)
+            continue;
+        struct interval cost = interval_paired(cost_series(&pool, a, index, t),
+                                               cost_series(&pool, a, c->base, twin), ALPHA);
+        s->cause = cause_of(&s->slowdown, &cost, throttled_share(s), throttled_share(alone));
     }
 }

@@ -9,6 +9,33 @@ double analysis_median(const struct analysis *analysis, size_t case_index, size_
     return analysis->cases[case_index].tenants[tenant].metrics[metric].median;
 }
 
+double analysis_neighbor_cpus(const struct analysis *analysis, size_t case_index)
+{
+    return case_index == NOT_FOUND
+               ? NAN
+               : analysis_median(analysis, case_index,
+                                 analysis->record->cases[case_index].roles[ROLE_NEIGHBOR],
+                                 METRIC_CPUS_USED);
+}
+
+struct strings analysis_varying(struct pool *pool, const struct record *record)
+{
+    struct strings varying = {0};
+
+    FOR_EACH (name, record->parameters.items, record->parameters.count) {
+        const struct record_case *first = NULL;
+        bool varies = false;
+        FOR_EACH (c, record->cases, varies ? 0 : record->case_count) {
+            first = first || !c->trial_count ? first : c;
+            varies = c->trial_count && !text_equal(pairs_get(&c->parameters, *name),
+                                                   pairs_get(&first->parameters, *name));
+        }
+        if (varies)
+            strings_add(pool, &varying, *name);
+    }
+    return varying;
+}
+
 size_t analysis_most_runs(const struct analysis *analysis)
 {
     size_t most = 0;
@@ -46,17 +73,6 @@ static void count_timeouts_in(const struct record *record, size_t index, size_t 
     real->max = NAN;
 }
 
-static void count_faults(const struct record_case *c, const struct trial_record *trial,
-                         struct case_summary *summary)
-{
-    unsigned seen = 0;
-
-    FOR_EACH (row, trial->rows, c->tenant_count)
-        seen |= 1U << row->status;
-    summary->timeouts += seen >> STATUS_TIMEOUT & 1;
-    summary->failures += seen >> STATUS_FAILED & 1;
-}
-
 static void summarize_case(struct pool *pool, struct analysis *a, size_t index, size_t asked)
 {
     const struct record *record = a->record;
@@ -67,10 +83,11 @@ static void summarize_case(struct pool *pool, struct analysis *a, size_t index, 
     double *values = NEW(&scratch, double, c->trial_count);
 
     FOR_EACH (at, c->trials, c->trial_count) {
-        if (trial_is_ok(record, &record->trials[*at]))
+        const struct row *fault = record->trials[*at].fault;
+        if (!fault)
             rows[summary->runs++] = record->trials[*at].rows;
-        else
-            count_faults(c, &record->trials[*at], summary);
+        summary->timeouts += fault && fault->status == STATUS_TIMEOUT;
+        summary->failures += fault && fault->status == STATUS_FAILED;
     }
     summary->bad = c->trial_count - summary->runs;
     summary->tenants = NEW(pool, struct tenant_summary, c->tenant_count);
@@ -93,25 +110,9 @@ static void summarize_case(struct pool *pool, struct analysis *a, size_t index, 
     }
 }
 
-bool analysis_make(struct pool *pool, const struct record *record, const char *metric,
-                   struct analysis *analysis, struct error *err)
+void summaries_make(struct pool *pool, struct analysis *analysis, size_t asked)
 {
-    size_t asked = NOT_FOUND;
-
-    *analysis = (struct analysis){.record = record,
-                                  .metric = metric,
-                                  .cases = NEW(pool, struct case_summary, record->case_count)};
-    if (metric && !metric_find(record, metric, &asked, err))
-        return false;
-    for (size_t i = 0; i < record->case_count; i++)
+    analysis->cases = NEW(pool, struct case_summary, analysis->record->case_count);
+    for (size_t i = 0; i < analysis->record->case_count; i++)
         summarize_case(pool, analysis, i, asked);
-    for (size_t i = 0; i < record->case_count; i++) {
-        slowdown_find(analysis, i);
-        gaps_find(analysis, i);
-    }
-    sweep_arrange(pool, analysis);
-    writeup_evaluate(pool, analysis);
-    sizing_pick_winner(analysis);
-    warnings_collect(pool, analysis);
-    return true;
 }

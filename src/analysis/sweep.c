@@ -1,179 +1,209 @@
-/* Arranges a sweep's cases into budgets by modes, and ranks the modes. */
+/* Arranges a sweep's cases into budgets by mechanisms, and ranks the mechanisms. */
 #include "internal.h"
 
-const char *const sweep_modes[SWEEP_MODES] = {"cpuset", "share", "quota"};
-
 #define LEAST_LEAD 0.01
+enum { ON_THE_GRID = 1 << VARIES_MECHANISM | 1 << VARIES_BUDGET };
 
-static int mode_of(const struct record_case *c)
+/* Cases that differ only in mechanism and budget. One without some parameter, such as a period
+ * outside quota mode, belongs to the group of every value of it. */
+struct family {
+    struct pairs parameters;
+    size_t *cases, count;
+    bool is_in_a_group, has_neighbored_twin;
+    size_t group; /* that it heads, counted from 1 */
+};
+
+struct families {
+    struct pool *pool;
+    const struct record *record;
+    struct family *items;
+    size_t count;
+    struct name_index by_key;
+    size_t *shapes, shape_count; /* a family for each set of names */
+};
+
+static struct families list_families(struct pool *pool, const struct record *record)
 {
-    const char *const *mode = LOOKUP(pairs_get(&c->parameters, "mode"), sweep_modes);
-    return mode ? (int)(mode - sweep_modes) : -1;
-}
-
-static bool is_sweep(const struct record *record)
-{
-    FOR_EACH (c, record->cases, record->case_count)
-        if (mode_of(c) < 0 || isnan(number_or_nan(pairs_get(&c->parameters, "cpus"))) ||
-            !pairs_get(&c->parameters, "neighbor") ||
-            (!c->skipped && record_find_tenant(c, "subject") == NOT_FOUND))
-            return false;
-    return true;
-}
-
-/* A case without some parameter of the group, such as a period outside quota mode, fits every value
- * of it. */
-static bool fits(const struct pairs *parameters, const struct sweep_group *group, bool any_neighbor)
-{
-    FOR_EACH (p, parameters->items, parameters->count)
-        if (!text_equal(p->name, "mode") && !text_equal(p->name, "cpus") &&
-            !(any_neighbor && text_equal(p->name, "neighbor")) &&
-            !text_equal(p->value, pairs_get(&group->parameters, p->name)))
-            return false;
-    return true;
-}
-
-static void find_groups(struct pool *pool, struct analysis *a)
-{
-    const struct record *record = a->record;
-
-    /* Those with the most parameters first, so that the others find a group to fit. */
-    for (size_t size = record->parameters.count; size > 0; size--) {
-        FOR_EACH (c, record->cases, record->case_count) {
-            bool known = c->parameters.count != size;
-            for (size_t g = a->group_count; !known && g-- > 0;)
-                known = fits(&c->parameters, &a->groups[g], false);
-            if (known)
-                continue;
-            struct sweep_group *group = PUSH(pool, a->groups, a->group_count);
-            FOR_EACH (p, c->parameters.items, size)
-                if (!text_equal(p->name, "mode") && !text_equal(p->name, "cpus"))
-                    pairs_set(pool, &group->parameters, p->name, p->value);
-            group->alone = text_equal(pairs_get(&c->parameters, "neighbor"), "none");
-            group->metric = NOT_FOUND;
-        }
-    }
-}
-
-static struct sweep_row *row_for(struct pool *pool, struct sweep_group *group, const char *cpus)
-{
-    struct sweep_row *row =
-        (struct sweep_row *)name_lookup(cpus, group->rows, group->row_count, sizeof(*row));
-
-    if (row)
-        return row;
-    row = PUSH(pool, group->rows, group->row_count);
-    for (; row > group->rows && number_or_nan(row[-1].cpus) > number_or_nan(cpus); row--)
-        *row = row[-1];
-    *row = (struct sweep_row){.cpus = cpus, .best = -1};
-    for (int m = 0; m < SWEEP_MODES; m++)
-        row->cells[m] = (struct sweep_cell){NOT_FOUND, NOT_FOUND, EFFECT_UNKNOWN};
-    return row;
-}
-
-static void fill_group(struct pool *pool, const struct analysis *a, struct sweep_group *group)
-{
-    const struct record *record = a->record;
+    const struct question *q = &record->question;
+    struct families all = {.pool = pool, .record = record};
+    struct name_index shapes = {0};
 
     for (size_t i = 0; i < record->case_count; i++) {
-        const struct record_case *c = &record->cases[i];
-        bool whole = case_fills_arena(record, c);
-        if (c->trial_count == 0 || !fits(&c->parameters, group, whole))
-            continue;
-        struct sweep_row *row = row_for(pool, group, pairs_get(&c->parameters, "cpus"));
-        size_t subject = record_find_tenant(c, "subject");
-        if (subject == NOT_FOUND)
-            continue;
-        row->whole_arena = whole;
-        row->cells[mode_of(c)].case_index = i;
-        row->cells[mode_of(c)].subject = subject;
-        if (group->metric == NOT_FOUND || (group->metric < METRIC_FIXED && a->cases[i].runs > 0))
-            group->metric = a->cases[i].tenants[subject].metric;
+        const char *key = question_key(pool, q, &record->cases[i].parameters, ON_THE_GRID),
+                   *shape = "";
+        if (name_index_find(&all.by_key, key) == NOT_FOUND) {
+            name_index_add(pool, &all.by_key, key, all.count);
+            struct family *fresh = PUSH(pool, all.items, all.count);
+            FOR_EACH (p, record->cases[i].parameters.items, record->cases[i].parameters.count) {
+                if (!(ON_THE_GRID >> question_varies(q, p->name) & 1)) {
+                    pairs_set(pool, &fresh->parameters, p->name, p->value);
+                    shape = text_join(pool, shape, " ", p->name);
+                }
+            }
+            if (name_index_find(&shapes, shape) == NOT_FOUND) {
+                name_index_add(pool, &shapes, shape, 0);
+                *PUSH(pool, all.shapes, all.shape_count) = all.count - 1;
+            }
+        }
+        struct family *family = &all.items[name_index_find(&all.by_key, key)];
+        *PUSH(pool, family->cases, family->count) = i;
     }
+    return all;
 }
 
-/* By the mean that the ratios are of, so that none of them is below 1. */
-static int pick_best(const struct series *series, enum better better, int *present)
+/* The family of that shape with these values, or with them but alone; or NULL. */
+static struct family *find_family(const struct families *all, size_t shape,
+                                  const struct pairs *values, bool alone)
+{
+    SCRATCH_POOL(pool);
+    const struct question *q = &all->record->question;
+    struct pairs wanted = pairs_copy(&pool, &all->items[shape].parameters);
+
+    FOR_EACH (p, wanted.items, wanted.count) {
+        p->value = alone && question_varies(q, p->name) == VARIES_NEIGHBOR
+                       ? question_alone(q)
+                       : pairs_get(values, p->name);
+        if (!p->value)
+            return NULL;
+    }
+    size_t at = name_index_find(&all->by_key, question_key(&pool, q, &wanted, 0));
+    return at == NOT_FOUND ? NULL : &all->items[at];
+}
+
+static void add_case(struct pool *pool, const struct analysis *a, size_t index,
+                     struct sweep_group *group, struct name_index *budgets)
+{
+    const struct record_case *c = &a->record->cases[index];
+    size_t subject = c->roles[ROLE_MEASURED];
+
+    if (c->trial_count == 0 || subject == NOT_FOUND)
+        return;
+    if (name_index_find(budgets, c->budget) == NOT_FOUND) {
+        name_index_add(pool, budgets, c->budget, group->row_count);
+        struct sweep_row *fresh = PUSH(pool, group->rows, group->row_count);
+        *fresh = (struct sweep_row){.cpus = c->budget, .best = -1};
+        FOR_EACH (cell, fresh->cells, MECHANISMS)
+            *cell = (struct sweep_cell){NOT_FOUND, NOT_FOUND, EFFECT_UNKNOWN};
+    }
+    struct sweep_row *row = &group->rows[name_index_find(budgets, c->budget)];
+    row->whole_arena = record_fills_arena(a->record, c);
+    row->cells[c->mechanism].case_index = index;
+    row->cells[c->mechanism].subject = subject;
+    if (group->metric == NOT_FOUND || (group->metric < METRIC_FIXED && a->cases[index].runs > 0))
+        group->metric = a->cases[index].tenants[subject].metric;
+}
+
+static int compare_budgets(const void *a, const void *b)
+{
+    double x = number_or_nan(((const struct sweep_row *)a)->cpus),
+           y = number_or_nan(((const struct sweep_row *)b)->cpus);
+    return (x > y) - (x < y);
+}
+
+static void add_group(struct pool *pool, struct analysis *a, const struct families *all,
+                      struct family *head)
+{
+    struct sweep_group *group = PUSH(pool, a->groups, a->group_count);
+    struct name_index budgets = {0};
+
+    *group = (struct sweep_group){.parameters = pairs_copy(pool, &head->parameters),
+                                  .alone = a->record->cases[head->cases[0]].is_alone,
+                                  .metric = NOT_FOUND};
+    head->group = a->group_count;
+    FOR_EACH (shape, all->shapes, all->shape_count) {
+        struct family *own = find_family(all, *shape, &head->parameters, false),
+                      *alone =
+                          group->alone ? NULL : find_family(all, *shape, &head->parameters, true);
+        if (own)
+            own->is_in_a_group = true;
+        for (size_t i = 0; own && i < own->count; i++)
+            add_case(pool, a, own->cases[i], group, &budgets);
+        if (alone && alone != own)
+            alone->has_neighbored_twin = true;
+        for (size_t i = 0; alone && i < alone->count; i++)
+            if (record_fills_arena(a->record, &a->record->cases[alone->cases[i]]))
+                add_case(pool, a, alone->cases[i], group, &budgets);
+    }
+    if (group->row_count)
+        qsort(group->rows, group->row_count, sizeof(*group->rows), compare_budgets);
+}
+
+void sweep_rank(const struct series *series, enum better better, const double *lead,
+                struct sweep_row *row)
 {
     bool logs = true;
     double best = NAN;
-    int mode = -1;
+    int present = 0;
 
-    for (int m = 0; m < SWEEP_MODES; m++)
+    for (int m = 0; m < MECHANISMS; m++)
         logs = logs && !(series_spread(series[m]).min <= 0);
-    for (int m = 0; m < SWEEP_MODES; m++) {
+    /* By the mean that the ratios are of, so that none of them is below 1. */
+    for (int m = 0; m < MECHANISMS; m++) {
         double mean = logs ? interval_mean(series[m], ALPHA).value : series_spread(series[m]).mean;
         if (!isnan(mean) &&
-            ((*present)++ == 0 || (better == BETTER_HIGHER ? mean > best : mean < best))) {
+            (present++ == 0 || (better == BETTER_HIGHER ? mean > best : mean < best))) {
             best = mean;
-            mode = m;
+            row->best = m;
         }
     }
-    return *present > 1 ? mode : -1;
+    row->decided = present > 1;
+    row->best = present > 1 ? row->best : -1;
+    for (int m = 0; present > 1 && m < MECHANISMS; m++) {
+        if (m == row->best || series_spread(series[m]).count == 0)
+            continue;
+        /* The best was picked after the fact, out of every pair. */
+        row->cells[m].versus_best =
+            effect_between(series[m], series[row->best], better, lead[row->best],
+                           ALPHA * 2 / (present * (present - 1)));
+        row->decided = row->decided && row->cells[m].versus_best.is_clear;
+    }
 }
 
 static void rank(const struct analysis *a, const struct sweep_group *group, struct sweep_row *row)
 {
     SCRATCH_POOL(pool);
-    enum better better = metric_of(a->record, group->metric).better;
-    struct series series[SWEEP_MODES] = {0};
-    int present = 0;
+    struct series series[MECHANISMS] = {0};
+    double lead[MECHANISMS] = {0};
 
-    for (int m = 0; m < SWEEP_MODES; m++)
-        if (row->cells[m].case_index != NOT_FOUND)
-            series[m] = metric_series(&pool, a->record, row->cells[m].case_index,
-                                      row->cells[m].subject, group->metric);
-    row->best = pick_best(series, better, &present);
-    if (row->best < 0)
-        return;
-
-    const struct sweep_cell *best = &row->cells[row->best];
-    const struct case_summary *leader = &a->cases[best->case_index];
-    bool flattered = group->metric == METRIC_REAL_S ||
-                     a->record->cases[best->case_index].tenants[best->subject].steady;
-    double lead = LEAST_LEAD + (flattered ? leader->tenants[best->subject].quota_error : 0);
-    row->decided = true;
-    for (int m = 0; m < SWEEP_MODES; m++) {
-        struct effect *effect = &row->cells[m].versus_best;
-        if (m == row->best || series_spread(series[m]).count == 0)
+    for (int m = 0; m < MECHANISMS; m++) {
+        const struct sweep_cell *cell = &row->cells[m];
+        if (cell->case_index == NOT_FOUND)
             continue;
-        /* The best was picked after the fact, out of every pair. */
-        *effect = effect_between(series[m], series[row->best], better, lead,
-                                 ALPHA * 2 / (present * (present - 1)));
-        effect->is_clear = effect->is_clear && leader->failures + leader->timeouts == 0;
-        row->decided = row->decided && effect->is_clear;
+        const struct case_summary *s = &a->cases[cell->case_index];
+        bool flattered = group->metric == METRIC_REAL_S ||
+                         a->record->cases[cell->case_index].tenants[cell->subject].steady;
+        series[m] = metric_series(&pool, a->record, cell->case_index, cell->subject, group->metric);
+        lead[m] = s->failures + s->timeouts
+                      ? INFINITY
+                      : LEAST_LEAD + (flattered ? s->tenants[cell->subject].quota_error : 0);
     }
+    sweep_rank(series, metric_of(a->record, group->metric).better, lead, row);
 }
 
-void sweep_arrange(struct pool *pool, struct analysis *analysis)
+void sweep_arrange(struct pool *pool, struct analysis *a)
 {
-    if (!is_sweep(analysis->record))
+    SCRATCH_POOL(scratch);
+    const struct question *q = &a->record->question;
+
+    if ((q->goal != GOAL_RANK && q->goal != GOAL_SIZE) || record_off_grid(a->record))
         return;
-    find_groups(pool, analysis);
-    for (size_t g = 0; g < analysis->group_count; g++) {
-        struct sweep_group *group = &analysis->groups[g];
-        fill_group(pool, analysis, group);
-        /* `size` runs one mode after another, so its rounds are no pairs. */
-        bool ranks = group->metric != NOT_FOUND && !analysis->record->sizings.target;
-        for (size_t r = 0; ranks && r < group->row_count; r++)
-            rank(analysis, group, &group->rows[r]);
-        for (size_t other = 0; group->alone && other < analysis->group_count; other++)
-            if (!analysis->groups[other].alone &&
-                fits(&group->parameters, &analysis->groups[other], true))
-                group->has_neighbored_twin = true;
-    }
+    struct families all = list_families(&scratch, a->record);
+    /* Those with the most parameters first, so that the others find a group to belong to. */
+    for (size_t size = a->record->parameters.count + 1; size-- > 0;)
+        FOR_EACH (family, all.items, all.count)
+            if (family->parameters.count == size && !family->is_in_a_group)
+                add_group(pool, a, &all, family);
+    FOR_EACH (family, all.items, all.count)
+        if (family->group)
+            a->groups[family->group - 1].is_shown =
+                a->groups[family->group - 1].row_count > 0 && !family->has_neighbored_twin;
+    /* A search runs one mechanism after another, so its rounds are no pairs. */
+    FOR_EACH (group, a->groups, question_ranks(q) ? a->group_count : 0)
+        FOR_EACH (row, group->rows, group->row_count)
+            rank(a, group, row);
 }
 
-bool sweep_group_is_shown(const struct sweep_group *group)
+bool sweep_row_counts(const struct sweep_group *group, const struct sweep_row *row)
 {
-    return group->row_count > 0 && group->metric != NOT_FOUND && !group->has_neighbored_twin;
-}
-
-double sweep_neighbor_cpus(const struct analysis *analysis, size_t case_index)
-{
-    return case_index == NOT_FOUND
-               ? NAN
-               : analysis_median(analysis, case_index,
-                                 record_find_tenant(&analysis->record->cases[case_index], "jerry"),
-                                 METRIC_CPUS_USED);
+    return row->best >= 0 && (!row->whole_arena || group->alone);
 }

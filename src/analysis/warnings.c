@@ -3,252 +3,186 @@
 
 enum { MOST_OF_A_KIND = 5, FEWEST_FOR_P99 = 1000, IN_FLIGHT = 10 };
 
-struct collector {
-    struct pool *pool;
-    const struct record *record;
-    const struct analysis *a; /* NULL in a comparison */
-    struct strings warnings;
-    size_t said;
-};
-
-#define WARN(k, ...)                                                                               \
-    strings_add_once((k)->pool, &(k)->warnings, text_format((k)->pool, __VA_ARGS__))
-
-static bool has_room(struct collector *k)
+/* After those of one kind from `first` on: keeps a few, and counts the rest. */
+static void keep_few(struct findings *out, size_t first, enum finding_kind more)
 {
-    return k->said++ < MOST_OF_A_KIND;
+    size_t count = out->count - first;
+
+    if (count <= MOST_OF_A_KIND)
+        return;
+    out->items[first + MOST_OF_A_KIND] = (struct finding){
+        .kind = more, .record = out->items[first].record, .count = count - MOST_OF_A_KIND};
+    out->count = first + MOST_OF_A_KIND + 1;
 }
 
-static void close_kind(struct collector *k, const char *what)
+static void warn_of_bad_trials(const struct record *record, struct findings *out)
 {
-    if (k->said > MOST_OF_A_KIND)
-        WARN(k, "%zu more %s", k->said - MOST_OF_A_KIND, what);
-    k->said = 0;
-}
+    size_t first = out->count;
 
-static void warn_of_failures(struct collector *k, const struct record_case *c, size_t bad)
-{
-    for (size_t i = 0; i < c->trial_count; i++) {
-        const struct row *rows = k->record->trials[c->trials[i]].rows;
-        size_t worst = 0;
-        for (size_t t = 0; t < c->tenant_count; t++)
-            if (rows[t].status != STATUS_OK &&
-                (rows[worst].status == STATUS_OK || rows[worst].status == STATUS_INVALID))
-                worst = rows[t].status == rows[worst].status ? worst : t;
-        if (rows[worst].status != STATUS_OK) {
-            WARN(k, "%s: %zu of %zu trials do not count (%s, %s: %s)", c->name, bad, c->trial_count,
-                 c->tenants[worst].name, status_names[rows[worst].status],
-                 rows[worst].note ?: "no reason given");
-            return;
-        }
-    }
-}
-
-static void warn_of_bad_trials(struct collector *k)
-{
-    FOR_EACH (c, k->record->cases, k->record->case_count) {
+    FOR_EACH (c, record->cases, record->case_count) {
+        const struct trial_record *trial = NULL;
         size_t bad = 0;
         FOR_EACH (at, c->trials, c->trial_count)
-            bad += !trial_is_ok(k->record, &k->record->trials[*at]);
-        if (bad && has_room(k))
-            warn_of_failures(k, c, bad);
+            if (record->trials[*at].fault && bad++ == 0)
+                trial = &record->trials[*at];
+        if (trial)
+            FINDINGS_ADD(out, WARNING_BAD_TRIALS, .record = record, .c = c, .count = bad,
+                         .total = c->trial_count,
+                         .tenant = c->tenants[trial->fault - trial->rows].name,
+                         .other = status_names[trial->fault->status],
+                         .quote = trial->fault->note ?: "no reason given");
     }
-    close_kind(k, "cases have trials that do not count: see status and note in trials.csv");
+    keep_few(out, first, WARNING_MORE_BAD_TRIALS);
 }
 
-/* The first row with an event, how many trials have one, and the most in any. */
-struct sighting {
-    const struct row *row;
-    const char *tenant;
-    size_t trials;
-    double most;
-};
-
-/* Of an event; or, from EVENT_COUNT on, of a metric above zero. */
-static struct sighting sight(const struct record *record, size_t what)
+/* Once for the run, with the row that has most of an event; or, for EVENT_COUNT, of errors. */
+static bool warn_of_event(const struct record *record, enum event event, enum finding_kind kind,
+                          struct findings *out)
 {
-    struct sighting s = {0};
+    struct finding f = {.kind = kind, .record = record, .total = record->trial_count};
+    size_t errors = record_known(record, KNOWN_ERRORS);
 
     FOR_EACH (trial, record->trials, record->trial_count) {
         const struct record_case *c = &record->cases[trial->case_index];
         bool seen = false;
         FOR_EACH (row, trial->rows, c->tenant_count) {
-            double amount =
-                what < EVENT_COUNT ? row->events[what] : row_value(row, what - EVENT_COUNT);
+            double amount = event < EVENT_COUNT ? row->events[event] : row_value(row, errors);
             seen = seen || amount > 0;
-            if (amount > s.most)
-                s = (struct sighting){row, c->tenants[row - trial->rows].name, s.trials, amount};
+            if (amount > f.amount) {
+                f.amount = amount;
+                f.tenant = c->tenants[row - trial->rows].name;
+                f.quote = row->rejected;
+            }
         }
-        s.trials += seen;
+        f.count += seen;
     }
-    return s;
+    if (f.count)
+        *PUSH(out->pool, out->items, out->count) = f;
+    return f.count > 0;
 }
 
-static void warn_of_events(struct collector *k)
+static void warn_of_events(const struct record *record, struct findings *out)
 {
-    const struct record *record = k->record;
-    size_t errors = name_index_find(&record->metric_index, "errors"), all = record->trial_count;
-    struct sighting s = sight(record, EVENT_REJECTED_LINES);
-
-    if (s.trials)
-        WARN(k,
-             "%s wrote \"%s\" to $CGBENCH_METRICS, which was ignored, in %zu of %zu trials; write "
-             "name=number, with a decimal point and no unit",
-             s.tenant, s.row->rejected ?: "", s.trials, all);
-    if ((s = sight(record, EVENT_UNREAD_METRICS)).trials)
-        WARN(k,
-             "%s's $CGBENCH_METRICS was not read in %zu of %zu trials: it must stay a file of at "
-             "most 1 MiB",
-             s.tenant, s.trials, all);
-    if ((s = sight(record, EVENT_LEFT_RUNNING)).trials)
-        WARN(k,
-             "%s left up to %.0f processes running in %zu of %zu trials; they were killed, and "
-             "their work is not timed",
-             s.tenant, s.most, s.trials, all);
-    if ((s = sight(record, EVENT_PAUSES)).trials)
-        WARN(k,
-             "%s ends at once, and was restarted after pauses in %zu of %zu trials, so it made "
-             "little load; give it lasting work",
-             s.tenant, s.trials, all);
-    else if ((s = sight(record, EVENT_RESTARTS)).trials)
-        WARN(k, "%s ended and was restarted, up to %.0f times, in %zu of %zu trials", s.tenant,
-             s.most, s.trials, all);
-    if (errors != NOT_FOUND && (s = sight(record, EVENT_COUNT + errors)).trials)
-        WARN(k, "%s reported errors, up to %s, in %zu of %zu trials; work that fails can look fast",
-             s.tenant, number_rounded(k->pool, s.most), s.trials, all);
+    warn_of_event(record, EVENT_REJECTED_LINES, WARNING_REJECTED, out);
+    warn_of_event(record, EVENT_UNREAD_METRICS, WARNING_UNREAD, out);
+    warn_of_event(record, EVENT_LEFT_RUNNING, WARNING_LEFT_RUNNING, out);
+    if (!warn_of_event(record, EVENT_PAUSES, WARNING_PAUSED, out))
+        warn_of_event(record, EVENT_RESTARTS, WARNING_RESTARTED, out);
+    warn_of_event(record, EVENT_COUNT, WARNING_ERRORS, out);
     if (record->metrics_left_out)
-        WARN(k, "%zu values are left out of the tables, which take %d metric names",
-             record->metrics_left_out, MOST_METRICS);
+        FINDINGS_ADD(out, WARNING_METRICS_LEFT_OUT, .record = record,
+                     .count = record->metrics_left_out, .total = MOST_METRICS);
 }
 
-static void warn_of_gaps(struct collector *k)
+static void warn_of_gaps(const struct analysis *a, struct findings *out)
 {
-    const struct record *record = k->record;
-    for (size_t i = 0; i < record->case_count; i++) {
-        for (size_t t = 0; t < record->cases[i].tenant_count; t++) {
-            const struct tenant_summary *s = &k->a->cases[i].tenants[t];
-            if (s->has_gap && has_room(k))
-                WARN(k, "gap: %s used %s CPUs where %s were expected, in %s",
-                     record->cases[i].tenants[t].name,
-                     number_rounded(k->pool, s->metrics[METRIC_CPUS_USED].median),
-                     number_rounded(k->pool, s->metrics[METRIC_CPUS_EXPECTED].median),
-                     record->cases[i].name);
-        }
+    size_t first = out->count;
+
+    for (size_t i = 0; i < a->record->case_count; i++) {
+        const struct record_case *c = &a->record->cases[i];
+        FOR_EACH (s, a->cases[i].tenants, c->tenant_count)
+            if (s->has_gap)
+                FINDINGS_ADD(out, WARNING_GAP, .c = c,
+                             .tenant = c->tenants[s - a->cases[i].tenants].name,
+                             .amount = s->metrics[METRIC_CPUS_USED].median,
+                             .high = s->metrics[METRIC_CPUS_EXPECTED].median);
     }
-    close_kind(k, "tenants got other CPU time than expected: see cpus_expected in summary.csv");
+    keep_few(out, first, WARNING_MORE_GAPS);
 }
 
-static void warn_of_method(struct collector *k)
+static void warn_of_method(const struct analysis *a, struct findings *out)
 {
-    const struct record *record = k->a->record;
-    size_t requests = name_index_find(&record->metric_index, "requests"),
-           unfinished = name_index_find(&record->metric_index, "unfinished");
+    const struct record *record = a->record;
+    size_t requests = record_known(record, KNOWN_REQUESTS),
+           unfinished = record_known(record, KNOWN_UNFINISHED);
     double fewest = INFINITY, error = 0, overload = 0;
-    const char *overloaded = NULL;
+    const struct record_case *overloaded = NULL;
 
     for (size_t i = 0; i < record->case_count; i++) {
         for (size_t t = 0; t < record->cases[i].tenant_count; t++) {
-            const struct tenant_summary *s = &k->a->cases[i].tenants[t];
+            const struct tenant_summary *s = &a->cases[i].tenants[t];
+            double left = analysis_median(a, i, t, unfinished),
+                   all = analysis_median(a, i, t, requests);
             if (record->cases[i].tenants[t].background)
                 continue;
-            if (text_starts(record->metrics.items[s->metric], "p99"))
-                fewest = fmin(fewest, analysis_median(k->a, i, t, requests));
-            double left = analysis_median(k->a, i, t, unfinished);
-            if (left > IN_FLIGHT && left / analysis_median(k->a, i, t, requests) > overload) {
-                overload = left / analysis_median(k->a, i, t, requests);
-                overloaded = record->cases[i].name;
+            if (all < fewest && metric_of(record, s->metric).is_tail)
+                fewest = all;
+            if (left > IN_FLIGHT && left / all > overload) {
+                overload = left / all;
+                overloaded = &record->cases[i];
             }
             if (s->metric == METRIC_REAL_S && s->metrics[METRIC_THROTTLED_PERIODS].max > 0)
                 error = fmax(error, s->quota_error);
         }
     }
     if (fewest < FEWEST_FOR_P99)
-        WARN(k,
-             "p99 rests on only %.0f requests a trial; for 1,000 or more, make the trials longer "
-             "or the rate higher",
-             fewest);
+        FINDINGS_ADD(out, WARNING_FEW_REQUESTS, .amount = fewest);
     if (overload > 0.05)
-        WARN(k,
-             "the latencies of an overloaded service are lower bounds; the worst left %.0f%% of "
-             "its requests unfinished, in %s",
-             100 * overload, overloaded);
-    if (error > 0.5)
-        WARN(k, "some trials last only a few quota periods, so the quota hardly held them back; "
-                "make them longer");
-    else if (error > 0.05)
-        WARN(k,
-             "partial periods can make these trials look up to %.0f%% too fast under quota; "
-             "rankings allow for that, and longer trials shrink it",
-             100 * error);
+        FINDINGS_ADD(out, WARNING_OVERLOADED, .amount = overload, .c = overloaded);
+    if (error > 0.05)
+        FINDINGS_ADD(out, error > 0.5 ? WARNING_FEW_PERIODS : WARNING_PARTIAL_PERIODS,
+                     .amount = error);
 }
 
-static void warn_of_host(struct collector *k)
+static void warn_of_precision(const struct analysis *a, struct findings *out)
 {
-    const struct record *record = k->record;
+    const struct record *record = a->record;
+    double wanted = record->start_count ? record->starts[record->start_count - 1].precision : 0;
+    size_t first = out->count;
+
+    for (size_t i = 0; wanted > 0 && i < record->case_count; i++) {
+        for (size_t t = 0; t < record->cases[i].tenant_count && a->cases[i].runs > 0; t++) {
+            SCRATCH_POOL(pool);
+            struct interval mean = metric_interval(
+                record, metric_series(&pool, record, i, t, a->cases[i].tenants[t].metric));
+            if (record_tenant_is_timed(&record->cases[i].tenants[t]) && isfinite(mean.high) &&
+                mean.high / mean.value - 1 > wanted * 1.001)
+                FINDINGS_ADD(out, WARNING_IMPRECISE, .c = &record->cases[i],
+                             .count = a->cases[i].runs,
+                             .amount = number_round(100 * (mean.high / mean.value - 1), 1),
+                             .high = 100 * wanted);
+        }
+    }
+    keep_few(out, first, WARNING_MORE_IMPRECISE);
+}
+
+static void warn_of_host(const struct record *record, struct findings *out)
+{
     double cpus = number_or_nan(record_fact(record, "cpus"));
     size_t loaded = 0, robbed = 0;
 
-    for (size_t i = 0; i < record->trial_count; i++) {
-        loaded += record->trials[i].foreign_cpus > fmax(0.1, 0.03 * cpus);
-        robbed += record->trials[i].steal_cpus > 0.03 * cpus;
+    FOR_EACH (trial, record->trials, record->trial_count) {
+        loaded += trial->foreign_cpus > fmax(0.1, 0.03 * cpus);
+        robbed += trial->steal_cpus > 0.03 * cpus;
     }
     if (loaded)
-        WARN(k,
-             "other processes used the arena during %zu of %zu trials; find them with cgbench top, "
-             "or avoid their CPUs with --within",
-             loaded, record->trial_count);
+        FINDINGS_ADD(out, WARNING_FOREIGN_LOAD, .record = record, .count = loaded,
+                     .total = record->trial_count);
     if (robbed)
-        WARN(k,
-             "the hypervisor stole over 3%% of the CPU time during %zu of %zu trials; use bare "
-             "metal or dedicated vCPUs",
-             robbed, record->trial_count);
+        FINDINGS_ADD(out, WARNING_STEAL, .record = record, .count = robbed,
+                     .total = record->trial_count);
     if (record->torn)
-        WARN(k, "the record's last line is cut short, and was left out");
+        FINDINGS_ADD(out, WARNING_TORN, .record = record);
 }
 
-static void warn_of_precision(struct collector *k)
+void warnings_of_trials(const struct record *record, struct findings *out)
 {
-    const struct record *record = k->a->record;
-    double wanted = record->start_count ? record->starts[record->start_count - 1].precision : 0;
-
-    for (size_t i = 0; wanted > 0 && i < record->case_count; i++) {
-        for (size_t t = 0; t < record->cases[i].tenant_count && k->a->cases[i].runs > 0; t++) {
-            SCRATCH_POOL(pool);
-            struct interval mean = metric_interval(
-                record, metric_series(&pool, record, i, t, k->a->cases[i].tenants[t].metric));
-            if (record_tenant_is_timed(&record->cases[i].tenants[t]) &&
-                mean.high / mean.value - 1 > wanted * 1.001 && has_room(k))
-                WARN(k, "%s is known to %.1f%% after %zu rounds, short of the %g%% asked for",
-                     record->cases[i].name, 100 * (mean.high / mean.value - 1), k->a->cases[i].runs,
-                     100 * wanted);
-        }
-    }
-    close_kind(k, "cases are short of the precision asked for");
+    warn_of_bad_trials(record, out);
+    warn_of_events(record, out);
+    warn_of_host(record, out);
 }
 
-struct strings warnings_of_trials(struct pool *pool, const struct record *record)
+void warnings_collect(struct analysis *a)
 {
-    struct collector k = {.pool = pool, .record = record};
+    const struct record *record = a->record;
 
-    warn_of_bad_trials(&k);
-    warn_of_events(&k);
-    warn_of_host(&k);
-    return k.warnings;
-}
-
-void warnings_collect(struct pool *pool, struct analysis *analysis)
-{
-    const struct record *record = analysis->record;
-    struct collector k = {.pool = pool, .record = record, .a = analysis};
-
-    if (analysis_trials_wanted(record) > record->trial_count)
-        WARN(&k, "the run is unfinished, with %zu of %zu trials; finish it with --resume",
-             record->trial_count, analysis_trials_wanted(record));
-    warn_of_bad_trials(&k);
-    warn_of_events(&k);
-    warn_of_gaps(&k);
-    warn_of_method(&k);
-    warn_of_precision(&k);
-    warn_of_host(&k);
-    analysis->warnings = k.warnings;
+    if (record_trials_wanted(record) > record->trial_count)
+        FINDINGS_ADD(&a->warnings, WARNING_UNFINISHED, .count = record->trial_count,
+                     .total = record_trials_wanted(record));
+    warn_of_bad_trials(record, &a->warnings);
+    warn_of_events(record, &a->warnings);
+    warn_of_gaps(a, &a->warnings);
+    warn_of_method(a, &a->warnings);
+    warn_of_precision(a, &a->warnings);
+    warn_of_host(record, &a->warnings);
 }

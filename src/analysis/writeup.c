@@ -1,35 +1,23 @@
 /* The claims and figures of an experiment, against its results. */
 #include "internal.h"
 
-const char *const verdict_names[VERDICT_COUNT] = {"holds", "fails", "inconclusive", "skipped"};
-
-enum verdict verdict_of(const struct interval *interval, double least, double most)
-{
-    /* Counts that never varied are at a bound, not beyond it, until the next count is in reach. */
-    double slack = interval->value >= least && interval->value <= most ? interval->slack : 0;
-
-    if (interval->low >= least - slack && interval->high <= most + slack)
-        return VERDICT_HOLDS;
-    return interval->high < least || interval->low > most ? VERDICT_FAILS : VERDICT_INCONCLUSIVE;
-}
-
 static struct claim_result judge(struct pool *pool, const struct record *record,
                                  const struct claim *claim)
 {
-    struct no_value lack;
+    struct finding lack;
     struct interval measured =
         metric_interval(record, measure_series(pool, record, claim->measure, &lack));
 
+    if (claim->skipped)
+        lack = (struct finding){.kind = NOTE_SKIPPED, .quote = claim->skipped};
     if (claim->skipped || isnan(measured.value))
-        return (struct claim_result){INTERVAL_UNKNOWN, VERDICT_SKIPPED, claim->skipped ?: lack.why};
+        return (struct claim_result){INTERVAL_UNKNOWN, VERDICT_SKIPPED, lack};
     enum verdict verdict = verdict_of(&measured, claim->least, claim->most);
-    const char *doubt =
-        isnan(measured.low) ? "one round gives no interval" : "more rounds may tell";
+    enum finding_kind doubt = isnan(measured.low) ? NOTE_ONE_ROUND : NOTE_MORE_ROUNDS;
     if (isinf(measured.low) || isinf(measured.high))
-        doubt = "trials timed out";
+        doubt = NOTE_TIMED_OUT;
     return (struct claim_result){
-        measured, verdict,
-        text_join(pool, claim->note, "; ", verdict == VERDICT_INCONCLUSIVE ? doubt : NULL)};
+        measured, verdict, {.kind = verdict == VERDICT_INCONCLUSIVE ? doubt : FINDING_NONE}};
 }
 
 static struct figure_values evaluate(struct pool *pool, const struct record *record,
@@ -39,12 +27,12 @@ static struct figure_values evaluate(struct pool *pool, const struct record *rec
 
     for (size_t r = 0; r < rows; r++) {
         SCRATCH_POOL(scratch);
-        struct no_value lack;
+        struct finding lack;
         struct series series = measure_series(&scratch, record, column->measures[r], &lack);
         values.medians[r] =
             series.open_above || series.open_below ? NAN : series_spread(series).median;
-        if (isnan(values.medians[r]) && lack.is_skipped)
-            values.skipped[r] = text_copy(pool, lack.why);
+        if (isnan(values.medians[r]) && lack.kind == NOTE_SKIPPED)
+            values.skipped[r] = lack.quote;
     }
     return values;
 }
@@ -53,6 +41,7 @@ void writeup_evaluate(struct pool *pool, struct analysis *a)
 {
     const struct writeup *writeup = &a->record->writeup;
 
+    a->verdicts = NEW(pool, size_t, VERDICT_COUNT);
     a->claims = NEW(pool, struct claim_result, writeup->claim_count);
     for (size_t i = 0; i < writeup->claim_count; i++) {
         a->claims[i] = judge(pool, a->record, &writeup->claims[i]);

@@ -1,23 +1,21 @@
 /* Where a command is to work: the parent group and the CPUs. */
 #include "cli.h"
 
-bool layout_for_call(struct call *call, struct cgroup_layout *layout)
+bool call_find_layout(struct call *call, struct cgroup_layout *layout)
 {
-    const char *parent = options_get(&call->options, "--parent");
+    const char *parent = call->flags.parent;
     return cgroup_locate(call->pool, "", "self", layout, &call->err) &&
            (!parent || cgroup_enter_parent(call->pool, parent, layout, &call->err));
 }
 
-bool measure_begin(struct call *call, struct measurement *m)
+bool call_find_arena(struct call *call)
 {
     const char *usable = call->scope_cpus;
     struct cgroup_layout layout;
     struct cpulist mask;
 
-    *m = (struct measurement){.call = call,
-                              .source.sets = options_all(call->pool, &call->options, "--set")};
-    if (options_get(&call->options, "--parent")) {
-        if (!layout_for_call(call, &layout))
+    if (call->flags.parent) {
+        if (!call_find_layout(call, &layout))
             return false;
         struct cpulist granted =
             cpulist_of(cgroup_granted_cpus(call->pool, &layout.places[CONTROLLER_CPUSET]));
@@ -26,13 +24,12 @@ bool measure_begin(struct call *call, struct measurement *m)
             usable = cpulist_text(call->pool, &mask);
         }
     }
-    if (!topology_load(call->pool, options_get(&call->options, "--within"), usable, &m->topology,
-                       &call->err))
+    if (!topology_load(call->pool, call->flags.within, usable, &call->topology, &call->err))
         return false;
-    int *sizes = NEW(call->pool, int, (size_t)m->topology.cores);
-    for (size_t i = 0; i < m->topology.count; i++)
-        sizes[m->topology.cpus[i].core]++;
-    m->arena = (struct arena){(int)m->topology.count, m->topology.cores, sizes,
-                              go_service_find(call->pool) != NULL};
+    int *sizes = NEW(call->pool, int, (size_t)call->topology.cores);
+    for (size_t i = 0; i < call->topology.count; i++)
+        sizes[call->topology.cpus[i].core]++;
+    call->arena = (struct arena){(int)call->topology.count, call->topology.cores, sizes,
+                                 go_service_find(call->pool) != NULL};
     return true;
 }

@@ -1,8 +1,9 @@
 #pragma once
 
-#include "cgbench/campaign.h"
+#include "cgbench/input.h"
 #include "cgbench/inspect.h"
 #include "cgbench/report.h"
+#include "cgbench/run.h"
 
 enum exit_status {
     EXIT_DONE,
@@ -13,20 +14,37 @@ enum exit_status {
     EXIT_SIGNAL = 128
 };
 
+/* The command line. NULL, 0 or empty: not given. */
+struct flags {
+    struct strings operands, sets, old, new;
+    struct sweep sweep;
+    struct pairs settings; /* keys of an experiment file; the next two are among them */
+    const char *metric;
+    enum better better;
+    const char *preset, *out, *within, *parent, *user, *require, *sysroot, *format, *output;
+    double margin;
+    int64_t count, interval_ns;
+    bool quick, full, is_strict, resume, dry_run, emit, wait, threads, quiet, help;
+};
+
 /* One run of one command. */
 struct call {
     struct pool *pool;
     const struct command *command;
     struct strings words; /* the command's name and all that follows */
-    struct options options;
+    struct flags flags;
     const struct format *format;
-    const char *scope_cpus; /* set when we have started ourselves again under systemd */
+    const char *scope_cpus;   /* set when we have started ourselves again under systemd */
+    struct topology topology; /* this and the next, after call_find_arena */
+    struct arena arena;
     struct error err;
 };
 
+typedef int command_main(struct call *call);
+
 struct command {
     const char *name, *operands, *summary, *examples;
-    int (*run)(struct call *call);
+    command_main *run;
     unsigned bit;
     size_t most_operands;
 };
@@ -47,18 +65,22 @@ enum {
     MEASURING = SWEEP | RUN | REPRODUCE | SIZE | VERIFY,
 };
 
+/* commands.c */
 extern const struct command commands[];
-extern const struct option_row option_rows[];
-extern const size_t command_count, option_row_count;
-
-typedef int command_main(struct call *call);
+extern const size_t command_count;
+const struct command *command_find(const char *name); /* or NULL */
 command_main sweep_main, run_main, reproduce_main, size_main, verify_main, report_main,
     compare_main, doctor_main, limits_main, top_main, clean_main, workload_main;
 
-const struct command *command_find(const char *name); /* or NULL */
-enum format_reach command_reach(const struct command *command);
+/* flags.c */
+struct option_row *flags_list(struct pool *pool, size_t *count);
+bool flags_parse(struct pool *pool, const struct command *command, const char *const *words,
+                 struct flags *all, struct error *err);
+/* Lays --better over a saved question. */
+void flags_state_direction(struct pool *pool, const struct flags *given, struct question *question);
 
 /* help.c */
+enum format_reach command_reach(const struct command *command);
 void help_print(const struct command *command);
 void help_print_workload(const struct workload *workload);
 
@@ -69,65 +91,34 @@ void complete_print(const struct strings *words);
 int call_fail(struct call *call); /* prints call->err, and returns its exit status */
 /* Writes and frees the report. */
 bool call_print(struct call *call, struct report *report);
+/* On stderr, unless the format shows them itself. */
+void call_warn(const struct call *call, const struct findings *warnings);
+
+/* terminal.c: stderr. */
 void output_note(const char *note);
 void output_warning(const char *warning); /* even with --quiet */
-/* On stderr, unless the format shows them itself. */
-void call_warn(const struct call *call, const struct strings *warnings);
 void output_set_quiet(bool quiet);
-bool output_is_quiet(void);
 bool output_has_colour(FILE *stream);
-
-/* progress.c */
 void progress_show(const struct progress *progress);
 void progress_end(void);
 
-/* measure.c: what the measuring commands share. */
+/* arena.c */
+bool call_find_layout(struct call *call, struct cgroup_layout *layout);
+bool call_find_arena(struct call *call);
 
-struct measurement {
-    struct call *call;
-    struct topology topology;
-    struct arena arena;
+/* measure.c: what a measuring command hands over once it has an experiment's text. */
+struct order {
     struct experiment_source source;
-    bool source_is_stdin;
     struct strings notes;
-    unsigned optional; /* features whose absence skips cases, instead of being an error */
-    const struct target *target;
-
-    /* The outcome. */
-    struct experiment experiment;
-    struct folder folder;
-    struct record record;
-    struct analysis analysis;
-    bool measured; /* false after an error, a dry run or --emit-experiment */
-    int stop_signal;
+    unsigned optional; /* features whose absence skips cases */
+    bool from_stdin, claims_as_data;
+    int (*judge)(const struct call *call,
+                 const size_t *claims); /* the exit status of a run without a fault; or NULL */
 };
 
-/* Takes `m->source` all the way to a saved and analysed result. False: see call->err. */
-bool measure_run(struct measurement *m);
-
-/* outcome.c */
-/* Prints the report, and returns the exit status; `verdict` is that of a run without a fault. */
-int measure_finish(struct measurement *m, struct report *report, int verdict);
-/* measure_run and measure_finish, for a command that prints the usual report. `judge` may be
- * NULL. */
-int measure_and_report(struct measurement *m, bool claims_as_data,
-                       int (*judge)(const size_t tally[VERDICT_COUNT]));
-
-/* arena.c */
-bool layout_for_call(struct call *call, struct cgroup_layout *layout);
-bool measure_begin(struct call *call, struct measurement *m);
+int call_measure(struct call *call, struct order *order);
 
 /* dry_run.c */
-bool emit_experiment(const struct measurement *m);
-bool dry_run_print(struct measurement *m, const struct plan *plan, const struct record *header,
-                   const struct abilities *abilities);
-const char *plan_size_text(const struct measurement *m, const struct plan *plan);
-
-/* report.c. Adds what --metric and --better say. */
-bool call_state_direction(struct call *call, const char *metric, struct metric_descriptors *stated);
-
-/* compare.c: whether --fail-on says inconclusive. */
-bool call_read_strictness(struct call *call, bool *is_strict);
-
-/* sweep.c */
-bool sweep_from_options(struct measurement *m, double resolution);
+void emit_experiment(struct pool *pool, const struct experiment_source *source);
+bool dry_run_print(struct call *call, const struct run *run);
+const char *plan_size_text(const struct run *run);

@@ -65,10 +65,3 @@ const struct command *command_find(const char *name)
 {
     return LOOKUP(name, commands);
 }
-
-enum format_reach command_reach(const struct command *command)
-{
-    if (command->bit == REPORT)
-        return FOR_REPORT;
-    return command->bit == COMPARE ? FOR_COMPARE : FOR_ALL;
-}

@@ -42,6 +42,9 @@ void complete_print(const struct strings *words)
     const struct command *command = command_find(words->items[0]);
     const char *last = words->count ? words->items[words->count - 1] : "";
     struct error ignored;
+    SCRATCH_POOL(pool);
+    size_t option_row_count = 0;
+    const struct option_row *option_rows = flags_list(&pool, &option_row_count);
 
     for (size_t i = 0; words->count == 0 && i < command_count; i++)
         printf("%s%s\n", i ? "" : "--help\n--version\n", commands[i].name);

@@ -4,9 +4,7 @@
 
 static bool read_required(struct call *call, unsigned *required)
 {
-    struct strings all = options_all(call->pool, &call->options, "--require");
-    struct strings names =
-        text_split(call->pool, all.count ? strings_join(call->pool, &all, ",") : NULL, ',');
+    struct strings names = text_split(call->pool, call->flags.require, ',');
 
     for (size_t i = 0; i < names.count; i++) {
         const char *const *found = LOOKUP(names.items[i], feature_names);
@@ -23,7 +21,7 @@ static bool try_groups(struct call *call, const struct topology *topology,
 {
     struct bench_request request = {.layout = layout,
                                     .topology = topology,
-                                    .own_parent = !options_get(&call->options, "--parent"),
+                                    .own_parent = !call->flags.parent,
                                     .on_note = output_note};
     struct error why;
 
@@ -90,18 +88,17 @@ static void add_host(struct report *report, const struct host_facts *host)
 
 int doctor_main(struct call *call)
 {
-    struct measurement m;
     struct cgroup_layout layout;
     struct host_facts host;
     struct report report;
     struct bench *bench = NEW(call->pool, struct bench, 1);
     unsigned required = 0;
 
-    if (!read_required(call, &required) || !measure_begin(call, &m) ||
-        !layout_for_call(call, &layout) || !try_groups(call, &m.topology, &layout, bench))
+    if (!read_required(call, &required) || !call_find_arena(call) ||
+        !call_find_layout(call, &layout) || !try_groups(call, &call->topology, &layout, bench))
         return call_fail(call);
-    doctor_describe(call->pool, &m.topology, &layout, &host);
-    host_watch_load(call->pool, &m.topology, WATCH_NS, &host);
+    doctor_describe(call->pool, &call->topology, &layout, &host);
+    host_watch_load(call->pool, &call->topology, WATCH_NS, &host);
     report_begin(call->pool, "cgbench doctor", &report);
     add_features(&report, &bench->nest);
     add_host(&report, &host);

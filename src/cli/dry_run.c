@@ -1,37 +1,37 @@
 /* What a command would do: --dry-run and --emit-experiment. */
 #include "cli.h"
 
-bool emit_experiment(const struct measurement *m)
+void emit_experiment(struct pool *pool, const struct experiment_source *source)
 {
-    struct pool *pool = m->call->pool;
     struct strings flags = {0};
 
-    if (m->source.preset)
-        strings_add(pool, &flags, text_format(pool, "--preset=%s", m->source.preset));
-    for (size_t i = 0; i < m->source.sets.count; i++)
-        strings_add(pool, &flags, text_format(pool, "--set=%s", m->source.sets.items[i]));
+    if (source->preset)
+        strings_add(pool, &flags, text_format(pool, "--preset=%s", source->preset));
+    for (size_t i = 0; i < source->sets.count; i++)
+        strings_add(pool, &flags, text_format(pool, "--set=%s", source->sets.items[i]));
     if (flags.count)
         printf("# For the same run: cgbench run FILE %s\n",
                utf8_printable(pool, words_quote(pool, &flags)));
-    fputs(m->source.text, stdout);
-    return true;
+    fputs(source->text, stdout);
 }
 
-const char *plan_size_text(const struct measurement *m, const struct plan *plan)
+const char *plan_size_text(const struct run *run)
 {
-    struct pool *pool = m->call->pool;
-    const struct experiment *x = &m->experiment;
-    double cases = (double)plan->runnable, rounds = (double)(x->runs + x->warmup), round_s = 0;
-    double trials = m->target ? (double)campaign_search_trials(x, plan) : cases * rounds;
+    struct pool *pool = run->pool;
+    const struct plan *plan = &run->plan;
+    const struct experiment *x = &run->experiment;
+    double cases = (double)plan->runnable, rounds = (double)(x->runs + x->warmup), round_s = 0,
+           trials = run_trials_expected(run);
 
     FOR_EACH (c, plan->cases, plan->count)
         round_s += c->skipped ? 0 : c->estimate_s;
     double seconds = round_s * trials / cases;
     const char *count =
-        m->target ? text_format(pool, "a search of about %.0f trials among %.0f case%s", trials,
-                                cases, plural(cases))
-                  : text_format(pool, "%.0f case%s x %.0f round%s = %.0f trial%s", cases,
-                                plural(cases), rounds, plural(rounds), trials, plural(trials));
+        run->header.question.goal == GOAL_SIZE
+            ? text_format(pool, "a search of about %.0f trials among %.0f case%s", trials, cases,
+                          plural(cases))
+            : text_format(pool, "%.0f case%s x %.0f round%s = %.0f trial%s", cases, plural(cases),
+                          rounds, plural(rounds), trials, plural(trials));
     return text_format(pool, "%s%s%s", count,
                        isnan(seconds)
                            ? ""
@@ -60,10 +60,12 @@ static void add_case(struct table *table, const struct planned_case *c,
     }
 }
 
-bool dry_run_print(struct measurement *m, const struct plan *plan, const struct record *header,
-                   const struct abilities *abilities)
+bool dry_run_print(struct call *call, const struct run *run)
 {
-    struct pool *pool = m->call->pool;
+    struct pool *pool = call->pool;
+    const struct plan *plan = &run->plan;
+    const struct record *header = &run->header;
+    const struct abilities *abilities = &run->abilities;
     struct table *data = trials_table(pool, header),
                  *table = table_new(pool, "case,tenant,expected CPUs,writes");
     struct strings skipped = {0};
@@ -86,16 +88,18 @@ bool dry_run_print(struct measurement *m, const struct plan *plan, const struct 
     }
     report_begin(pool, "cgbench plan", &report);
     report_add(&report, BLOCK_HEADING, "The plan for CPUs %s, on cgroup v%d",
-               cpulist_text(pool, &m->topology.arena), abilities->cpu_version);
+               cpulist_text(pool, &call->topology.arena), abilities->cpu_version);
     report_add_table(&report, table);
     report_add_items(&report, NULL, &skipped);
-    report_add(&report, BLOCK_TEXT, "%s%s.", m->target ? "This is " : "", plan_size_text(m, plan));
+    report_add(&report, BLOCK_TEXT, "%s%s.",
+               run->header.question.goal == GOAL_SIZE ? "This is " : "", plan_size_text(run));
     report.data = data;
     report_set_number(&report, "cases", (double)plan->runnable);
     report_set_number(&report, "trials",
-                      (double)plan->runnable * (double)(m->experiment.runs + m->experiment.warmup));
+                      (double)plan->runnable *
+                          (double)(run->experiment.runs + run->experiment.warmup));
     report_set_strings(&report, "skipped", &skipped);
-    if (text_equal(m->call->format->name, "json"))
+    if (call->format == &json_format) /* it can be large */
         report_set_table(&report, "plan", data);
-    return call_print(m->call, &report);
+    return call_print(call, &report);
 }

@@ -1,16 +1,10 @@
 #include "cli.h"
 
-static void print_overview(void)
+enum format_reach command_reach(const struct command *command)
 {
-    puts("Limit, weight or pin? cgbench measures a workload under Linux cgroup CPU isolation.\n\n"
-         "Examples:\n  sudo cgbench sweep\n  sudo cgbench sweep --mode quota --cpus 0.5,1 -- "
-         "./my-benchmark\n  cgbench report cgbench-results/latest\n\n"
-         "Usage: cgbench COMMAND [OPTIONS]\n\nCommands:");
-    for (size_t i = 0; i < command_count; i++)
-        printf("  %-10s %s\n", commands[i].name, commands[i].summary);
-    puts(
-        "\n`cgbench COMMAND --help` tells more, and `cgbench --version` the version.\n"
-        "Exit status: 0 done, 1 a gate failed, 2 bad input, 3 this host cannot, 4 a trial failed.");
+    if (command->bit == REPORT)
+        return FOR_REPORT;
+    return command->bit == COMPARE ? FOR_COMPARE : FOR_ALL;
 }
 
 static void print_options(const struct command *command)
@@ -18,7 +12,10 @@ static void print_options(const struct command *command)
     SCRATCH_POOL(pool);
     struct strings names = format_names(&pool, command_reach(command));
 
-    FOR_EACH (listed, option_rows, option_row_count) {
+    size_t count = 0;
+    const struct option_row *rows = flags_list(&pool, &count);
+
+    FOR_EACH (listed, rows, count) {
         struct option_row row = *listed;
         row.help = row.help ?: text_format(&pool, "%s (table)", strings_join(&pool, &names, ", "));
         options_print(stdout, &row, 1, command->bit);
@@ -29,10 +26,6 @@ void help_print(const struct command *command)
 {
     SCRATCH_POOL(pool);
 
-    if (!command) {
-        print_overview();
-        return;
-    }
     struct strings examples = text_split(&pool, command->examples, '\n');
     printf("cgbench %s: %s\n\nExamples:\n  %s\n\n", command->name, command->summary,
            strings_join(&pool, &examples, "\n  "));

@@ -56,7 +56,7 @@ static void fill_report(struct report *report, const struct process_limits *l)
 
 int limits_main(struct call *call)
 {
-    const char *pid = call->options.operands.count ? call->options.operands.items[0] : "self";
+    const char *pid = call->flags.operands.count ? call->flags.operands.items[0] : "self";
     struct process_limits limits;
     struct report report;
     int64_t number = 0;
@@ -65,10 +65,9 @@ int limits_main(struct call *call)
         error_input(&call->err, "\"%.80s\" is not a process id", pid);
         return call_fail(call);
     }
-    if (!limits_inspect(call->pool, options_get(&call->options, "--sysroot") ?: "", pid, &limits,
-                        &call->err))
+    if (!limits_inspect(call->pool, call->flags.sysroot, pid, &limits, &call->err))
         return call_fail(call);
-    if (options_get(&call->options, "--threads")) {
+    if (call->flags.threads) {
         if (isnan(limits.effective_cpus))
             output_warning(headline(call->pool, &limits));
         printf("%d\n", limits.threads);

@@ -23,33 +23,26 @@ static bool gather_words(struct call *call, char **argv)
            unsetenv(ENV_SCOPE_WORDS) == 0;
 }
 
+static void print_overview(void)
+{
+    puts("Limit, weight or pin? cgbench measures a workload under Linux cgroup CPU isolation.\n\n"
+         "Examples:\n  sudo cgbench sweep\n  sudo cgbench sweep --mode quota --cpus 0.5,1 -- "
+         "./my-benchmark\n  cgbench report cgbench-results/latest\n\n"
+         "Usage: cgbench COMMAND [OPTIONS]\n\nCommands:");
+    for (size_t i = 0; i < command_count; i++)
+        printf("  %-10s %s\n", commands[i].name, commands[i].summary);
+    puts(
+        "\n`cgbench COMMAND --help` tells more, and `cgbench --version` the version.\n"
+        "Exit status: 0 done, 1 a gate failed, 2 bad input, 3 this host cannot, 4 a trial failed.");
+}
+
 static bool parse(struct call *call)
 {
-    const struct command *command = call->command;
-    const struct options *options = &call->options;
-
-    if (!options_parse(call->pool, option_rows, option_row_count, command->bit,
-                       call->words.items + 1, &call->options, &call->err))
-        return call->err.no_guess &&
-               error_hint(&call->err, "see `cgbench %s --help`%s", command->name,
-                          command->bit & (SWEEP | SIZE)
-                              ? "; a built-in's options go inside --workload 'NAME ...'"
-                              : "");
-    bool takes_command = command->bit & (SWEEP | SIZE);
-    for (size_t i = 0; !takes_command && i < options->command.count; i++)
-        strings_add(call->pool, &call->options.operands, options->command.items[i]);
-    if (options->operands.count > command->most_operands) {
-        error_input(&call->err, "%s: unexpected word \"%.200s\"", command->name,
-                    options->operands.items[command->most_operands]);
-        return error_hint(&call->err,
-                          takes_command ? "a command to time goes after --; see `cgbench %s --help`"
-                                        : "see `cgbench %s --help`",
-                          command->name);
-    }
-    output_set_quiet(options_get(options, "--quiet") != NULL);
-    call->format = format_find(options_get(options, "--format")
-                                   ?: format_for_file(options_get(options, "--output")),
-                               command_reach(command), &call->err);
+    if (!flags_parse(call->pool, call->command, call->words.items + 1, &call->flags, &call->err))
+        return false;
+    output_set_quiet(call->flags.quiet);
+    call->format = format_find(call->flags.format ?: format_for_file(call->flags.output),
+                               command_reach(call->command), &call->err);
     return call->format != NULL;
 }
 
@@ -62,16 +55,17 @@ static int run_command(struct call *call, const char *name)
     }
     if (call->command->bit != WORKLOAD && !parse(call)) /* a workload has options of its own */
         return call_fail(call);
-    if (!options_get(&call->options, "--help"))
+    bool lacks_workload = call->command->bit == WORKLOAD && call->words.count == 1;
+    if (!call->flags.help && !lacks_workload)
         return call->command->run(call);
     help_print(call->command);
-    return EXIT_DONE;
+    return lacks_workload ? EXIT_BAD_INPUT : EXIT_DONE;
 }
 
 static int dispatch(struct call *call)
 {
     if (call->words.count == 0) {
-        help_print(NULL);
+        print_overview();
         return EXIT_BAD_INPUT;
     }
     const char *first = call->words.items[0];
@@ -80,7 +74,7 @@ static int dispatch(struct call *call)
     if (text_has_word("--version -V version", first, " "))
         puts("cgbench " CGBENCH_VERSION);
     else if (text_has_word("--help -h help", first, " "))
-        help_print(command_find(rest.items[0]));
+        command_find(rest.items[0]) ? help_print(command_find(rest.items[0])) : print_overview();
     else if (text_equal(first, "--complete"))
         complete_print(&rest);
     else

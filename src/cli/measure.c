@@ -1,141 +1,204 @@
-/* What every measuring command does: check the input, take the host, run, save, analyse. */
-#include "job.h"
+/* What every measuring command does with its experiment: run it, write the folder, and tell. */
+#include "cli.h"
 
-static bool check_borrowed(struct job *j, bool *wants_partition)
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+/* The command as typed, less what ties it to this folder and this user. */
+static struct strings words_to_repeat(const struct call *call)
 {
-    const struct experiment *x = &j->m->experiment;
+    struct strings kept = {0};
+    bool in_command = false;
 
-    FOR_EACH (c, x->cases, x->case_count) {
-        FOR_EACH (t, c->tenants, c->tenant_count) {
-            *wants_partition = *wants_partition || t->limits.partition;
-            for (size_t i = 0; i < t->pid_count; i++)
-                if (!borrow_check(&j->layout, t->pids[i], j->err))
-                    return experiment_blame(x, t, j->err);
-        }
+    for (size_t i = 0; i < call->words.count; i++) {
+        const char *word = call->words.items[i],
+                   *name = text_slice(call->pool, word, strcspn(word, "="));
+        in_command = in_command || text_equal(word, "--");
+        if (!in_command && text_has_word("--out --user --seed --format --parent", name, " "))
+            i += text_equal(name, word);
+        else if (in_command || !text_has_word("--resume --quiet --wait", word, " "))
+            strings_add(call->pool, &kept, word);
     }
-    return true;
+    return kept;
 }
 
-static bool take_host(struct job *j)
+static const char *resume_command(const struct call *call, const char *path)
 {
-    struct call *call = j->m->call;
-    struct bench_request request = {.layout = &j->layout,
-                                    .topology = &j->m->topology,
-                                    .account = j->account,
-                                    .own_parent = !options_get(j->options, "--parent"),
-                                    .measures = true,
-                                    .wait = options_get(j->options, "--wait") != NULL,
-                                    .on_note = output_note};
-    bool wants_partition = false;
+    struct strings words = {0};
 
-    if (!check_borrowed(j, &wants_partition))
-        return false;
-    /* A partition cannot be made inside a scope. */
-    if (request.own_parent && !j->m->topology.foreign &&
-        !(wants_partition && cgroup_enter_top(j->pool, &j->layout)))
-        cgroup_enter_scope(&j->layout, &call->words, cpulist_text(j->pool, &j->m->topology.arena));
-    /* A closed stdout or a full disk is an error to report, not a death. */
-    signal(SIGPIPE, SIG_IGN);
-    signal(SIGXFSZ, SIG_IGN);
-    /* The folder is looked at after the wait, during which another run may have written there. */
-    if (!bench_reserve(j->pool, &request, &j->bench, j->err) ||
-        !(options_get(j->options, "--resume") ? folder_reopen(j->folder, request.wait, j->err)
-                                              : folder_check_free(j->folder, j->err)))
-        return false;
-    doctor_describe(j->pool, &j->m->topology, &j->layout, &j->host);
-    if (!bench_open(j->pool, &j->bench, j->err))
-        return false;
-
-    const struct nest *nest = &j->bench.nest;
-    const struct hierarchy *cpu = nest_hierarchy(nest, CONTROLLER_CPU);
-    j->abilities = (struct abilities){nest->features,
-                                      nest->why_not,
-                                      nest_version(nest, CONTROLLER_CPU),
-                                      nest_version(nest, CONTROLLER_CPUSET),
-                                      cpu ? cgroup_ceiling(j->pool, &cpu->place, NULL) : INFINITY,
-                                      nest->cpus};
-    if (!job_plan(j))
-        return false;
-    return j->plan.runnable > 0 ||
-           error_host(j->err, "this host can run none of the cases: %s", j->plan.cases[0].skipped);
+    strings_add(call->pool, &words, "cgbench");
+    strings_add(call->pool, &words, call->command->name);
+    if (!call->flags.resume)
+        strings_add(call->pool, &words, "--resume");
+    if (!call->flags.out) {
+        strings_add(call->pool, &words, "--out");
+        strings_add(call->pool, &words, path);
+    }
+    for (size_t i = 1; i < call->words.count; i++)
+        strings_add(call->pool, &words, call->words.items[i]);
+    return words_quote(call->pool, &words);
 }
 
-static bool run_campaign(struct job *j)
+/* A note on input that no command will get, or NULL. */
+static const char *unread_input(const struct order *order, const struct experiment *x)
 {
-    struct measurement *m = j->m;
-    struct campaign campaign = {.pool = j->pool,
-                                .experiment = &m->experiment,
-                                .plan = &j->plan,
-                                .bench = &j->bench,
-                                .folder = j->folder,
-                                .header = &j->header,
-                                .on_progress = progress_show};
+    bool has_command = false;
+    int waiting = 0;
 
-    if (j->folder->record.trial_count)
-        output_note(
-            text_format(j->pool, "going on from %zu saved trials", j->folder->record.trial_count));
-    output_note(plan_size_text(m, &j->plan));
-    campaign_begin(&campaign);
-    if (m->target)
-        return campaign_search(&campaign, m->target, j->err);
-    return campaign_run_rounds(&campaign, j->err);
+    FOR_EACH (c, x->cases, x->case_count)
+        FOR_EACH (t, c->tenants, c->tenant_count)
+            has_command = has_command || t->kind == TENANT_COMMAND;
+    if (!has_command || isatty(STDIN_FILENO) || order->from_stdin ||
+        ioctl(STDIN_FILENO, FIONREAD, &waiting) != 0 || waiting == 0)
+        return NULL;
+    return "cgbench's input is not passed on: commands get an empty stdin; give them a file, as in "
+           "sh -c 'COMMAND < FILE'";
+}
+
+static void tell_notes(const struct run *run)
+{
+    struct strings notes = run_notes(run);
+
+    FOR_EACH (note, notes.items, notes.count)
+        output_note(text_format(run->pool, "note: %s", *note));
+}
+
+static void tell_beginning(const struct run *run)
+{
+    tell_notes(run);
+    FOR_EACH (noise, run->host.noise, run->host.noise_count)
+        if (noise->is_grave)
+            output_note(text_format(run->pool, "warning: %s; %s", noise->finding, noise->fix));
+    if (run->folder.record.trial_count)
+        output_note(text_format(run->pool, "going on from %zu saved trials",
+                                run->folder.record.trial_count));
+    output_note(plan_size_text(run));
 }
 
 /* Whatever stopped the run, the tables show the trials that it saved. */
-static bool derive(struct job *j, struct error *err)
+static bool derive(struct run *run, struct analysis *analysis, struct error *err)
 {
-    struct measurement *m = j->m;
-    const char *metric = m->experiment.metric;
+    const struct record *record = &run->folder.record;
+    const char *metric = record->question.metric;
 
-    if (!folder_sync(j->folder, INFINITY, err))
-        return false;
-    record_settle(&j->folder->record);
-    m->record = j->folder->record;
-    if (metric && name_index_find(&m->record.metric_index, metric) == NOT_FOUND) {
-        if (!m->target)
+    if (metric && name_index_find(&record->metric_index, metric) == NOT_FOUND) {
+        if (record->question.goal != GOAL_SIZE)
             output_note(text_format(
-                j->pool, "warning: no trial reported the metric %s, so the usual one is shown",
+                run->pool, "warning: no trial reported the metric %s, so the usual one is shown",
                 metric));
         metric = NULL;
     }
-    return analysis_make(j->pool, &m->record, metric, &m->analysis, err) &&
-           report_write_folder(j->pool, &m->analysis, j->folder, err);
+    return analysis_make(run->pool, record, metric, analysis, err) &&
+           report_write_folder(run->pool, analysis, &run->folder, err);
 }
 
-bool measure_run(struct measurement *m)
+static void say_last_words(const struct call *call, const struct analysis *a, int stop_signal)
 {
-    struct call *call = m->call;
-    struct job j = {.m = m,
-                    .pool = call->pool,
-                    .options = &call->options,
-                    .err = &call->err,
-                    .folder = &m->folder};
+    const struct record *record = a->record;
+    bool has_article = record->writeup.figure_count > 0;
+
+    if (stop_signal) {
+        output_note(text_format(call->pool, "stopped with %zu trial%s saved; to go on: %s",
+                                record->trial_count, plural((double)record->trial_count),
+                                resume_command(call, record->path)));
+        return;
+    }
+    if (has_article && record->writeup.claim_count) /* the first line has scrolled away */
+        output_note(claims_tally_text(call->pool, a->verdicts));
+    output_note(text_format(call->pool, "results are in %s; open %s there", record->path,
+                            has_article ? "article.md or report.html" : "report.html"));
+}
+
+static int finish(struct call *call, const struct order *order, const struct analysis *a,
+                  int stop_signal)
+{
+    const struct record *record = a->record;
+    bool is_search = record->question.goal == GOAL_SIZE;
+    int verdict = order->judge ? order->judge(call, a->verdicts) : EXIT_DONE;
+    struct report report;
+    size_t bad = 0;
+
+    if (is_search)
+        report_sizing(call->pool, a, &report);
+    else
+        report_results(call->pool, a, 1, call->format->full, &report);
+    if (order->claims_as_data)
+        report.data = claims_table(call->pool, a);
+    if (is_search && !a->winner)
+        verdict = a->out_of_reach ? EXIT_GATE_FAILED : EXIT_HOST_CANNOT;
+    bool printed = call_print(call, &report);
+    FOR_EACH (c, a->cases,
+              a->winner ? 0 : record->case_count) /* a search expects some to time out */
+        bad += c->bad;
+    call_warn(call, &a->warnings);
+    say_last_words(call, a, stop_signal);
+    if (!printed) {
+        error_hint(&call->err, "the results are saved; see `cgbench report %s`", record->path);
+        verdict = call_fail(call);
+    } else if (bad && !stop_signal) {
+        error_host(&call->err, "%zu of %zu trials failed, timed out or were invalid", bad,
+                   record->trial_count);
+        error_hint(&call->err, "see the note column of %s/trials.csv, and logs/ there",
+                   record->path);
+        call_fail(call);
+        verdict = verdict == EXIT_GATE_FAILED && !is_search ? verdict : EXIT_TRIAL_FAILED;
+    }
+    return stop_signal ? EXIT_SIGNAL + stop_signal : verdict;
+}
+
+static int measure(struct call *call, const struct order *order, struct run *run)
+{
+    const char *unread = unread_input(order, &run->experiment);
+    struct analysis analysis = {0};
     struct error later;
 
-    if (!job_check_input(&j))
-        return false;
-    if (options_get(j.options, "--emit-experiment"))
-        return emit_experiment(m);
-    if (options_get(j.options, "--dry-run")) {
-        job_tell_notes(&j);
-        return dry_run_print(m, &j.plan, &j.header, &j.abilities);
-    }
-    if (!account_find(j.pool, options_get(j.options, "--user"), &j.account, j.err))
-        return false;
-    m->folder = folder_describe(options_get(j.options, "--out"), account_owner(&j.account));
-
-    bool ok = (options_get(j.options, "--resume") || folder_check_free(j.folder, j.err)) &&
-              take_host(&j) && job_open_record(&j) && run_campaign(&j);
-    progress_end();
-    const char *unread = j.saved ? job_unread_input(&j) : NULL;
     if (unread)
-        output_note(text_format(j.pool, "note: %s", unread));
-    ok = (!j.bench.request.topology || bench_close(&j.bench, ok ? j.err : &later)) && ok;
-    ok = (!j.saved || derive(&j, ok ? j.err : &later)) && ok;
-    folder_close(j.folder);
-    FOR_EACH (warning, m->folder.warnings.items, m->folder.warnings.count)
+        strings_add(call->pool, &run->request.notes, unread);
+    bool ok = run_measure(run, &call->err);
+    progress_end();
+    if (run->is_saved && !unread &&
+        (unread = unread_input(order, &run->experiment))) /* a slow producer */
+        output_note(text_format(call->pool, "note: %s", unread));
+    if (run->is_saved && !derive(run, &analysis, ok ? &call->err : &later))
+        ok = false;
+    folder_close(&run->folder);
+    FOR_EACH (warning, run->folder.warnings.items, run->folder.warnings.count)
         output_warning(*warning);
-    m->stop_signal = j.bench.stop_signal;
-    m->measured = ok;
-    return ok;
+    return ok && analysis.record ? finish(call, order, &analysis, run->bench.stop_signal)
+                                 : call_fail(call);
+}
+
+int call_measure(struct call *call, struct order *order)
+{
+    const struct flags *f = &call->flags;
+    struct run *run = NEW(call->pool, struct run, 1);
+
+    run->pool = call->pool;
+    run->request = (struct run_request){.topology = &call->topology,
+                                        .optional = order->optional,
+                                        .arena = &call->arena,
+                                        .words = call->words,
+                                        .repeat = words_to_repeat(call),
+                                        .notes = order->notes,
+                                        .out = f->out,
+                                        .user = f->user,
+                                        .resume = f->resume,
+                                        .wait = f->wait,
+                                        .own_parent = !f->parent,
+                                        .on_note = output_note,
+                                        .on_begin = tell_beginning,
+                                        .on_progress = progress_show};
+    order->source.sets = f->sets;
+    order->source.settings = f->settings;
+    if (!experiment_parse(call->pool, &order->source, &call->arena, &run->experiment, &call->err) ||
+        !call_find_layout(call, &run->request.layout) || !run_plan(run, &call->err))
+        return call_fail(call);
+    if (f->emit) {
+        emit_experiment(call->pool, &order->source);
+        return EXIT_DONE;
+    }
+    if (!f->dry_run)
+        return measure(call, order, run);
+    tell_notes(run);
+    return dry_run_print(call, run) ? EXIT_DONE : call_fail(call);
 }

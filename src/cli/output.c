@@ -3,42 +3,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static bool is_quiet;
-
-void output_set_quiet(bool quiet)
+void call_warn(const struct call *call, const struct findings *warnings)
 {
-    is_quiet = quiet;
-}
-
-bool output_is_quiet(void)
-{
-    return is_quiet;
-}
-
-bool output_has_colour(FILE *stream)
-{
-    const char *refusal = getenv("NO_COLOR");
-    return isatty(fileno(stream)) && !(refusal && *refusal) && !text_equal(getenv("TERM"), "dumb");
-}
-
-void output_note(const char *note)
-{
-    SCRATCH_POOL(pool);
-
-    if (!is_quiet)
-        fprintf(stderr, "cgbench: %s\n", utf8_printable(&pool, note));
-}
-
-void output_warning(const char *warning)
-{
-    SCRATCH_POOL(pool);
-    fprintf(stderr, "cgbench: warning: %s\n", utf8_printable(&pool, warning));
-}
-
-void call_warn(const struct call *call, const struct strings *warnings)
-{
-    for (size_t i = 0; !call->format->for_people && i < warnings->count; i++)
-        output_note(text_format(call->pool, "warning: %s", warnings->items[i]));
+    FOR_EACH (warning, warnings->items, call->format->for_people ? 0 : warnings->count)
+        output_note(text_format(call->pool, "warning: %s", finding_text(call->pool, warning)));
 }
 
 int call_fail(struct call *call)
@@ -81,7 +49,7 @@ static bool print_whole(struct call *call, const char *path, struct report *repo
     char *text = NULL;
     size_t size = 0;
 
-    if (!account_find(call->pool, options_get(&call->options, "--user"), &account, &call->err))
+    if (!account_find(call->pool, call->flags.user, &account, &call->err))
         return false;
     ACT_AS(account_owner(&account));
     signal(SIGXFSZ, SIG_IGN);
@@ -124,7 +92,7 @@ static bool print_to_path(struct call *call, const char *path, struct report *re
 
 bool call_print(struct call *call, struct report *report)
 {
-    const char *path = options_get(&call->options, "--output");
+    const char *path = call->flags.output;
     bool ok =
         path && !text_equal(path, "-")
             ? print_to_path(call, path, report)

@@ -1,8 +1,8 @@
 #include "cli.h"
 
-static int list_studies(struct measurement *m)
+static int list_studies(struct call *call)
 {
-    struct call *call = m->call;
+    struct experiment study;
     struct table *table = table_new(call->pool, "study,about");
     struct report report;
 
@@ -10,10 +10,10 @@ static int list_studies(struct measurement *m)
         if (!experiment_parse(
                 call->pool,
                 &(struct experiment_source){.text = studies[i].text, .origin = studies[i].name},
-                &m->arena, &m->experiment, &call->err))
+                &call->arena, &study, &call->err))
             return call_fail(call);
         table_text(table, studies[i].name);
-        table_text(table, m->experiment.writeup.title);
+        table_text(table, study.writeup.title);
     }
     report_begin(call->pool, "cgbench studies", &report);
     report_add_table(&report, table);
@@ -24,27 +24,26 @@ static int list_studies(struct measurement *m)
 
 int reproduce_main(struct call *call)
 {
-    bool quick = options_get(&call->options, "--quick"),
-         full = options_get(&call->options, "--full");
-    struct measurement m;
+    bool quick = call->flags.quick, full = call->flags.full;
 
-    if (!measure_begin(call, &m))
+    if (!call_find_arena(call))
         return call_fail(call);
-    if (call->options.operands.count == 0)
-        return list_studies(&m);
+    if (call->flags.operands.count == 0)
+        return list_studies(call);
     const struct builtin_file *study =
-        name_lookup(call->options.operands.items[0], studies, studies_count, sizeof(*studies));
+        name_lookup(call->flags.operands.items[0], studies, studies_count, sizeof(*studies));
     if (!study)
-        error_unknown(&call->err, "study", call->options.operands.items[0], studies, studies_count,
+        error_unknown(&call->err, "study", call->flags.operands.items[0], studies, studies_count,
                       sizeof(*studies));
     else if (quick && full)
         error_input(&call->err, "give --quick or --full, not both");
     if (!study || (quick && full))
         return call_fail(call);
-    m.source.text = study->text;
-    m.source.origin = study->name;
+    /* No judge: a claim that fails is a finding, not a fault. */
+    struct order order = {.source = {.text = study->text, .origin = study->name},
+                          .optional = FEATURE_ALL,
+                          .claims_as_data = true};
     if (quick || full)
-        m.source.preset = quick ? "quick" : "full";
-    m.optional = FEATURE_ALL;
-    return measure_and_report(&m, true, NULL); /* a claim that fails is a finding, not a fault */
+        order.source.preset = quick ? "quick" : "full";
+    return call_measure(call, &order);
 }

@@ -17,25 +17,24 @@ static bool read_source(struct call *call, const char *path, const char **text)
     return true;
 }
 
-static int judge(const size_t tally[VERDICT_COUNT])
+static int judge(const struct call *call, const size_t *tally)
 {
+    (void)call;
     return tally[VERDICT_FAILS] ? EXIT_GATE_FAILED : EXIT_DONE;
 }
 
 int run_main(struct call *call)
 {
-    struct measurement m;
-
-    if (call->options.operands.count == 0) {
+    if (call->flags.operands.count == 0) {
         error_input(&call->err, "run needs an experiment file");
         error_hint(&call->err, "`cgbench sweep --emit-experiment` prints one to start from");
         return call_fail(call);
     }
-    if (!measure_begin(call, &m) ||
-        !read_source(call, call->options.operands.items[0], &m.source.text))
-        return call_fail(call);
-    m.source.origin = call->options.operands.items[0];
-    m.source_is_stdin = text_has_word("- /dev/stdin", m.source.origin, " ");
-    m.source.preset = options_get(&call->options, "--preset");
-    return measure_and_report(&m, false, judge);
+    const char *path = call->flags.operands.items[0];
+    struct order order = {.source = {.origin = path, .preset = call->flags.preset},
+                          .from_stdin = text_has_word("- /dev/stdin", path, " "),
+                          .judge = judge};
+    return call_find_arena(call) && read_source(call, path, &order.source.text)
+               ? call_measure(call, &order)
+               : call_fail(call);
 }

@@ -94,18 +94,17 @@ static void fill_report(struct report *report, const struct top_snapshot *snapsh
 static bool show(struct call *call, struct pool *pool, const struct top_snapshot *snapshot,
                  double time_s, bool first)
 {
-    bool is_table = text_equal(call->format->name, "table");
+    bool is_table = call->format == &terminal_format;
     struct winsize screen = {0};
     struct report report;
 
-    if (is_table && !options_get(&call->options, "--count") &&
-        ioctl(STDOUT_FILENO, TIOCGWINSZ, &screen) == 0)
+    if (is_table && !call->flags.count && ioctl(STDOUT_FILENO, TIOCGWINSZ, &screen) == 0)
         fputs("\033[H\033[J", stdout);
     else if (is_table && !first)
         fputs("\n", stdout);
     report_begin(pool, "cgbench top", &report);
     fill_report(&report, snapshot, time_s, screen);
-    if (first || !text_equal(call->format->name, "csv"))
+    if (first || call->format != &csv_format)
         return call_print(call, &report);
     csv_write_table(stdout, report.data, false);
     report_free(&report);
@@ -115,7 +114,7 @@ static bool show(struct call *call, struct pool *pool, const struct top_snapshot
 static bool find_start(struct call *call, struct cgroup_layout *layout, const char **below)
 {
     const struct cgroup_place *usage = &layout->places[CONTROLLER_CPUACCT];
-    const char *path = call->options.operands.count ? call->options.operands.items[0] : NULL;
+    const char *path = call->flags.operands.count ? call->flags.operands.items[0] : NULL;
 
     if (!cgroup_locate(call->pool, "", "self", layout, &call->err))
         return false;
@@ -131,17 +130,17 @@ static bool find_start(struct call *call, struct cgroup_layout *layout, const ch
 
 int top_main(struct call *call)
 {
-    int64_t count = isatty(STDOUT_FILENO) ? INT64_MAX : 1, interval = SECOND,
-            start = clock_now_ns();
+    int64_t count = call->flags.count
+                        ?: isatty(STDOUT_FILENO) ? INT64_MAX
+                                                 : 1,
+            interval = call->flags.interval_ns, start = clock_now_ns();
     struct cgroup_layout layout;
     struct top_snapshot snapshots[2];
     struct pool pools[2] = {0};
     const char *below = "";
 
     setvbuf(stdout, NULL, _IOFBF, 1 << 16); /* a frame in one write does not flicker */
-    bool ok = options_integer(&call->options, "--count", 1, INT32_MAX, &count, &call->err) &&
-              options_duration(&call->options, "--interval", 10 * MS, &interval, &call->err) &&
-              find_start(call, &layout, &below) &&
+    bool ok = find_start(call, &layout, &below) &&
               top_take(&pools[0], &layout, below, NULL, &snapshots[0], &call->err);
     for (int64_t i = 1; ok && i <= count; i++) {
         clock_sleep_until(clock_now_ns() + interval);

@@ -1,8 +1,8 @@
 #include "cli.h"
 
-static int judge(const size_t tally[VERDICT_COUNT])
+static int judge(const struct call *call, const size_t *tally)
 {
-    if (tally[VERDICT_FAILS])
+    if (tally[VERDICT_FAILS] || (call->flags.is_strict && tally[VERDICT_INCONCLUSIVE]))
         return EXIT_GATE_FAILED;
     if (tally[VERDICT_HOLDS])
         return EXIT_DONE;
@@ -10,20 +10,13 @@ static int judge(const size_t tally[VERDICT_COUNT])
     return EXIT_HOST_CANNOT;
 }
 
-static int judge_strictly(const size_t tally[VERDICT_COUNT])
-{
-    return tally[VERDICT_INCONCLUSIVE] ? EXIT_GATE_FAILED : judge(tally);
-}
-
 int verify_main(struct call *call)
 {
-    struct measurement m;
-    bool is_strict = false;
+    struct order order = {
+        .source = {.text = kernel_checks[0].text, .origin = kernel_checks[0].name},
+        .optional = FEATURE_ALL,
+        .claims_as_data = true,
+        .judge = judge};
 
-    if (!call_read_strictness(call, &is_strict) || !measure_begin(call, &m))
-        return call_fail(call);
-    m.source.text = kernel_checks[0].text;
-    m.source.origin = kernel_checks[0].name;
-    m.optional = FEATURE_ALL;
-    return measure_and_report(&m, true, is_strict ? judge_strictly : judge);
+    return call_find_arena(call) ? call_measure(call, &order) : call_fail(call);
 }

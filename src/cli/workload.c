@@ -26,17 +26,16 @@ static bool configure(struct call *call, struct workload_config *config)
 int workload_main(struct call *call)
 {
     static struct workload_config config; /* the threads outlive this function */
-    const char *path = getenv(ENV_METRICS),
-               *name = call->words.count > 1 ? call->words.items[1] : NULL;
+    const char *path = getenv(ENV_METRICS), *name = call->words.items[1];
 
-    if (!name || strings_find(&call->words, "--help") != NOT_FOUND ||
+    if (strings_find(&call->words, "--help") != NOT_FOUND ||
         strings_find(&call->words, "-h") != NOT_FOUND) {
-        const struct workload *workload = workload_find(name ? name : "", &call->err);
+        const struct workload *workload = workload_find(name, &call->err);
         if (workload)
             help_print_workload(workload);
         else
             help_print(call->command);
-        return name ? EXIT_DONE : EXIT_BAD_INPUT;
+        return EXIT_DONE;
     }
     prctl(PR_SET_NAME, "cgbench"); /* the harness starts us as /proc/self/exe */
     if (!configure(call, &config))

@@ -11,10 +11,13 @@ struct survey {
     struct host_facts *host;
 };
 
-void host_add_noise(struct pool *pool, struct host_facts *host, const char *name,
-                    const char *finding, const char *fix)
+struct noise *host_add_noise(struct pool *pool, struct host_facts *host, const char *name,
+                             const char *finding, const char *fix)
 {
-    *PUSH(pool, host->noise, host->noise_count) = (struct noise){name, finding, fix};
+    struct noise *noise = PUSH(pool, host->noise, host->noise_count);
+
+    *noise = (struct noise){name, finding, fix, false};
+    return noise;
 }
 
 static double tick_s(void)
@@ -102,14 +105,16 @@ static void survey_scheduling(struct survey *s)
                        text_format(s->pool,
                                    "the sched_ext scheduler %s may ignore weights and quotas",
                                    extension),
-                       "sudo systemctl stop scx scx_loader, or check it with `cgbench verify`");
+                       "sudo systemctl stop scx scx_loader, or check it with `cgbench verify`")
+            ->is_grave = true;
     if (s->topology->core_kinds > 1)
         host_add_noise(s->pool, s->host, "core_kinds", "the cores are of several kinds and speeds",
                        "list them with `lstopo --cpukinds`, and pass one kind to --within");
     if (s->topology->isolated && s->topology->count > 1)
         host_add_noise(s->pool, s->host, "isolated",
                        "the arena holds isolated CPUs, across which the kernel balances no load",
-                       "leave those in " CPU_DIR "/isolated out of --within");
+                       "leave those in " CPU_DIR "/isolated out of --within")
+            ->is_grave = true;
 }
 
 void host_describe(struct pool *pool, const struct topology *topology, struct host_facts *host)

@@ -26,7 +26,8 @@ void doctor_describe(struct pool *pool, const struct topology *topology,
         host_add_noise(pool, host, "unknown_parent",
                        "the quota of a group above ours cannot be read, so it is unknown how much "
                        "CPU time the tenants can have",
-                       "see which with `cgbench limits`, and run with sudo");
+                       "see which with `cgbench limits`, and run with sudo")
+            ->is_grave = true;
     }
     if (ceiling >= (double)topology->count)
         return;
@@ -39,7 +40,8 @@ void doctor_describe(struct pool *pool, const struct topology *topology,
             pool,
             "a group above ours has a quota of %g CPUs, which all tenants together must share",
             ceiling),
-        "see which with `cgbench limits`, and leave it with `sudo cgbench ... --parent /`");
+        "see which with `cgbench limits`, and leave it with `sudo cgbench ... --parent /`")
+        ->is_grave = true;
 }
 
 /* The child tells why it could not join by leaving its error in a pipe. */

@@ -25,7 +25,7 @@ static void write_lines(FILE *out, const struct benchmark *b)
     for (size_t i = 0; *tenant && i < c->trial_count; i++) {
         const struct trial_record *trial = &record->trials[c->trials[i]];
         const struct row *row = &trial->rows[b->tenant];
-        if (!trial_is_ok(record, trial))
+        if (trial->fault)
             continue;
         /* The suffix is where Go puts GOMAXPROCS; without one, a name's own "-2" would be taken for
          * it. */

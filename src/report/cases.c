@@ -20,8 +20,7 @@ static bool is_listed(const struct analysis *a, const struct columns *columns, s
                       size_t tenant)
 {
     const struct record_case *c = &a->record->cases[index];
-    return c->trial_count > 0 &&
-           (!columns->subject_only || text_equal(c->tenants[tenant].name, "subject"));
+    return c->trial_count > 0 && (!columns->subject_only || tenant == c->roles[ROLE_MEASURED]);
 }
 
 static struct columns choose_columns(struct pool *pool, const struct analysis *a)
@@ -35,8 +34,8 @@ static struct columns choose_columns(struct pool *pool, const struct analysis *a
             const struct tenant_summary *s = &a->cases[i].tenants[t];
             if (!is_listed(a, &columns, i, t))
                 continue;
-            if (text_equal(record->metrics.items[s->metric], "p99_ms"))
-                add_metric(pool, &columns, name_index_find(&record->metric_index, "p50_ms"));
+            if (s->metric == record_known(record, KNOWN_P99))
+                add_metric(pool, &columns, record_known(record, KNOWN_P50));
             if (record->cases[i].tenants[t].runs &&
                 (!record->cases[i].tenants[t].background || a->metric))
                 add_metric(pool, &columns, s->metric);
@@ -73,7 +72,7 @@ static void add_row(struct table *table, const struct analysis *a, const struct 
         table_text(table, fault_text(&a->cases[index]));
     else
         table_rounded(table, m[METRIC_CPUS_USED].median);
-    table_rounded(table, columns->subject_only ? sweep_neighbor_cpus(a, index)
+    table_rounded(table, columns->subject_only ? analysis_neighbor_cpus(a, index)
                                                : m[METRIC_CPUS_EXPECTED].median);
     if (columns->slowdown)
         table_text(table, effect_text(table->pool, &s->slowdown));
@@ -109,4 +108,27 @@ void cases_add_table(struct report *report, const struct analysis *analysis)
         report_add(report, BLOCK_HEADING, "%s: medians",
                    columns.subject_only ? "The subject" : record->name);
     report_add_table(report, table);
+}
+void directions_add(struct report *report, const struct analysis *a)
+{
+    const struct record *record = a->record;
+    bool *judged = NEW(report->pool, bool, record->metrics.count);
+    struct table *table = table_new(report->pool, "name,unit,better");
+    struct strings sentences = {0};
+
+    for (size_t i = 0; i < record->case_count; i++)
+        for (size_t t = 0; a->cases[i].runs && t < record->cases[i].tenant_count; t++)
+            judged[a->cases[i].tenants[t].metric] |= record_tenant_is_judged(&record->cases[i], t);
+    for (size_t m = 0; m < record->metrics.count; m++) {
+        if (!judged[m])
+            continue;
+        struct metric_descriptor d = metric_of(record, m);
+        table_text(table, d.name);
+        table_text(table, d.unit);
+        table_text(table, better_names[d.better]);
+        strings_add(report->pool, &sentences, direction_text(report->pool, d.name, d.better));
+    }
+    if (sentences.count && !record->writeup.figure_count)
+        report_add(report, BLOCK_CAPTION, "%s", strings_join(report->pool, &sentences, " "));
+    report_set_table(report, "metrics", table);
 }

@@ -97,9 +97,9 @@ static struct chart *draw(struct pool *pool, const struct analysis *a, const str
     }
     FOR_EACH (row, rows, count) {
         const struct record_case *c = &a->record->cases[row->case_index];
-        strings_add(
-            pool, &chart->labels,
-            text_join(pool, c->tenants[row->tenant].name, ": ", case_label(pool, c, &varying)));
+        strings_add(pool, &chart->labels,
+                    text_join(pool, c->tenants[row->tenant].name, ": ",
+                              case_label(pool, a->record, c, &varying)));
     }
     for (size_t s = 0; s < COUNT(spec->series) && spec->series[s].metric; s++) {
         struct chart_series *series =

@@ -19,7 +19,7 @@ static void add_ideal(struct pool *pool, const struct analysis *a, const struct 
     double work = NAN;
 
     for (size_t r = 0; r < group->row_count; r++)
-        for (int m = 0; m < SWEEP_MODES; m++)
+        for (int m = 0; m < MECHANISMS; m++)
             work = fmin(work, analysis_median(a, group->rows[r].cells[m].case_index,
                                               group->rows[r].cells[m].subject, METRIC_CPU_S));
     for (int i = 0; i <= 24; i++) {
@@ -34,15 +34,15 @@ static void add_ideal(struct pool *pool, const struct analysis *a, const struct 
 static struct chart *budget_chart(struct pool *pool, const struct analysis *a,
                                   const struct sweep_group *group)
 {
-    struct chart *chart = chart_new(pool, CHART_LINES, group_title(pool, group), "budget (CPUs)",
-                                    metric_title(pool, a->record, group->metric));
+    struct chart *chart = chart_new(pool, CHART_LINES, group_title(pool, a->record, group),
+                                    "budget (CPUs)", metric_title(pool, a->record, group->metric));
 
     chart->log_x = chart->log_y = true;
     chart->note = "Whiskers: min to max.";
     if (group->metric == METRIC_REAL_S)
         add_ideal(pool, a, group, chart);
-    for (int m = 0; m < SWEEP_MODES; m++) {
-        struct chart_series *series = chart_add_series(pool, chart, sweep_modes[m], m, false);
+    for (int m = 0; m < MECHANISMS; m++) {
+        struct chart_series *series = chart_add_series(pool, chart, mechanism_names[m], m, false);
         FOR_EACH (row, group->rows, group->row_count)
             if (row->cells[m].case_index != NOT_FOUND)
                 add_spread(pool, series, number_or_nan(row->cpus),

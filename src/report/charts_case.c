@@ -7,7 +7,7 @@ static const char *case_title(struct pool *pool, const struct record *record, co
                               size_t index)
 {
     struct strings varying = analysis_varying(pool, record);
-    return text_join(pool, what, ": ", case_label(pool, &record->cases[index], &varying));
+    return text_join(pool, what, ": ", case_label(pool, record, &record->cases[index], &varying));
 }
 
 static void add_timeline(struct report *report, const struct record *record, size_t index)

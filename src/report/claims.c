@@ -1,5 +1,12 @@
 #include "internal.h"
 
+static const char *note_of(struct pool *pool, const struct claim *claim,
+                           const struct claim_result *result)
+{
+    return text_join(pool, result->verdict == VERDICT_SKIPPED ? NULL : claim->note, "; ",
+                     finding_text(pool, &result->note));
+}
+
 const struct table *claims_table(struct pool *pool, const struct analysis *analysis)
 {
     const struct record *record = analysis->record;
@@ -15,7 +22,7 @@ const struct table *claims_table(struct pool *pool, const struct analysis *analy
         table_number(table, result.measured.low);
         table_number(table, result.measured.high);
         table_text(table, verdict_names[result.verdict]);
-        table_text(table, result.note);
+        table_text(table, note_of(pool, claim, &result));
         table_number(table, claim->published);
     }
     return table;
@@ -68,14 +75,16 @@ void claims_add(struct report *report, const struct analysis *analysis, bool ful
         if (full)
             table_text(table, claim->text);
         if (result.verdict == VERDICT_SKIPPED)
-            strings_add_once(pool, &remarks, text_format(pool, "Skipped: %s.", result.note));
+            strings_add_once(pool, &remarks,
+                             text_format(pool, "Skipped: %s.", note_of(pool, claim, &result)));
         else if (result.verdict == VERDICT_FAILS && claim->text && !full)
             strings_add(pool, &remarks,
                         text_format(pool, "%s fails here. It says: %s", claim->name, claim->text));
         *PUSH(pool, report->checks, report->check_count) = (struct check){
             record->name, claim->name,
             text_format(pool, "%s: measured %s, holds if %s; %s", verdict_names[result.verdict],
-                        measured ?: "nothing", bounds_text(pool, claim), result.note ?: ""),
+                        measured ?: "nothing", bounds_text(pool, claim),
+                        note_of(pool, claim, &result) ?: ""),
             outcomes[result.verdict], NAN};
     }
     report_add(report, BLOCK_HEADING, "Claims");

@@ -110,27 +110,24 @@ struct table *pivot_table(struct pool *pool, const struct analysis *analysis, si
 {
     const struct record *record = analysis->record;
     struct table *table = table_new(pool, NULL);
-    bool used[SWEEP_MODES] = {false};
+    bool used[MECHANISMS] = {false};
 
-    for (size_t i = 0; i < record->parameters.count; i++)
-        if (!text_has_word("mode cpus", record->parameters.items[i], " "))
-            table_column(table, record->parameters.items[i]);
+    FOR_EACH (axis, record->question.axes, record->question.axis_count)
+        if (axis->varies != VARIES_MECHANISM && axis->varies != VARIES_BUDGET)
+            table_column(table, axis->name);
     size_t leading = table->columns.count;
-    table_column(table, "cpus");
-    for (int m = 0; m < SWEEP_MODES; m++) {
-        for (size_t i = 0; i < record->case_count; i++)
-            used[m] = used[m] ||
-                      (!record->cases[i].skipped &&
-                       text_equal(pairs_get(&record->cases[i].parameters, "mode"), sweep_modes[m]));
+    table_column(table, question_axis(&record->question, VARIES_BUDGET));
+    FOR_EACH (c, record->cases, record->case_count)
+        used[c->mechanism] |= !c->skipped;
+    for (int m = 0; m < MECHANISMS; m++)
         if (used[m])
-            table_column(table, sweep_modes[m]);
-    }
+            table_column(table, mechanism_names[m]);
     FOR_EACH (group, analysis->groups, analysis->group_count) {
         FOR_EACH (row, group->rows, group->row_count) {
             for (size_t i = 0; i < leading; i++)
                 add_parameter(table, pairs_get(&group->parameters, table->columns.items[i]));
             add_parameter(table, row->cpus);
-            for (int m = 0; m < SWEEP_MODES; m++)
+            for (int m = 0; m < MECHANISMS; m++)
                 if (used[m])
                     table_number(table, analysis_median(analysis, row->cells[m].case_index,
                                                         row->cells[m].subject, metric));

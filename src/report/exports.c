@@ -12,7 +12,7 @@ struct benchmark *benchmarks_list(struct pool *pool, const struct report *report
                                : NULL;
         for (size_t i = 0; i < a->record->case_count; i++) {
             const struct record_case *c = &a->record->cases[i];
-            bool names_tenant = record_count_timed(c) != 1;
+            bool names_tenant = c->timed_count != 1;
             for (size_t t = 0; a->cases[i].runs > 0 && t < c->tenant_count; t++) {
                 if (!record_tenant_is_judged(c, t) || fault_text(&a->cases[i]))
                     continue;

@@ -55,8 +55,8 @@ static struct table *table_of(struct pool *pool, const struct figure *figure,
 /* A mode has one colour in every chart. */
 static int colour_of(const struct figure *figure, size_t column)
 {
-    const char *const *mode = LOOKUP(figure->columns[column].title, sweep_modes);
-    return (int)(mode ? (size_t)(mode - sweep_modes) : column);
+    const char *const *mode = LOOKUP(figure->columns[column].title, mechanism_names);
+    return (int)(mode ? (size_t)(mode - mechanism_names) : column);
 }
 
 static void add_series(struct pool *pool, struct chart *chart, struct chart_series look,

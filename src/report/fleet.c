@@ -42,9 +42,9 @@ static void add_hosts(struct report *report, const struct analysis *analyses,
     report_add_table(report, table);
     report_set_table(report, "hosts", table);
     for (size_t h = 0; h < labels->count; h++)
-        for (size_t w = 0; w < analyses[h].warnings.count; w++)
+        FOR_EACH (warning, analyses[h].warnings.items, analyses[h].warnings.count)
             report_add(report, BLOCK_ITEM, "%s: %s", labels->items[h],
-                       analyses[h].warnings.items[w]);
+                       finding_text(report->pool, warning));
 }
 
 static struct table *table_of(struct pool *pool, const struct fleet_row *rows, size_t count,
@@ -56,9 +56,9 @@ static struct table *table_of(struct pool *pool, const struct fleet_row *rows, s
         table_column(table, labels->items[h]);
     table_column(table, for_people ? "odd one out" : "odd_one_out");
     FOR_EACH (row, rows, count) {
-        table_text(table, row->case_name);
-        table_text(table, row->tenant);
-        table_text(table, row->metric);
+        table_text(table, row->cell.c->name);
+        table_text(table, row->cell.tenant);
+        table_text(table, row->cell.metric);
         for (size_t h = 0; h < labels->count; h++) {
             (for_people ? table_rounded : table_number)(table, row->medians[h]);
             table->cells[table->count - 1].strong = row->odd == h;
@@ -76,7 +76,7 @@ static struct chart *chart_of(struct pool *pool, const struct fleet_row *rows, s
 
     for (size_t i = 0; i < count && i < MOST_BARS; i++)
         strings_add(pool, &chart->labels,
-                    text_format(pool, "%s: %s", rows[i].case_name, rows[i].metric));
+                    text_format(pool, "%s: %s", rows[i].cell.c->name, rows[i].cell.metric));
     for (size_t h = 0; h < labels->count; h++) {
         struct chart_series *series =
             chart_add_series(pool, chart, labels->items[h], (int)h, false);
@@ -90,7 +90,7 @@ static void add_faults(struct pool *pool, const struct analysis *analyses,
                        const struct strings *labels, struct strings *findings)
 {
     for (size_t h = 0; h < labels->count; h++) {
-        size_t good = 0, wanted = analysis_trials_wanted(analyses[h].record);
+        size_t good = 0, wanted = record_trials_wanted(analyses[h].record);
         FOR_EACH (c, analyses[h].cases, analyses[h].record->case_count)
             good += c->runs;
         if (good < wanted)

@@ -1,7 +1,7 @@
 #include "internal.h"
 
-extern const struct format terminal_format, json_format, svg_format, junit_format, hyperfine_format,
-    benchstat_format, bencher_format, github_format;
+extern const struct format svg_format, junit_format, hyperfine_format, benchstat_format,
+    bencher_format, github_format;
 
 const struct format *const formats[] = {
     &terminal_format,  &csv_format,     &json_format,   &markdown_format,

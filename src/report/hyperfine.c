@@ -44,7 +44,7 @@ static json_t *result_of(const struct benchmark *b)
     for (size_t i = 0; i < c->trial_count; i++) {
         const struct trial_record *trial = &record->trials[c->trials[i]];
         const double *values = trial->rows[b->tenant].values;
-        if (!trial_is_ok(record, trial) || isnan(values[METRIC_REAL_S]))
+        if (trial->fault || isnan(values[METRIC_REAL_S]))
             continue;
         json_t *code = json_from_number(values[METRIC_EXIT_CODE]),
                *run = json_pack("{s:O}", "exit_code", code);

@@ -6,7 +6,7 @@
 #include <jansson.h>
 
 /* The formats that the result folder is written in. */
-extern const struct format csv_format, html_format, markdown_format;
+extern const struct format html_format, markdown_format;
 
 /* xml.c, json.c */
 void xml_write_text(FILE *out, const char *text);
@@ -22,22 +22,20 @@ void table_short(struct table *table, const char *text);
 const char *interval_text(struct pool *pool, const struct interval *interval);
 const char *effect_text(struct pool *pool,
                         const struct effect *effect); /* a ratio, or "+7 (5 to 9)" */
-/* "1.52 (1.48 to 1.57) times as slow as", or "7 (5 to 9) worse than" */
-const char *effect_words(struct pool *pool, const struct effect *effect, bool is_speed);
 const char *metric_title(struct pool *pool, const struct record *record,
                          size_t metric); /* with its unit */
 const char *metric_unit(const struct record *record, size_t metric);
 const char *direction_text(struct pool *pool, const char *metric, enum better better);
-/* Says which way each metric that is judged by is better. */
-void directions_add(struct report *report, const struct analysis *analysis);
 /* "failed" or "timed out" for a case whose medians would mislead; else NULL. */
 const char *fault_text(const struct case_summary *summary);
-const char *group_title(struct pool *pool, const struct sweep_group *group);
-const char *case_label(struct pool *pool, const struct record_case *c,
+const char *group_title(struct pool *pool, const struct record *record,
+                        const struct sweep_group *group);
+const char *case_label(struct pool *pool, const struct record *record, const struct record_case *c,
                        const struct strings *varying);
 
 /* Parts of a report on results. */
-struct strings findings_of(struct pool *pool, const struct analysis *analysis);
+void directions_add(struct report *report,
+                    const struct analysis *analysis); /* which way is better */
 void sweep_add_tables(struct report *report, const struct analysis *analysis);
 void cases_add_table(struct report *report, const struct analysis *analysis);
 void charts_add_budgets(struct report *report, const struct analysis *analysis);

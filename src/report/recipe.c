@@ -70,23 +70,18 @@ static void limit(struct pool *pool, const struct budget *b, struct recipe *r)
 struct recipe recipe_for(struct pool *pool, const struct record *record,
                          const struct record_case *c)
 {
-    const char *mode = pairs_get(&c->parameters, "mode");
-    struct budget budget = {
-        .text = pairs_get(&c->parameters, "cpus"),
-        .row = &record->trials[c->trials[0]].rows[record_find_tenant(c, "subject")]};
+    static void (*const tell[MECHANISMS])(struct pool *, const struct budget *,
+                                          struct recipe *) = {pin, weigh, limit};
+    struct budget budget = {.text = c->budget,
+                            .row = &record->trials[c->trials[0]].rows[c->roles[ROLE_LIMITED]]};
     struct recipe recipe = {0};
 
     budget.cpus = number_or_nan(budget.text);
     budget.rest = number_or_nan(record_fact(record, "cpus")) - budget.cpus;
-    budget.is_alone = record_find_tenant(c, "jerry") == NOT_FOUND;
+    budget.is_alone = c->roles[ROLE_NEIGHBOR] == NOT_FOUND;
     if (budget.is_alone)
         strings_add(pool, &recipe.conditions,
                     "It was measured without a neighbor, so it says nothing about a busy host.");
-    if (text_equal(mode, "cpuset"))
-        pin(pool, &budget, &recipe);
-    else if (text_equal(mode, "share"))
-        weigh(pool, &budget, &recipe);
-    else
-        limit(pool, &budget, &recipe);
+    tell[c->mechanism](pool, &budget, &recipe);
     return recipe;
 }

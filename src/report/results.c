@@ -76,7 +76,8 @@ static void add_one(struct report *report, const struct analysis *a, bool full)
 {
     const struct record *record = a->record;
     const struct writeup *writeup = &record->writeup;
-    struct strings findings = findings_of(report->pool, a);
+    struct strings findings = findings_text(report->pool, &a->findings),
+                   warnings = findings_text(report->pool, &a->warnings);
 
     if (full || writeup->title)
         report_add(report, BLOCK_TITLE, "%s", report->title);
@@ -94,7 +95,7 @@ static void add_one(struct report *report, const struct analysis *a, bool full)
     directions_add(report, a);
     if (writeup->claim_count)
         claims_add(report, a, full);
-    report_add_items(report, "Warnings", &a->warnings);
+    report_add_items(report, "Warnings", &warnings);
     if (full && !writeup->figure_count)
         add_charts(report, a);
     add_differences(report, record);
@@ -110,7 +111,7 @@ static void add_one(struct report *report, const struct analysis *a, bool full)
     report_set_pairs(report, "host",
                      record->start_count ? &record->starts[0].host : &(struct pairs){0});
     report_set_strings(report, "findings", &findings);
-    report_set_strings(report, "warnings", &a->warnings);
+    report_set_strings(report, "warnings", &warnings);
     report_set_table(report, "summary", report->data);
     report_set_table(report, "claims", claims_table(report->pool, a));
 }

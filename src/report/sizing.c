@@ -6,13 +6,19 @@ static const char *parameter(const struct analysis *a, const struct sizing *s, c
     return pairs_get(&a->record->cases[s->case_index].parameters, name);
 }
 
+static const char *mode_of(const struct analysis *a, const struct sizing *s)
+{
+    return mechanism_names[a->record->cases[s->case_index].mechanism];
+}
+
 /* The parameters that tell ladders of one mode apart. */
 static struct strings add_other_columns(struct table *table, const struct record *record)
 {
     struct strings varying = analysis_varying(table->pool, record), others = {0};
 
     FOR_EACH (name, varying.items, varying.count) {
-        if (!text_has_word("mode cpus neighbor", *name, " ")) {
+        enum varies varies = question_varies(&record->question, *name);
+        if (varies != VARIES_MECHANISM && varies != VARIES_BUDGET && varies != VARIES_NEIGHBOR) {
             strings_add(table->pool, &others, *name);
             table_column(table, *name);
         }
@@ -22,12 +28,13 @@ static struct strings add_other_columns(struct table *table, const struct record
 
 static double cpus_reserved(const struct analysis *a, const struct sizing *s)
 {
-    return sizing_budget(a->record, s) * text_equal(parameter(a, s, "mode"), "cpuset");
+    return sizing_budget(a->record, s) *
+           (a->record->cases[s->case_index].mechanism == MECHANISM_CPUSET);
 }
 
 static double cpus_left(const struct analysis *a, const struct sizing *s)
 {
-    return s->confirmed ? sweep_neighbor_cpus(a, s->case_index) : NAN;
+    return s->confirmed ? analysis_neighbor_cpus(a, s->case_index) : NAN;
 }
 
 static struct table *table_for_people(struct pool *pool, const struct analysis *a)
@@ -39,7 +46,7 @@ static struct table *table_for_people(struct pool *pool, const struct analysis *
     struct strings others = add_other_columns(table, a->record);
 
     FOR_EACH (s, found->items, found->count) {
-        table_text(table, parameter(a, s, "mode"));
+        table_text(table, mode_of(a, s));
         table_number(table, sizing_budget(a->record, s));
         table_text(table, interval_text(pool, &s->measured));
         table_text(table, sizing_verdict_names[s->verdict]);
@@ -63,7 +70,7 @@ static struct table *table_for_programs(struct pool *pool, const struct analysis
     struct strings others = add_other_columns(table, a->record);
 
     FOR_EACH (s, found->items, found->count) {
-        table_text(table, parameter(a, s, "mode"));
+        table_text(table, mode_of(a, s));
         table_number(table, sizing_budget(a->record, s));
         table_number(table, s->measured.value);
         table_number(table, s->measured.low);
@@ -86,8 +93,8 @@ static struct recipe add_winner(struct report *report, const struct analysis *a)
     const struct sizing *s = a->winner;
     struct recipe recipe = recipe_for(report->pool, a->record, &a->record->cases[s->case_index]);
 
-    report_add(report, BLOCK_HEADING, "Use %s with %s CPU%s%s", parameter(a, s, "mode"),
-               parameter(a, s, "cpus"), plural(sizing_budget(a->record, s)),
+    report_add(report, BLOCK_HEADING, "Use %s with %s CPU%s%s", mode_of(a, s),
+               a->record->cases[s->case_index].budget, plural(sizing_budget(a->record, s)),
                s->verdict == SIZING_MEETS ? "" : " (enough, though perhaps not the least)");
     if (a->winner_is_hardest)
         report_add(report, BLOCK_TEXT,
@@ -111,10 +118,10 @@ void sizing_add(struct report *report, const struct analysis *a)
         "interval does. The smallest wins, and among equals the one that leaves jerry most.");
     FOR_EACH (s, found->items, found->count) {
         if (s->note)
-            report_add(report, BLOCK_ITEM, "%s: %s", parameter(a, s, "mode"), s->note);
+            report_add(report, BLOCK_ITEM, "%s: %s", mode_of(a, s), s->note);
         if (!s->confirmed && !isnan(s->measured.value))
-            report_add(report, BLOCK_ITEM, "%s: the figure is for a budget of %s",
-                       parameter(a, s, "mode"), parameter(a, s, "cpus"));
+            report_add(report, BLOCK_ITEM, "%s: the figure is for a budget of %s", mode_of(a, s),
+                       a->record->cases[s->case_index].budget);
     }
     if (a->winner)
         recipe = add_winner(report, a);
@@ -135,8 +142,10 @@ void sizing_add(struct report *report, const struct analysis *a)
 
 void report_sizing(struct pool *pool, const struct analysis *analysis, struct report *report)
 {
+    struct strings warnings = findings_text(pool, &analysis->warnings);
+
     report_begin(pool, "cgbench size", report);
     sizing_add(report, analysis);
-    report_add_items(report, "Warnings", &analysis->warnings);
-    report_set_strings(report, "warnings", &analysis->warnings);
+    report_add_items(report, "Warnings", &warnings);
+    report_set_strings(report, "warnings", &warnings);
 }

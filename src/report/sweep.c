@@ -6,26 +6,26 @@ struct layout {
     const struct sweep_group **groups; /* those shown that have one metric */
     size_t count, metric;
     struct strings varying; /* parameters that differ among them */
-    int modes[SWEEP_MODES], mode_count;
+    int modes[MECHANISMS], mode_count;
     bool neighbored;
 };
 
 static struct layout lay_out(struct pool *pool, const struct analysis *a, size_t metric)
 {
     struct layout l = {.a = a, .metric = metric};
-    bool used[SWEEP_MODES] = {false};
+    bool used[MECHANISMS] = {false};
 
     FOR_EACH (group, a->groups, a->group_count) {
-        if (!sweep_group_is_shown(group) || group->metric != metric)
+        if (!group->is_shown || group->metric != metric)
             continue;
         *PUSH(pool, l.groups, l.count) = group;
         for (size_t r = 0; r < group->row_count; r++) {
             l.neighbored = l.neighbored || (!group->alone && !group->rows[r].whole_arena);
-            for (int m = 0; m < SWEEP_MODES; m++)
+            for (int m = 0; m < MECHANISMS; m++)
                 used[m] = used[m] || group->rows[r].cells[m].case_index != NOT_FOUND;
         }
     }
-    for (int m = 0; m < SWEEP_MODES; m++)
+    for (int m = 0; m < MECHANISMS; m++)
         if (used[m])
             l.modes[l.mode_count++] = m;
     for (size_t p = 0; p < a->record->parameters.count; p++)
@@ -44,9 +44,9 @@ static struct table *begin_table(struct pool *pool, const struct layout *l, bool
 
     for (size_t i = 0; i < l->varying.count; i++)
         table_column(table, l->varying.items[i]);
-    table_column(table, "cpus");
+    table_column(table, question_axis(&l->a->record->question, VARIES_BUDGET));
     for (int i = 0; with_modes && i < l->mode_count; i++)
-        table_column(table, sweep_modes[l->modes[i]]);
+        table_column(table, mechanism_names[l->modes[i]]);
     return table;
 }
 
@@ -71,12 +71,11 @@ static double value_of(const struct layout *l, const struct sweep_cell *cell, bo
     const struct record_case *cases = l->a->record->cases;
     size_t index = cell->case_index;
 
-    if (index != NOT_FOUND && alone &&
-        !text_equal(pairs_get(&cases[index].parameters, "neighbor"), "none"))
-        index = l->a->cases[index].alone;
-    if (index == NOT_FOUND)
-        return NAN;
-    return analysis_median(l->a, index, record_find_tenant(&cases[index], "subject"), l->metric);
+    if (index != NOT_FOUND && alone && !cases[index].is_alone)
+        index = cases[index].base;
+    return index == NOT_FOUND
+               ? NAN
+               : analysis_median(l->a, index, cases[index].roles[ROLE_MEASURED], l->metric);
 }
 
 static const char *fault_of(const struct layout *l, const struct sweep_cell *cell)
@@ -100,7 +99,7 @@ static void fill_one_mode(struct table *table, const struct layout *l, const str
     }
     table_rounded(table, s->metrics[METRIC_CPUS_USED].median);
     if (l->neighbored)
-        table_rounded(table, sweep_neighbor_cpus(l->a, cell->case_index));
+        table_rounded(table, analysis_neighbor_cpus(l->a, cell->case_index));
 }
 
 static void fill_modes(struct table *table, const struct layout *l, const struct sweep_row *row)
@@ -111,16 +110,18 @@ static void fill_modes(struct table *table, const struct layout *l, const struct
     for (int i = 0; i < l->mode_count; i++) {
         const struct sweep_cell *cell = &row->cells[l->modes[i]];
         const char *text = number_rounded(pool, value_of(l, cell, false));
-        if (cell->case_index != NOT_FOUND && l->a->cases[cell->case_index].alone != NOT_FOUND)
+        if (cell->case_index != NOT_FOUND &&
+            l->a->record->cases[cell->case_index].base != NOT_FOUND)
             text =
                 text_format(pool, "%s (%s)", text, number_rounded(pool, value_of(l, cell, true)));
         text = fault_of(l, cell) ?: text;
         table_text(table, cell->case_index == NOT_FOUND ? NULL : text)->strong =
             row->decided && row->best == l->modes[i];
-        strings_add(pool, &kept,
-                    isnan(sweep_neighbor_cpus(l->a, cell->case_index))
-                        ? "-"
-                        : text_format(pool, "%.2f", sweep_neighbor_cpus(l->a, cell->case_index)));
+        strings_add(
+            pool, &kept,
+            isnan(analysis_neighbor_cpus(l->a, cell->case_index))
+                ? "-"
+                : text_format(pool, "%.2f", analysis_neighbor_cpus(l->a, cell->case_index)));
     }
     if (l->neighbored)
         table_text(table,
@@ -131,13 +132,13 @@ static void fill_ranking(struct table *table, const struct layout *l, const stru
 {
     bool by_difference = false;
 
-    for (int m = 0; m < SWEEP_MODES; m++)
+    for (int m = 0; m < MECHANISMS; m++)
         by_difference = by_difference || !row->cells[m].versus_best.worse.logs;
     for (int i = 0; i < l->mode_count; i++)
         table_text(table, l->modes[i] == row->best
                               ? (by_difference ? "0" : "1")
                               : effect_text(table->pool, &row->cells[l->modes[i]].versus_best));
-    table_text(table, row->decided ? sweep_modes[row->best] : "unclear")->strong = row->decided;
+    table_text(table, row->decided ? mechanism_names[row->best] : "unclear")->strong = row->decided;
 }
 
 static void add_values(struct report *report, const struct layout *l, const char *metric)
@@ -146,11 +147,12 @@ static void add_values(struct report *report, const struct layout *l, const char
                                          "cause",        "CPUs used", "jerry's CPUs"},
                              *const alone[] = {"alone", "CPUs used"};
     struct table *table = begin_table(report->pool, l, l->mode_count > 1);
-    const char *what = l->count == 1 ? group_title(report->pool, l->groups[0]) : "The subject";
+    const char *what =
+        l->count == 1 ? group_title(report->pool, l->a->record, l->groups[0]) : "The subject";
 
     if (l->mode_count == 1) {
-        report_add(report, BLOCK_HEADING, "%s, under %s: median %s", what, sweep_modes[l->modes[0]],
-                   metric);
+        report_add(report, BLOCK_HEADING, "%s, under %s: median %s", what,
+                   mechanism_names[l->modes[0]], metric);
         for (size_t i = 0; i < (l->neighbored ? COUNT(beside) : COUNT(alone)); i++)
             table_column(table, l->neighbored ? beside[i] : alone[i]);
         fill(report, table, l, fill_one_mode, false);
@@ -194,7 +196,7 @@ void sweep_add_tables(struct report *report, const struct analysis *analysis)
         if (l.count == 0)
             continue;
         /* One number does not describe a service. */
-        if (text_equal(record->metrics.items[metric], "p99_ms") && !analysis->metric)
+        if (metric == record_known(record, KNOWN_P99) && !analysis->metric)
             cases_add_table(report, analysis);
         else
             add_values(report, &l, metric_title(report->pool, record, metric));

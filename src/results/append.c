@@ -45,7 +45,7 @@ static bool mend_end(struct folder *folder, struct error *err)
 
 static json_t *with_question(json_t *object, const struct record *header)
 {
-    schema_write(object, question_fields, header);
+    schema_write(object, restated_fields, header);
     writeup_write_rest(object, &header->writeup);
     return object;
 }

@@ -2,8 +2,10 @@
 #include "internal.h"
 
 /* clang-format off */
-#define FIELD(type, member, of_kind) {.key = #member, .kind = (of_kind), .offset = offsetof(type, member)}
-#define CHOICE(type, member, table) {#member, FIELD_CHOICE, offsetof(type, member), NULL, 0, COUNT(table), table}
+#define FIELD_AS(name, type, member, of_kind) {.key = (name), .kind = (of_kind), .offset = offsetof(type, member)}
+#define FIELD(type, member, kind) FIELD_AS(#member, type, member, kind)
+#define CHOICE(key, type, member, table) {key, FIELD_CHOICE, offsetof(type, member), NULL, 0, COUNT(table), table}
+#define OBJECT(key, type, member, fields) {key, FIELD_OBJECT, offsetof(type, member), fields, 0, 0, NULL}
 #define LIST_AS(key, type, member, count, item, fields) \
     {key, FIELD_LIST, offsetof(type, member), fields, offsetof(type, count), sizeof(item), NULL}
 #define LIST(type, member, count, item, fields) LIST_AS(#member, type, member, count, item, fields)
@@ -13,7 +15,19 @@
 static const struct field descriptor_fields[] = {
     FIELD(struct metric_descriptor, name, FIELD_TEXT),
     FIELD(struct metric_descriptor, unit, FIELD_TEXT),
-    CHOICE(struct metric_descriptor, better, better_names), END};
+    CHOICE("better", struct metric_descriptor, better, better_names), END};
+
+static const struct field role_fields[] = {
+    FIELD_AS("limited", struct question, roles[ROLE_LIMITED], FIELD_TEXT),
+    FIELD_AS("measured", struct question, roles[ROLE_MEASURED], FIELD_TEXT),
+    FIELD_AS("neighbor", struct question, roles[ROLE_NEIGHBOR], FIELD_TEXT), END};
+
+static const struct field axis_fields[] = {FIELD(struct axis, name, FIELD_NAME),
+                                           CHOICE("varies", struct axis, varies, varies_names),
+                                           FIELD(struct axis, values, FIELD_STRINGS), END};
+
+static const struct field contrast_fields[] = {FIELD(struct contrast, axis, FIELD_NAME),
+                                               FIELD(struct contrast, against, FIELD_TEXT), END};
 
 static const struct field tenant_fields[] = {FIELD(struct record_tenant, name, FIELD_NAME),
                                              FIELD(struct record_tenant, runs, FIELD_TEXT),
@@ -68,13 +82,19 @@ const struct field header_fields[] = {
     LIST(struct record, cases, case_count, struct record_case, case_fields), END};
 
 /* The part of the header that says how to judge the trials. A resumed run states it again. */
-const struct field question_fields[] = {
+const struct field restated_fields[] = {
     FIELD(struct record, name, FIELD_NAME),
     FIELD(struct record, command, FIELD_NAME),
-    FIELD(struct record, metric, FIELD_TEXT),
     FIELD(struct record, experiment, FIELD_TEXT),
-    {"writeup", FIELD_OBJECT, offsetof(struct record, writeup), writeup_fields, 0, 0, NULL},
-    LIST_AS("metrics", struct record, descriptors.items, descriptors.count,
+    OBJECT("writeup", struct record, writeup, writeup_fields),
+    CHOICE("goal", struct record, question.goal, goal_names),
+    FIELD_AS("target", struct record, question.target, FIELD_TEXT),
+    OBJECT("roles", struct record, question, role_fields),
+    LIST_AS("axes", struct record, question.axes, question.axis_count, struct axis, axis_fields),
+    LIST_AS("contrasts", struct record, question.contrasts, question.contrast_count,
+            struct contrast, contrast_fields),
+    FIELD_AS("metric", struct record, question.metric, FIELD_TEXT),
+    LIST_AS("metrics", struct record, question.descriptors.items, question.descriptors.count,
             struct metric_descriptor, descriptor_fields),
     END};
 

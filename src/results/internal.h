@@ -29,7 +29,7 @@ struct field {
     const char *const *names; /* of a choice: `item_size` of them */
 };
 
-extern const struct field header_fields[], question_fields[], start_fields[];
+extern const struct field header_fields[], restated_fields[], start_fields[];
 
 void schema_write(json_t *object, const struct field *fields, const void *data);
 bool schema_read(struct pool *pool, const json_t *object, const struct field *fields, void *data,
@@ -40,6 +40,9 @@ bool record_add_line(struct pool *pool, const char *text, size_t length, struct 
                      struct error *err);
 
 /* legacy.c */
+void legacy_infer_question(struct pool *pool,
+                           struct record *record);    /* the parts that are unsaid */
+double legacy_timeout_s(const struct record *record); /* from its command; or NAN */
 void legacy_read_note(struct pool *pool, struct row *row);
 
 /* folder.c */

@@ -5,10 +5,13 @@
 static bool read_question(struct pool *pool, const json_t *object, struct record *record,
                           struct error *err)
 {
-    record->metric = NULL;
+    record->question = (struct question){0};
     record->writeup = (struct writeup){0};
-    return schema_read(pool, object, question_fields, record, err) &&
-           writeup_read_rest(pool, object, &record->writeup, err);
+    if (!schema_read(pool, object, restated_fields, record, err) ||
+        !writeup_read_rest(pool, object, &record->writeup, err))
+        return false;
+    record_bind(pool, record);
+    return true;
 }
 
 static bool read_start(struct pool *pool, const json_t *line, struct record *record,
@@ -16,9 +19,13 @@ static bool read_start(struct pool *pool, const json_t *line, struct record *rec
 {
     const json_t *question = json_object_get(line, "question");
 
-    return schema_read(pool, line, start_fields, PUSH(pool, record->starts, record->start_count),
-                       err) &&
-           (!question || read_question(pool, question, record, err));
+    struct record_start *start = PUSH(pool, record->starts, record->start_count);
+
+    if (!schema_read(pool, line, start_fields, start, err))
+        return false;
+    if (isnan(start->timeout_s))
+        start->timeout_s = legacy_timeout_s(record);
+    return !question || read_question(pool, question, record, err);
 }
 
 static bool read_header(struct pool *pool, const json_t *line, struct record *record,

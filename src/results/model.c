@@ -55,11 +55,14 @@ const char *record_fact(const struct record *record, const char *name)
     return record->start_count ? pairs_get(&record->starts[0].host, name) : NULL;
 }
 
+size_t record_known(const struct record *record, enum known metric)
+{
+    return name_index_find(&record->metric_index, known_names[metric]);
+}
+
 size_t record_find_tenant(const struct record_case *c, const char *name)
 {
-    const struct record_tenant *tenant =
-        name_lookup(name, c->tenants, c->tenant_count, sizeof(*tenant));
-    return tenant ? (size_t)(tenant - c->tenants) : NOT_FOUND;
+    return name ? name_index_find(&c->tenant_index, name) : NOT_FOUND;
 }
 
 bool record_tenant_is_timed(const struct record_tenant *tenant)
@@ -67,16 +70,24 @@ bool record_tenant_is_timed(const struct record_tenant *tenant)
     return tenant->runs && !tenant->background;
 }
 
-size_t record_count_timed(const struct record_case *c)
-{
-    size_t count = 0;
-    FOR_EACH (tenant, c->tenants, c->tenant_count)
-        count += record_tenant_is_timed(tenant);
-    return count;
-}
-
 bool record_tenant_is_judged(const struct record_case *c, size_t tenant)
 {
-    return c->tenants[tenant].runs &&
-           (!c->tenants[tenant].background || record_count_timed(c) == 0);
+    return c->tenants[tenant].runs && (!c->tenants[tenant].background || c->timed_count == 0);
+}
+
+bool record_fills_arena(const struct record *record, const struct record_case *c)
+{
+    return c->is_alone && number_or_nan(c->budget) == number_or_nan(record_fact(record, "cpus"));
+}
+
+size_t record_trials_wanted(const struct record *record)
+{
+    int64_t runs = record->start_count ? record->starts[record->start_count - 1].runs : 0;
+    size_t wanted = 0;
+
+    if (record->question.goal == GOAL_SIZE) /* a search runs only some of its cases */
+        return record->trial_count;
+    FOR_EACH (c, record->cases, record->case_count)
+        wanted += c->skipped ? 0 : MAX(c->trial_count, (size_t)MAX(runs, 0));
+    return wanted;
 }

@@ -50,8 +50,8 @@ static bool sizing_from_json(struct pool *pool, const json_t *object, const stru
     s->verdict = (enum sizing_verdict)(verdict - sizing_verdict_names);
 
     const struct record_case *c = &record->cases[s->case_index];
-    return c->trial_count > 0 && pairs_get(&c->parameters, "mode") &&
-           pairs_get(&c->parameters, "cpus") && record_find_tenant(c, "subject") != NOT_FOUND;
+    return c->trial_count > 0 && record->question.goal == GOAL_SIZE && c->mechanism >= 0 &&
+           c->budget && c->roles[ROLE_LIMITED] != NOT_FOUND;
 }
 
 bool sizings_from_json(struct pool *pool, const json_t *line, struct record *record,

@@ -176,6 +176,13 @@ bool trial_from_json(struct pool *pool, const json_t *line, struct record *recor
         if (!read_row(pool, json_array_get(rows, i), record, c->tenants[i].name, &trial.rows[i],
                       err))
             return false;
+    FOR_EACH (row, trial.rows, c->tenant_count) {
+        /* Where one failed, the others are invalid only because of it. */
+        if (row->status != STATUS_OK && (!trial.fault || (trial.fault->status == STATUS_INVALID &&
+                                                          row->status != STATUS_INVALID)))
+            trial.fault = row;
+        trial.timed_out = trial.timed_out || row->events[EVENT_TIMED_OUT_S] > 0;
+    }
     trial.cpu_user = json_to_numbers(pool, user, json_array_size(user));
     trial.cpu_sys = json_to_numbers(pool, json_object_get(line, "cpu_sys"), json_array_size(user));
     trial.cpu_count = trial.cpu_sys ? json_array_size(user) : 0;

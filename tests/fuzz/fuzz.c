@@ -1,7 +1,8 @@
 /* libFuzzer targets for every parser of ours. Run them with scripts/fuzz. */
-#include "cgbench/campaign.h"
+#include "cgbench/input.h"
 #include "cgbench/inspect.h"
 #include "cgbench/report.h"
+#include "cgbench/run.h"
 
 #include <sys/stat.h>
 
@@ -60,19 +61,15 @@ static void fuzz_experiment(struct pool *pool, const char *text, size_t size)
                                 .arena = cpulist_of("0-3"),
                                 .nodes = cpulist_of("0"),
                                 .cores = 4};
-    struct abilities abilities = {
-        .features = FEATURE_ALL, .cpu_version = 1, .cpuset_version = 2, .ceiling = INFINITY};
-    struct experiment experiment;
-    struct record header;
-    struct plan plan;
+    struct run *run = NEW(pool, struct run, 1);
 
-    if (!experiment_parse(pool,
-                          &(struct experiment_source){.text = utf8_decode(pool, text, size, &size)},
-                          &arena, &experiment, &err) ||
-        !plan_make(pool, &experiment, &topology, &abilities, 0, &plan, &err))
-        return;
-    campaign_describe(pool, &experiment, &plan, "", &header);
-    campaign_check(pool, &experiment, &header, &err);
+    topology.foreign = true;
+    *run = (struct run){.pool = pool, .request.topology = &topology};
+    if (experiment_parse(pool,
+                         &(struct experiment_source){.text = utf8_decode(pool, text, size, &size)},
+                         &arena, &run->experiment, &err) &&
+        run_plan(run, &err))
+        run_trials_expected(run);
 }
 
 static void fuzz_spellings(struct pool *pool, const char *text, size_t size)

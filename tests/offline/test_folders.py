@@ -4,13 +4,15 @@ import re
 import pytest
 from support import ROOT
 
-EVERYWHERE = {"base", "cpulist", "cpu_limits", "expr", "metric", "options", "owner", "writeup"}
+EVERYWHERE = {"base", "cpulist", "expr", "options", "owner"}
+MODEL = "cpu_limits experiment metric question workload writeup "
 MAY_USE = {
-    "src/base": "", "src/stats": "stats", "src/host": "host hwloc", "src/cgroup": "cgroup libcgroup",
-    "src/experiment": "experiment workload yaml", "src/plan": "plan experiment stats host",
-    "src/trial": "trial plan cgroup host results", "src/results": "results stats jansson", "src/analysis": "analysis results stats",
-    "src/campaign": "campaign experiment plan trial results analysis", "src/inspect": "inspect host cgroup",
-    "src/report": "report analysis results jansson libsmartcols", "workloads": "workload stats",
+    "src/base": "", "src/stats": "stats", "src/model": MODEL, "src/host": "host hwloc", "src/cgroup": "cgroup cpu_limits libcgroup",
+    "src/input": MODEL + "input yaml", "src/plan": MODEL + "plan stats host",
+    "src/trial": "trial plan cgroup host results", "src/results": "results question writeup stats jansson",
+    "src/analysis": "analysis compare findings series results", "src/run": "run input trial inspect series",
+    "src/inspect": "inspect host cgroup",
+    "src/report": "report analysis compare cpu_limits jansson libsmartcols", "workloads": "workload stats",
 }
 INCLUDE = r'#include (?:"cgbench/|<(?=hwloc|libcgroup|yaml|jansson|libsmartcols))(\w+)\.h'
 
@@ -18,7 +20,7 @@ INCLUDE = r'#include (?:"cgbench/|<(?=hwloc|libcgroup|yaml|jansson|libsmartcols)
 @pytest.mark.parametrize("folder", MAY_USE)
 def test_a_folder_includes_only_what_it_may(folder):
     files = [*(ROOT / folder).glob("*.[ch]"), ROOT / f"include/cgbench/{folder.split('/')[-1].replace('workloads', 'workload')}.h"]
-    text = "".join(file.read_text() for file in files)
+    text = "".join(file.read_text() for file in files if file.exists())
     assert set(re.findall(INCLUDE, text)) <= EVERYWHERE | set(MAY_USE[folder].split())
     assert '#include "../' not in text
     if folder not in ("src/base", "src/report", "workloads"):

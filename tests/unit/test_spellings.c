@@ -1,4 +1,4 @@
-#include "cgbench/experiment.h"
+#include "cgbench/input.h"
 
 #include "check.h"
 

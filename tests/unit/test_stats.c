@@ -1,4 +1,5 @@
-#include "cgbench/campaign.h"
+#include "cgbench/compare.h"
+#include "cgbench/run.h"
 
 #include "check.h"
 #include "scipy_values.h"
@@ -63,10 +64,9 @@ static double alarm_rate(size_t rounds, size_t cells, size_t tested, double slow
     double x[12], y[12], alarms = 0;
 
     for (int gate = 0; gate < GATES; gate++) {
-        SCRATCH_POOL(pool);
         struct compared cell = {0};
         for (size_t i = 0; i < tested && cell.change != CHANGE_REGRESSED; i++)
-            compare_series(&pool, noisy(&random, x, rounds, 1, 0.02),
+            compare_series(noisy(&random, x, rounds, 1, 0.02),
                            noisy(&random, y, rounds, slowdown, 0.02), margin, cells, false, &cell);
         alarms += cell.change == CHANGE_REGRESSED;
     }

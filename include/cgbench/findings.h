@@ -1,0 +1,60 @@
+/* Facts that analysis has judged. src/report/sentences.c has the words for each kind, and so shows
+ * which fields it uses. */
+#pragma once
+
+#include "cgbench/series.h"
+
+enum cause { CAUSE_NONE, CAUSE_CONTENTION, CAUSE_THROTTLED, CAUSE_WAITING };
+extern const char *const cause_names[];
+
+/* clang-format off */
+enum finding_kind {
+    FINDING_NONE,
+    /* What the results show. */
+    FINDING_FIRST_LOOK, FINDING_ONE_ROUND, FINDING_NO_GOOD_TRIAL, FINDING_RANKED, FINDING_WIDEST_GAP,
+    FINDING_COST, FINDING_COST_FAILED, FINDING_COST_PARTIAL, FINDING_COST_UNEVEN, FINDING_HELPED,
+    FINDING_COST_TIMED_OUT, FINDING_COST_HIDDEN, FINDING_NO_COST, FINDING_MORE_GROUPS,
+    FINDING_SLOWED, FINDING_GAPS, FINDING_NO_GAPS, FINDING_CLAIMS, FINDING_SEARCH_UNFINISHED,
+    /* What a reader should know before trusting them. */
+    WARNING_UNFINISHED, WARNING_BAD_TRIALS, WARNING_MORE_BAD_TRIALS, WARNING_REJECTED, WARNING_UNREAD,
+    WARNING_LEFT_RUNNING, WARNING_PAUSED, WARNING_RESTARTED, WARNING_ERRORS, WARNING_METRICS_LEFT_OUT,
+    WARNING_GAP, WARNING_MORE_GAPS, WARNING_FEW_REQUESTS, WARNING_OVERLOADED, WARNING_FEW_PERIODS,
+    WARNING_PARTIAL_PERIODS, WARNING_IMPRECISE, WARNING_MORE_IMPRECISE, WARNING_FOREIGN_LOAD,
+    WARNING_STEAL, WARNING_TORN,
+    /* What a gate does not cover. */
+    WARNING_SIDE_UNFINISHED, WARNING_OTHER_WORK, WARNING_OTHER_REVISION, WARNING_OTHER_COUNT,
+    WARNING_OTHER_TENANTS, WARNING_MORE_OTHER_WORK, WARNING_NEW_CASES, WARNING_NOT_GATED,
+    WARNING_BAD_HOST, WARNING_NOTHING_DECIDED, WARNING_NOTHING_DECIDED_LAX,
+    /* Notes on one cell of a gate, or one claim. */
+    NOTE_BY_DIFFERENCE, NOTE_NO_OLD_VALUE, NOTE_TOO_FEW, NOTE_WOULD_SETTLE, NOTE_TOO_NOISY,
+    NOTE_TIMED_OUT, NOTE_NOT_RUN, NOTE_NOT_POSSIBLE, NOTE_FAILED, NOTE_NO_METRIC, NOTE_OUTLIER,
+    NOTE_SKIPPED, NOTE_BAD_MEASURE, NOTE_NO_CASE, NOTE_NO_VALUE, NOTE_DIVIDES_BY_ZERO,
+    NOTE_ONE_ROUND, NOTE_MORE_ROUNDS,
+    FINDING_KINDS
+};
+/* clang-format on */
+
+struct finding {
+    enum finding_kind kind;
+    const struct record *record;
+    const struct record_case *c;
+    const struct sweep_group *group;
+    const char *tenant, *metric;
+    int mechanism, best;
+    const struct effect *effect;
+    enum cause cause;
+    size_t count, total;
+    const size_t *tally; /* by verdict */
+    double amount, low, high;
+    const char *quote, *other;      /* the user's or the record's own text */
+    bool names_record, names_group; /* nothing before it has said which it is about */
+};
+
+struct findings {
+    struct pool *pool;
+    struct finding *items;
+    size_t count;
+};
+
+#define FINDINGS_ADD(list, ...)                                                                    \
+    (*PUSH((list)->pool, (list)->items, (list)->count) = (struct finding){.kind = __VA_ARGS__})

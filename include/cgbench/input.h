@@ -1,0 +1,27 @@
+/* Flags and YAML to an experiment. Nothing here looks at the host. */
+#pragma once
+
+#include "cgbench/experiment.h"
+
+bool experiment_read_file(struct pool *pool, const char *path, const char **text,
+                          struct error *err);
+bool experiment_parse(struct pool *pool, const struct experiment_source *source,
+                      const struct arena *arena, struct experiment *experiment, struct error *err);
+/* Reads one top-level setting, such as runs. */
+bool experiment_set(struct pool *pool, struct experiment *experiment, const char *key,
+                    const char *text, struct error *err);
+
+/* A sweep's flags, as typed. NULL or empty is the default. */
+struct sweep {
+    const char *modes, *cpus, *placement, *periods, *bursts, *prepare, *accept_exit, *name,
+        *neighbor_name;
+    struct strings workloads, command, neighbors, neighbor_commands, env;
+    struct pairs lists;     /* -L */
+    struct pairs settings;  /* top-level keys, such as runs */
+    const char *target;     /* makes it a search: only beside the neighbor, on a grid of budgets */
+    const char *resolution; /* the step of that grid */
+};
+
+/* Writes the experiment file that runs the sweep. */
+bool sweep_write(struct pool *pool, const struct sweep *sweep, const struct arena *arena,
+                 const char **text, struct strings *notes, struct error *err);

@@ -1,0 +1,73 @@
+/* What an experiment asks, as plain data. It passes from the experiment file into the record. */
+#pragma once
+
+#include "cgbench/metric.h"
+
+enum role { ROLE_LIMITED, ROLE_MEASURED, ROLE_NEIGHBOR, ROLE_COUNT };
+extern const char *const role_names[ROLE_COUNT];
+
+/* The values of an axis that varies the mechanism. */
+enum mechanism { MECHANISM_CPUSET, MECHANISM_SHARE, MECHANISM_QUOTA, MECHANISMS };
+extern const char *const mechanism_names[MECHANISMS];
+
+enum varies {
+    VARIES_OTHER, /* a condition to be met, such as a rate */
+    VARIES_MECHANISM,
+    VARIES_BUDGET,
+    VARIES_NEIGHBOR,
+    VARIES_WORKLOAD,
+    VARIES_TUNING, /* of a mechanism, such as a period: the user's to choose */
+    VARIES_VARIANT,
+    VARIES_COUNT
+};
+extern const char *const varies_names[VARIES_COUNT];
+
+struct axis {
+    const char *name;
+    enum varies varies;
+    struct strings values;
+};
+
+/* Holds each case against the one that differs from it only along `axis`. */
+struct contrast {
+    const char *axis;
+    const char *against; /* that one's value; NULL: whichever did best */
+};
+
+enum goal { GOAL_UNSAID, GOAL_DESCRIBE, GOAL_RANK, GOAL_SIZE, GOAL_CLAIMS, GOAL_COUNT };
+extern const char *const goal_names[GOAL_COUNT];
+
+struct question {
+    enum goal goal;
+    const char *target;            /* of GOAL_SIZE */
+    const char *roles[ROLE_COUNT]; /* names of tenants, or NULL */
+    struct axis *axes;
+    size_t axis_count;
+    struct contrast *contrasts;
+    size_t contrast_count;
+    const char *metric; /* to judge by; NULL: the usual one */
+    struct metric_descriptors descriptors;
+};
+
+#define NO_NEIGHBOR "none" /* the value that cgbench gives a neighbor's axis for the case alone */
+
+enum varies question_varies(const struct question *question, const char *parameter);
+const char *question_axis(const struct question *question,
+                          enum varies varies); /* its name, or NULL */
+/* The value that `parameters` have on that axis, or NULL. */
+const char *question_value(const struct question *question, const struct pairs *parameters,
+                           enum varies varies);
+/* The contrast that slowdowns are of, or NULL. */
+const struct contrast *question_base(const struct question *question);
+const char *question_alone(const struct question *question); /* the neighbor's value for none */
+bool question_ranks(const struct question *question);
+/* Equal for cases that differ only on the axes of `ignored`, a bit for each enum varies. */
+const char *question_key(struct pool *pool, const struct question *question,
+                         const struct pairs *parameters, unsigned ignored);
+
+struct target {
+    const char *text, *metric;
+    double least, most;
+};
+
+bool target_parse(struct pool *pool, const char *text, struct target *target, struct error *err);

@@ -1,0 +1,68 @@
+/* A whole run: its plan, the host and the folder that it holds, and the strategy that its goal
+ * calls for. */
+#pragma once
+
+#include "cgbench/series.h"
+#include "cgbench/trial.h"
+
+enum { MOST_PRECISION_ROUNDS = 100 };
+
+struct progress {
+    size_t done, total; /* total 0: not known beforehand */
+    double left_s;      /* NAN: not known yet */
+    const char *case_name;
+    int64_t round; /* below 1 while warming up */
+    bool is_tick;  /* in the middle of a trial, where nothing may block */
+};
+
+struct run;
+
+struct run_request {
+    const struct topology *topology;
+    struct cgroup_layout layout;
+    unsigned optional; /* features whose absence skips cases, instead of being an error */
+    const struct arena *arena;
+    struct strings words;  /* as typed, to start again under systemd */
+    struct strings repeat; /* those that repeat the run elsewhere */
+    struct strings notes;
+    const char *out, *user;
+    bool resume, wait, own_parent;
+    void (*on_note)(const char *note);
+    void (*on_begin)(const struct run *run); /* before the first trial */
+    void (*on_progress)(const struct progress *progress);
+};
+
+struct run {
+    struct pool *pool;
+    struct run_request request;
+    struct experiment experiment;
+    struct abilities abilities;
+    struct plan plan;
+    struct record header; /* the first line of the record */
+    struct host_facts host;
+    struct bench bench;
+    struct folder folder;
+    bool is_saved; /* it has begun its lines in folder.record */
+
+    /* Of the trials. */
+    struct case_state *states;
+    struct progress progress;
+    int64_t last_round, trial_start_ns;
+    size_t current;
+};
+
+/* Takes a run with its first three members set, and does all that can refuse it before the host is
+ * touched. */
+bool run_plan(struct run *run, struct error *err);
+struct strings run_notes(const struct run *run);
+/* How many trials it takes when nothing is too close to call. */
+double run_trials_expected(const struct run *run);
+/* Returns true when a signal stops it: see bench.stop_signal. The folder stays locked until the
+ * caller closes it. */
+bool run_measure(struct run *run, struct error *err);
+
+/* The search by itself: the smallest of `steps` budgets that meets a target. `measure` gives fresh
+ * values for a step: a few to steer by, or a full set to confirm with. */
+typedef bool search_measure(void *context, size_t step, bool confirming, struct interval *measured);
+bool search_smallest(size_t steps, const struct target *target, search_measure *measure,
+                     void *context, struct sizing *found);

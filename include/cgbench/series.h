@@ -1,0 +1,44 @@
+/* A record's values by round, and what they show when held against each other or a bound. */
+#pragma once
+
+#include "cgbench/results.h"
+
+struct metric_descriptor metric_of(const struct record *record, size_t metric);
+/* Fails with "did you mean" if the record has no such metric. */
+bool metric_find(const struct record *record, const char *name, size_t *metric, struct error *err);
+/* A tenant's values by round. A trial counts only if every one of its rows is ok; but a timeout is
+ * a bad value of unknown size, and for real_s it stands at the limit. */
+struct series metric_series(struct pool *pool, const struct record *record, size_t case_index,
+                            size_t tenant, size_t metric);
+/* The record's own; else p99_ms where reported, ops or cpus_used in a fixed window, or real_s. */
+size_t metric_default(const struct record *record, size_t case_index, size_t tenant);
+/* The interval of a series' mean; Stein's when --precision chose its length. */
+struct interval metric_interval(const struct record *record, struct series series);
+
+/* How much worse one series is than another, round by round. */
+struct effect {
+    struct interval
+        worse; /* a ratio, where above 1 is worse; if some value is not positive, a difference */
+    double of_medians; /* the same, from the two medians */
+    bool is_clear;     /* worse beyond noise and an allowance, and by the medians too */
+};
+
+#define EFFECT_UNKNOWN ((struct effect){INTERVAL_UNKNOWN, NAN, false})
+
+/* `allowance` is a fraction of `base`. The interval shown is at ALPHA, and `alpha` decides. */
+struct effect effect_between(struct series series, struct series base, enum better better,
+                             double allowance, double alpha);
+
+enum verdict { VERDICT_HOLDS, VERDICT_FAILS, VERDICT_INCONCLUSIVE, VERDICT_SKIPPED, VERDICT_COUNT };
+extern const char *const verdict_names[VERDICT_COUNT];
+
+enum verdict verdict_of(const struct interval *interval, double least, double most);
+
+/* A measure is arithmetic over `metric[tenant name=value ...]`. This checks one against the cases
+ * of a record that need have no trial yet. `known` lists the metrics that it may use, or is NULL.
+ */
+bool measure_check(const struct record *record, const struct strings *known, const char *measure,
+                   struct error *err);
+/* The cases that `name=value ...` selects. */
+size_t *measure_select(struct pool *pool, const struct record *record, const char *selector,
+                       size_t *count);

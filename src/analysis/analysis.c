@@ -1,0 +1,23 @@
+#include "internal.h"
+
+bool analysis_make(struct pool *pool, const struct record *record, const char *metric,
+                   struct analysis *analysis, struct error *err)
+{
+    size_t asked = NOT_FOUND;
+
+    *analysis = (struct analysis){
+        .record = record, .metric = metric, .findings.pool = pool, .warnings.pool = pool};
+    if (metric && !metric_find(record, metric, &asked, err))
+        return false;
+    summaries_make(pool, analysis, asked);
+    for (size_t i = 0; i < record->case_count; i++) {
+        slowdown_find(analysis, i);
+        gaps_find(analysis, i);
+    }
+    sweep_arrange(pool, analysis);
+    writeup_evaluate(pool, analysis);
+    sizing_pick_winner(analysis);
+    findings_collect(analysis);
+    warnings_collect(analysis);
+    return true;
+}

@@ -1,0 +1,235 @@
+/* Every option. Parsing, help and completion all read this table. */
+#include "cli.h"
+
+enum kind { SWITCH, TEXT, LIST, REPEATED, PAIR, PERCENT, INTERVAL, WHOLE, STRICTNESS, SETTING };
+#define AS(kind, member) kind, offsetof(struct flags, member)
+
+static const struct flag {
+    struct option_row row;
+    enum kind
+        kind; /* a LIST may be given in several flags; a SETTING is a key of experiment files */
+    size_t offset;
+} flags[] = {
+    {{"--target", "'METRIC<N'", "what a budget must achieve, such as 'p99_ms<20' or 'ops>1e6'",
+      NULL, SIZE},
+     AS(TEXT, sweep.target)},
+    {{"--resolution", "CPUS", "the step between budgets (a twentieth of the arena)", NULL, SIZE},
+     AS(TEXT, sweep.resolution)},
+    {{"--mode", "LIST", "cpuset (pin), share (weight), quota (limit), or all (all)", NULL,
+      SWEEP | SIZE},
+     AS(LIST, sweep.modes)},
+    {{"--cpus", "LIST", "the budgets, such as 2, 0.5 or 500m (up to the whole arena)", NULL,
+      SWEEP | SIZE},
+     AS(LIST, sweep.cpus)},
+    {{"--workload", "'NAME...'", "a built-in to time, with its options; repeatable (prime)", NULL,
+      SWEEP | SIZE},
+     AS(REPEATED, sweep.workloads)},
+    {{"--name", "TEXT", "what to call the workload in the results", NULL, SWEEP | SIZE},
+     AS(TEXT, sweep.name)},
+    {{"--neighbor", "NAME", "a built-in for jerry to run, or none; repeatable", "--jerry",
+      SWEEP | SIZE},
+     AS(REPEATED, sweep.neighbors)},
+    {{"--neighbor-command", "LINE", "a shell line for jerry to run; repeatable", NULL,
+      SWEEP | SIZE},
+     AS(REPEATED, sweep.neighbor_commands)},
+    {{"--neighbor-name", "TEXT", "what to call the neighbor in the results", NULL, SWEEP | SIZE},
+     AS(TEXT, sweep.neighbor_name)},
+    {{"--placement", "HOW", "cores: whole cores; spread: a thread of each first (cores)", NULL,
+      SWEEP | SIZE},
+     AS(TEXT, sweep.placement)},
+    {{"--period", "LIST", "the subject's quota periods (100ms)", NULL, SWEEP | SIZE},
+     AS(LIST, sweep.periods)},
+    {{"--burst", "LIST", "its bursts: durations, or percentages of the quota (0)", NULL,
+      SWEEP | SIZE},
+     AS(LIST, sweep.bursts)},
+    {{"-L", "NAME A,B", "a parameter, put in wherever {NAME} stands; repeatable", NULL,
+      SWEEP | SIZE},
+     AS(PAIR, sweep.lists)},
+    {{"--prepare", "LINE", "a shell line to run, untimed, before each trial", NULL, SWEEP | SIZE},
+     AS(TEXT, sweep.prepare)},
+    {{"--accept-exit", "LIST", "exit statuses of the command that are no failure (0)", NULL,
+      SWEEP | SIZE},
+     AS(LIST, sweep.accept_exit)},
+    {{"--env", "NAME=VALUE", "a variable for the subject; repeatable", NULL, SWEEP | SIZE},
+     AS(REPEATED, sweep.env)},
+    {{"--quick", NULL, "a first look, in under a minute", NULL, REPRODUCE}, AS(SWITCH, quick)},
+    {{"--full", NULL, "the published size; can take hours, and resumes", NULL, REPRODUCE},
+     AS(SWITCH, full)},
+    {{"--preset", "NAME", "one of the file's presets", NULL, RUN}, AS(TEXT, preset)},
+    {{"--set", "NAME=A,B", "overrides a parameter or value of the file; repeatable", NULL,
+      RUN | REPRODUCE | VERIFY},
+     AS(REPEATED, sets)},
+    {{"--old", "DIR", "a result on the old side; repeat for several hosts or boots", NULL, COMPARE},
+     AS(REPEATED, old)},
+    {{"--new", "DIR", "the same for the new side", NULL, COMPARE}, AS(REPEATED, new)},
+    {{"--metric", "NAME", "what to judge by (p99_ms, ops, cpus_used or real_s)", NULL,
+      SWEEP | RUN | REPORT | COMPARE},
+     AS(SETTING, settings)},
+    {{"--better", "higher|lower", "which way is better (told from the metric's name)", NULL,
+      SWEEP | RUN | REPORT | COMPARE},
+     AS(SETTING, settings)},
+    {{"--margin", "PERCENT", "the change that counts (5%)", NULL, COMPARE}, AS(PERCENT, margin)},
+    {{"--fail-on", "VERDICT", "regressed, or inconclusive as well (regressed)", NULL, COMPARE},
+     AS(STRICTNESS, is_strict)},
+    {{"--fail-on", "inconclusive", "an undecided check fails the gate too", NULL, VERIFY},
+     AS(STRICTNESS, is_strict)},
+    {{"--runs", "N", "rounds (6, or what the experiment says)", NULL, MEASURING},
+     AS(SETTING, settings)},
+    {{"--precision", "PERCENT", "after those, as many more as the noise needs, up to 100", NULL,
+      MEASURING},
+     AS(SETTING, settings)},
+    {{"--warmup", "N", "rounds to run first and not record (0)", NULL, MEASURING},
+     AS(SETTING, settings)},
+    {{"--seed", "N", "for the order of trials and for arrivals (random)", NULL, MEASURING},
+     AS(SETTING, settings)},
+    {{"--timeout", "DURATION", "the longest that a trial may take (none)", NULL, MEASURING},
+     AS(SETTING, settings)},
+    {{"--sample", "DURATION", "records a timeline at this interval (off)", NULL, MEASURING},
+     AS(SETTING, settings)},
+    {{"--out", "DIR", "the result folder (a new one in cgbench-results/)", NULL, MEASURING},
+     AS(TEXT, out)},
+    {{"--resume", NULL, "goes on with the results in --out", NULL, MEASURING}, AS(SWITCH, resume)},
+    {{"--dry-run", NULL, "shows the plan, and runs nothing", NULL, MEASURING}, AS(SWITCH, dry_run)},
+    {{"--emit-experiment", NULL, "prints the experiment file, and runs nothing", NULL,
+      SWEEP | SIZE | REPRODUCE | VERIFY},
+     AS(SWITCH, emit)},
+    {{"--within", "CPULIST", "the arena, such as 2-7 (every CPU that cgbench may use)", NULL,
+      MEASURING | DOCTOR},
+     AS(TEXT, within)},
+    {{"--parent", "CGROUP", "the group to work under (the one that cgbench is in)", NULL,
+      MEASURING | DOCTOR},
+     AS(TEXT, parent)},
+    {{"--user", "NAME", "who runs your commands and owns the results (sudo's caller)", NULL,
+      MEASURING},
+     AS(TEXT, user)},
+    {{"--user", "NAME", "who owns that file (sudo's caller)", NULL, REPORT | COMPARE},
+     AS(TEXT, user)},
+    {{"--wait", NULL, "queues behind another cgbench on the same CPUs", NULL, MEASURING},
+     AS(SWITCH, wait)},
+    {{"--require", "LIST", "exits 3 without these: cpuset,share,quota,burst,idle,partition", NULL,
+      DOCTOR},
+     AS(LIST, require)},
+    {{"--sysroot", "DIR", "reads /proc and the cgroup files from under DIR", NULL, LIMITS},
+     AS(TEXT, sysroot)},
+    {{"--threads", NULL, "prints only the number of threads to use", NULL, LIMITS},
+     AS(SWITCH, threads)},
+    {{"--count", "N", "stops after so many updates (never on a terminal; else 1)", NULL, TOP},
+     AS(WHOLE, count)},
+    {{"--interval", "DURATION", "the time between updates (1s)", NULL, TOP},
+     AS(INTERVAL, interval_ns)},
+    {{"--quiet", NULL, "no progress and no notes", NULL, MEASURING | CLEAN}, AS(SWITCH, quiet)},
+    {{"--format", "FORMAT", NULL /* help.c lists them */, NULL,
+      MEASURING | DOCTOR | LIMITS | TOP | REPORT | COMPARE},
+     AS(TEXT, format)},
+    {{"--output", "FILE", "writes there; its ending can stand for --format", NULL,
+      REPORT | COMPARE},
+     AS(TEXT, output)},
+    {{"--help", NULL, "shows this", "-h", ~0U}, AS(SWITCH, help)},
+};
+
+struct option_row *flags_list(struct pool *pool, size_t *count)
+{
+    struct option_row *rows = NEW(pool, struct option_row, COUNT(flags));
+
+    for (*count = 0; *count < COUNT(flags); (*count)++)
+        rows[*count] = flags[*count].row;
+    return rows;
+}
+
+static bool read_setting(struct pool *pool, const char *key, const char *text, struct flags *all,
+                         struct error *err)
+{
+    struct experiment checked = {0};
+
+    if (!experiment_set(pool, &checked, key, text, err))
+        return false;
+    pairs_set(pool, &all->settings, key, text);
+    all->metric = checked.question.metric ?: all->metric;
+    all->better = checked.question.descriptors.count ? checked.question.descriptors.items->better
+                                                     : all->better;
+    return checked.precision > 0 || !text_equal(key, "precision") ||
+           error_input(err, "it must be above 0%%");
+}
+
+static bool read_value(struct pool *pool, const struct flag *flag, const struct option_use *use,
+                       struct flags *all, struct error *err)
+{
+    static const char *const verdicts[] = {"regressed", "inconclusive"};
+    void *at = (char *)all + flag->offset;
+    const char *text = use->value, **kept = at;
+
+    switch (flag->kind) {
+    case SWITCH:
+        *(bool *)at = true;
+        return true;
+    case TEXT:
+    case LIST:
+        *kept = flag->kind == LIST && *kept ? text_format(pool, "%s,%s", *kept, text) : text;
+        return true;
+    case REPEATED:
+        strings_add(pool, at, text);
+        return true;
+    case PAIR:
+        if (pairs_get(at, text))
+            return error_input(err, "%s is given twice; put all its values in one list", text);
+        pairs_set(pool, at, text, use->second);
+        return true;
+    case PERCENT:
+        return percent_parse(text, at, err);
+    case INTERVAL:
+        return duration_parse(text, at, err) &&
+               (*(int64_t *)at >= 10 * MS || error_input(err, "it must be at least 10ms"));
+    case WHOLE:
+        return integer_parse(text, 1, INT32_MAX, at, err);
+    case STRICTNESS:
+        *(bool *)at = text_equal(text, verdicts[1]);
+        return LOOKUP(text, verdicts) || ERROR_UNKNOWN(err, "value", text, verdicts);
+    default:
+        return read_setting(pool, flag->row.name + strlen("--"), text, all, err);
+    }
+}
+
+bool flags_parse(struct pool *pool, const struct command *command, const char *const *words,
+                 struct flags *all, struct error *err)
+{
+    size_t count = 0;
+    const struct option_row *rows = flags_list(pool, &count);
+    bool takes_command = command->bit & (SWEEP | SIZE);
+    struct options options;
+
+    *all = (struct flags){.margin = 0.05, .interval_ns = SECOND, .sysroot = ""};
+    if (!options_parse(pool, rows, count, command->bit, words, &options, err)) {
+        if (err->no_guess)
+            error_hint(err, "see `cgbench %s --help`%s", command->name,
+                       takes_command ? "; a built-in's options go inside --workload 'NAME ...'"
+                                     : "");
+        return false;
+    }
+    FOR_EACH (use, options.uses, options.count)
+        if (!read_value(pool, &flags[use->row - rows], use, all, err))
+            return error_prefix(err, "%s", use->row->name);
+    all->operands = options.operands;
+    FOR_EACH (word, options.command.items, options.command.count)
+        strings_add(pool, takes_command ? &all->sweep.command : &all->operands, *word);
+    if (all->operands.count > command->most_operands) {
+        error_input(err, "%s: unexpected word \"%.200s\"", command->name,
+                    all->operands.items[command->most_operands]);
+        return error_hint(err, "%ssee `cgbench %s --help`",
+                          takes_command ? "a command to time goes after --; " : "", command->name);
+    }
+    if (takes_command && options.has_command && options.command.count == 0)
+        return error_input(err, "no command follows --");
+    if (all->resume && !all->out)
+        return error_input(err, "--resume needs --out, to know which results to go on with");
+    return true;
+}
+
+void flags_state_direction(struct pool *pool, const struct flags *given, struct question *question)
+{
+    /* What was said of the usual metric is not about another. */
+    FOR_EACH (earlier, question->descriptors.items, given->metric ? question->descriptors.count : 0)
+        earlier->better = earlier->name ? earlier->better : BETTER_UNSAID;
+    if (given->better)
+        metric_state(pool, &question->descriptors,
+                     (struct metric_descriptor){.name = given->metric, .better = given->better});
+}

@@ -1,0 +1,200 @@
+/* The top level of an experiment file. */
+#include "internal.h"
+
+bool experiment_read_file(struct pool *pool, const char *path, const char **text, struct error *err)
+{
+    size_t size = 0;
+    const char *bytes = file_read(pool, AT_FDCWD, text_equal(path, "-") ? "/dev/stdin" : path,
+                                  MOST_FILE_BYTES, &size);
+
+    if (!bytes && errno == EFBIG) {
+        error_input(err, "%s is larger than an experiment file may be (1 MiB)", path);
+        return error_hint(err, "use `parameters` and `copies` instead of long lists");
+    }
+    if (!bytes)
+        return error_input(err, "cannot read %s: %s", path, strerror(errno));
+    *text = utf8_decode(pool, bytes, size, &size);
+    /* An old editor's end-of-file mark, or padding, may follow the text. */
+    while (size > 0 && ((*text)[size - 1] == '\0' || (*text)[size - 1] == '\x1A'))
+        size--;
+    *text = text_slice(pool, *text, size);
+    return strlen(*text) == size || error_input(err, "%s is not a text file", path);
+}
+
+static const char *const setting_keys[] = {"name",    "goal",   "target",   "metric",
+                                           "better",  "runs",   "warmup",   "seed",
+                                           "timeout", "sample", "precision"};
+
+bool experiment_set(struct pool *pool, struct experiment *x, const char *key, const char *text,
+                    struct error *err)
+{
+    struct question *q = &x->question;
+    struct metric_descriptor stated = {.name = q->metric};
+    struct target target;
+
+    if (text_equal(key, "runs"))
+        return integer_parse(text, 1, MOST_RUNS, &x->runs, err);
+    if (text_equal(key, "warmup"))
+        return integer_parse(text, 0, MOST_RUNS, &x->warmup, err);
+    if (text_equal(key, "seed"))
+        return integer_parse(text, 0, INT64_MAX, &x->seed, err);
+    if (text_equal(key, "timeout"))
+        return duration_parse(text, &x->timeout_ns, err);
+    if (text_equal(key, "sample"))
+        return duration_parse(text, &x->sample_ns, err) &&
+               (!x->sample_ns || x->sample_ns >= MS || error_input(err, "the shortest is 1ms"));
+    if (text_equal(key, "precision"))
+        return percent_parse(text, &x->precision, err);
+    if (text_equal(key, "goal")) {
+        const char *const *goal = LOOKUP(text, goal_names);
+        q->goal = goal ? (enum goal)(goal - goal_names) : GOAL_UNSAID;
+        return goal || error_unknown(err, "goal", text, goal_names + 1, GOAL_COUNT - 1,
+                                     sizeof(*goal_names));
+    }
+    if (text_equal(key, "target")) {
+        if (!target_parse(pool, text, &target, err))
+            return false;
+        q->target = text;
+        q->metric = stated.name = target.metric;
+        stated.better = isinf(target.most) ? BETTER_HIGHER : BETTER_LOWER;
+    } else if (text_equal(key, "better")) {
+        if (!better_parse(text, &stated.better, err))
+            return false;
+    } else {
+        *(text_equal(key, "name") ? &x->name : &q->metric) = text;
+        return true;
+    }
+    metric_state(pool, &q->descriptors, stated);
+    return true;
+}
+
+/* A direction in the file is about the file's metric, so flags come in a pass of their own. */
+static bool read_settings(const struct scope *scope, const struct node *root)
+{
+    struct experiment *x = scope->experiment;
+
+    FOR_EACH (key, setting_keys, COUNT(setting_keys)) {
+        const struct node *node = node_get(root, *key);
+        const char *text = NULL;
+        if (node && !(scope_text(scope, node, key == setting_keys, &text) &&
+                      experiment_set(scope->pool, x, *key, text, scope->err))) {
+            error_prefix(scope->err, "%s", *key);
+            return scope_fail_at(scope, node->line);
+        }
+    }
+    FOR_EACH (key, setting_keys, COUNT(setting_keys))
+        if (pairs_get(&x->source.settings, *key) &&
+            !experiment_set(scope->pool, x, *key, pairs_get(&x->source.settings, *key), scope->err))
+            return error_prefix(scope->err, "--%s", *key);
+    if (x->precision > 0 && x->runs < 3)
+        return error_input(scope->err,
+                           "--precision needs a pilot of at least 3 rounds: raise --runs");
+    if ((x->question.goal == GOAL_SIZE) == (x->question.target != NULL))
+        return true;
+    error_input(scope->err, "`goal: size` and `target` go together");
+    return error_hint(scope->err, "write both, as in `target: p99_ms<20`, or neither");
+}
+
+static void list_names(struct pool *pool, const struct node *holder, struct strings *names)
+{
+    const struct node *maps[] = {node_get(holder, "parameters"), node_get(holder, "values")};
+
+    for (size_t i = 0; i < COUNT(maps); i++)
+        for (size_t j = 0; maps[i] && maps[i]->kind == NODE_MAP && j < maps[i]->count; j++)
+            strings_add(pool, names, maps[i]->items[j].key);
+}
+
+static bool read_overrides(const struct scope *scope, const struct node *root,
+                           struct pairs *overrides)
+{
+    const struct strings *sets = &scope->experiment->source.sets;
+    const struct node *cases = node_get(root, "cases");
+    struct strings names = {0};
+
+    list_names(scope->pool, root, &names);
+    for (size_t i = 0; cases && i < cases->count; i++)
+        list_names(scope->pool, cases->items[i].value, &names);
+    for (size_t i = 0; i < sets->count; i++) {
+        char *value = text_copy(scope->pool, sets->items[i]);
+        const char *name = strsep(&value, "=");
+        if (!value)
+            return error_input(scope->err, "--set %s is not NAME=VALUE", name);
+        if (strings_find(&names, name) == NOT_FOUND) {
+            error_unknown(scope->err, "parameter", name, names.items, names.count,
+                          sizeof(*names.items));
+            return error_prefix(scope->err, "--set");
+        }
+        pairs_set(scope->pool, overrides, name, value);
+    }
+    return true;
+}
+
+static bool apply_preset(const struct scope *scope, const struct node **root)
+{
+    const struct node *presets = node_get(*root, "presets");
+    const char *name = scope->experiment->source.preset;
+
+    if (!scope_expect(scope, presets, NODE_MAP, "presets"))
+        return false;
+    if (name && !node_get(presets, name))
+        return error_unknown(scope->err, "preset", name, presets ? presets->items : NULL,
+                             presets ? presets->count : 0, sizeof(struct node_item));
+    *root = name ? node_merge(scope->pool, *root, node_get(presets, name)) : *root;
+    return true;
+}
+
+/* Outside the cases, only the values that use no parameter are known. */
+static void add_plain_values(struct scope *scope, const struct node *values)
+{
+    struct error ignored;
+    struct scope quiet = *scope;
+
+    quiet.err = &ignored;
+    quiet.line = &(int){0};
+    for (size_t i = 0; values && values->kind == NODE_MAP && i < values->count; i++)
+        scope_add_values(&quiet,
+                         &(struct node){.kind = NODE_MAP, .items = &values->items[i], .count = 1});
+    scope->names = quiet.names;
+}
+
+static bool read_root(struct scope *scope, const struct node *root, struct pairs *overrides)
+{
+    static const char *const keys[] = {
+        "name",   "runs",     "warmup",     "seed",   "timeout", "sample",         "precision",
+        "metric", "duration", "parameters", "values", "tenants", "cases",          "presets",
+        "claims", "figures",  "title",      "about",  "credit",  "published_host", "differences",
+        "better", "metrics",  "goal",       "target", "roles",   "axes",           "contrasts"};
+
+    if (!root) {
+        error_input(scope->err, "the file is empty");
+        return error_hint(scope->err,
+                          "`cgbench sweep --emit-experiment` prints a file to start from");
+    }
+    scope->root = root;
+    if (!apply_preset(scope, &root) ||
+        !scope_check_keys(scope, root, "an experiment", keys, COUNT(keys)) ||
+        !read_overrides(scope, root, overrides) || !cases_read(scope, root))
+        return false;
+    add_plain_values(scope, node_get(root, "values"));
+    return question_read(scope, root) && read_settings(scope, root) && writeup_read(scope, root);
+}
+
+bool experiment_parse(struct pool *pool, const struct experiment_source *source,
+                      const struct arena *arena, struct experiment *experiment, struct error *err)
+{
+    const struct node *root = NULL;
+    struct pairs overrides = {0};
+    int line = 0;
+    struct scope scope = {.pool = pool,
+                          .arena = arena,
+                          .experiment = experiment,
+                          .overrides = &overrides,
+                          .err = err,
+                          .line = &line};
+
+    *experiment = (struct experiment){
+        .source = *source, .name = "experiment", .runs = DEFAULT_RUNS, .seed = -1};
+    if (yaml_load(pool, source->text, &root, &line, err) && read_root(&scope, root, &overrides))
+        return true;
+    return experiment_blame_line(experiment, line, err);
+}

@@ -1,0 +1,155 @@
+#pragma once
+
+#include "cgbench/input.h"
+
+/* node.c: a YAML document as a tree. Aliases share nodes. */
+
+enum node_kind { NODE_NULL, NODE_TEXT, NODE_LIST, NODE_MAP };
+
+struct node_item {
+    const char *key; /* NULL in a list */
+    int line;
+    const struct node *value;
+};
+
+struct node {
+    enum node_kind kind;
+    int line;
+    const char *text;
+    struct node_item *items;
+    size_t count;
+    size_t size, depth; /* with aliases expanded */
+};
+
+const struct node *node_get(const struct node *map, const char *key); /* NULL for a null, too */
+/* `over` laid on `base`, map by map; a null removes a key. */
+const struct node *node_merge(struct pool *pool, const struct node *base, const struct node *over);
+/* Where a list may stand, anything else counts as a list of that one. */
+size_t node_list_count(const struct node *node);
+const struct node *node_list_item(const struct node *node, size_t index);
+
+/* For writing. A NULL text or value is left out, and `key` is NULL in a list. */
+struct node *node_new(struct pool *pool, enum node_kind kind);
+const struct node *node_text(struct pool *pool, const char *text);
+const struct node *node_texts(struct pool *pool, const struct strings *texts);
+void node_put(struct pool *pool, struct node *parent, const char *key, const struct node *value);
+void node_put_text(struct pool *pool, struct node *parent, const char *key, const char *text);
+struct node *node_add(struct pool *pool, struct node *parent, const char *key, enum node_kind kind);
+
+/* yaml.c */
+
+/* On failure `*line` is where. */
+bool yaml_load(struct pool *pool, const char *text, const struct node **root, int *line,
+               struct error *err);
+const char *yaml_dump(struct pool *pool, const struct node *root, struct error *err); /* or NULL */
+
+/* scope.c: the names in force, and the reading of values under them. */
+
+struct scope {
+    struct pool *pool;
+    const struct arena *arena;
+    struct experiment *experiment;
+    struct pairs names;
+    const struct pairs *overrides;
+    const struct node *root;
+    struct error *err;
+    int *line; /* of the first failure */
+};
+
+bool scope_fail_at(const struct scope *scope, int line);
+bool scope_expect(const struct scope *scope, const struct node *node, enum node_kind kind,
+                  const char *what);
+bool scope_check_keys(const struct scope *scope, const struct node *map, const char *what,
+                      const char *const *keys, size_t count);
+/* A node's text with each {name} replaced, or its {calc: ...} worked out. */
+bool scope_text(const struct scope *scope, const struct node *node, bool is_command,
+                const char **text);
+/* The same for a key of a map; `*text` is left alone when it is absent. */
+bool scope_key(const struct scope *scope, const struct node *map, const char *key,
+               const char **text);
+bool scope_calculate(const struct scope *scope, const struct node *node, double *value);
+/* Applies `when` and `needs`: `*wanted` false drops the item, `*skipped` is set to the reason. */
+bool scope_conditions(const struct scope *scope, const struct node *map, bool *wanted,
+                      const char **skipped);
+bool scope_add_values(struct scope *scope, const struct node *values);
+bool scope_check_name(const struct scope *scope, const struct node_item *item, size_t others);
+
+/* question.c: goal, roles, axes, contrasts and metrics. */
+bool question_read(const struct scope *scope, const struct node *root);
+void question_write(struct pool *pool, const struct question *question, struct node *root);
+
+/* grid.c: every combination of some names' values. */
+struct dimension {
+    const char *name;
+    const struct node **values;
+    size_t count;
+};
+
+struct grid {
+    struct dimension *items;
+    size_t count;
+};
+
+bool grid_add(const struct scope *scope, const struct node *map, struct grid *grid);
+double grid_combinations(const struct grid *grid);
+bool grid_bind(struct scope *scope, const struct grid *grid, size_t combination,
+               struct pairs *bound);
+
+/* One scope per row of `for` or `rows`: a map of lists to cross, or a list of such maps. */
+enum { MOST_ROWS = 1000 };
+bool grid_expand_rows(const struct scope *outer, const struct node *rows, const struct node *values,
+                      struct scope **scopes, size_t *count);
+
+/* tenant.c */
+bool tenants_read(const struct scope *scope, const struct node *tenants,
+                  struct experiment_case *into);
+
+/* A tenant's limits as the file gives them, in any tool's spelling. */
+struct wanted_limits {
+    double quota_cpus, burst_fraction;
+    int64_t quota_ns, period_ns, burst_ns;
+    int64_t shares, weight;
+    const char *weight_rule;
+    bool idle;
+    const char *cpuset, *mems;
+    struct strings ignored;
+};
+
+/* A tenant while its keys are read. */
+struct draft {
+    const struct scope *scope;
+    struct tenant tenant;
+    struct wanted_limits wanted;
+    int64_t copies;
+    const struct node *node, *children; /* `node` is the value being read */
+    const struct key *key;
+    unsigned decided;
+    bool child_failed;
+};
+
+/* keys.c. `deciders` remembers which key decided what. */
+bool key_read(struct draft *d, const struct node_item *item, const char **deciders);
+
+/* limits.c. On failure `*culprits` names the keys that may be at fault, between spaces. */
+bool limits_settle(struct pool *pool, const struct wanted_limits *wanted, struct cpu_limits *limits,
+                   const char **culprits, struct error *err);
+
+/* portions.c */
+void portions_settle(struct experiment_case *c);
+
+/* spellings.c. Each takes the tool's settings as words. */
+typedef bool spelling_reader(struct pool *pool, const struct strings *words,
+                             struct wanted_limits *wanted, struct error *err);
+spelling_reader spelling_docker, spelling_kubernetes, spelling_systemd, spelling_openvz;
+
+/* budgets.c: those of `list`; without it, a grid of `step`; without that, the usual fractions. */
+bool budgets_choose(struct pool *pool, const struct arena *arena, const char *list, double step,
+                    struct strings *budgets, struct error *err);
+
+/* cases.c */
+bool cases_read(const struct scope *scope, const struct node *root);
+
+/* claims.c, figures.c, writeup.c */
+bool claims_read(const struct scope *scope, const struct node *map);
+bool figure_read(const struct scope *scope, const struct node *map);
+bool writeup_read(const struct scope *scope, const struct node *root);

@@ -1,0 +1,280 @@
+/* A sweep is an experiment file that we write: what runs is exactly what --emit-experiment
+ * prints. */
+#include "internal.h"
+
+#define SUBJECT "subject"
+#define JERRY "jerry"
+
+static const char *const budget_keys[MECHANISMS] = {"cpuset_count", "portion", "quota"};
+/* The last two are there only when they are given. */
+static const struct axis axes[] = {{.name = "mode", .varies = VARIES_MECHANISM},
+                                   {.name = "cpus", .varies = VARIES_BUDGET},
+                                   {.name = "workload", .varies = VARIES_WORKLOAD},
+                                   {.name = "neighbor", .varies = VARIES_NEIGHBOR},
+                                   {.name = "period", .varies = VARIES_TUNING},
+                                   {.name = "burst", .varies = VARIES_TUNING}};
+
+/* A workload or a neighbor: its text in the columns, and the tenant key that runs it. */
+struct runner {
+    const char *label, *key;
+    const struct node *value;
+    const char *usual_neighbor;
+};
+
+struct runners {
+    struct runner *items;
+    size_t count;
+};
+
+struct writer {
+    struct pool *pool;
+    const struct sweep *sweep;
+    const struct arena *arena;
+    struct strings *notes;
+    struct node *cases;
+    double step; /* between the budgets of a search; else 0 */
+    bool has_neighbor;
+    struct error *err;
+};
+
+static const struct node *comma_list(struct pool *pool, const char *text)
+{
+    struct strings values = text ? text_split_list(pool, text) : (struct strings){0};
+    return node_texts(pool, &values);
+}
+
+static bool choose_modes(struct writer *w, bool *modes)
+{
+    static const char *const all[] = {"cpuset", "share", "quota", "all"};
+    struct strings names = text_split(w->pool, w->sweep->modes ?: "all", ',');
+
+    FOR_EACH (name, names.items, names.count) {
+        if (text_has_word("pin weight limit request", *name, " ")) {
+            error_input(w->err, "unknown mode \"%s\"", *name);
+            return error_hint(
+                w->err, "to pin is cpuset, a weight or request is share, and a limit is quota");
+        }
+        if (!LOOKUP(*name, all))
+            return ERROR_UNKNOWN(w->err, "mode", *name, all);
+        for (int m = 0; m < MECHANISMS; m++)
+            modes[m] =
+                modes[m] || text_equal(*name, mechanism_names[m]) || text_equal(*name, "all");
+    }
+    if (!modes[MECHANISM_QUOTA] && (w->sweep->periods || w->sweep->bursts))
+        return error_input(w->err, "--period and --burst need --mode quota");
+    return true;
+}
+
+static bool add_builtin(struct writer *w, const char *line, const char *label,
+                        struct runners *runners)
+{
+    struct strings words;
+    struct error ignored;
+
+    if (!words_split(w->pool, line, &words, w->err))
+        return false;
+    /* A name that holds a parameter is checked later, with the options. */
+    const char *name = words.count ? words.items[0] : "";
+    const struct workload *workload = workload_find(name, strchr(name, '{') ? &ignored : w->err);
+    *PUSH(w->pool, runners->items, runners->count) =
+        (struct runner){label ? label : line, "workload", node_text(w->pool, line),
+                        workload ? workload->neighbor : NULL};
+    return workload || strchr(name, '{');
+}
+
+static bool choose_subjects(struct writer *w, struct runners *subjects)
+{
+    const struct sweep *s = w->sweep;
+
+    if (s->command.count && s->workloads.count)
+        return error_input(w->err, "give --workload or a command after --, not both");
+    if (s->name && s->workloads.count > 1)
+        return error_input(w->err, "--name fits one workload, and there are %zu",
+                           s->workloads.count);
+    if (s->command.count) {
+        *PUSH(w->pool, subjects->items, subjects->count) =
+            (struct runner){s->name ? s->name : strings_join(w->pool, &s->command, " "), "command",
+                            node_texts(w->pool, &s->command), NULL};
+        return true;
+    }
+    for (size_t i = 0; i < (s->workloads.count ? s->workloads.count : 1); i++)
+        if (!add_builtin(w, s->workloads.count ? s->workloads.items[i] : "prime", s->name,
+                         subjects))
+            return false;
+    return true;
+}
+
+static bool choose_neighbors(struct writer *w, const struct runner *subject,
+                             struct runners *neighbors)
+{
+    const struct sweep *s = w->sweep;
+    size_t given = s->neighbors.count + s->neighbor_commands.count;
+
+    for (size_t i = 0; i < s->neighbors.count; i++)
+        if (!text_equal(s->neighbors.items[i], "none") &&
+            !add_builtin(w, s->neighbors.items[i], s->neighbor_name, neighbors))
+            return false;
+    for (size_t i = 0; i < s->neighbor_commands.count; i++) {
+        const char *line = s->neighbor_commands.items[i];
+        *PUSH(w->pool, neighbors->items, neighbors->count) = (struct runner){
+            s->neighbor_name ? s->neighbor_name : line, "command", node_text(w->pool, line), NULL};
+    }
+    if (s->neighbor_name && (neighbors->count > 1 || text_equal(s->neighbor_name, "none")))
+        return error_input(w->err, "--neighbor-name fits one neighbor, and cannot be \"none\"");
+    return given > 0 || add_builtin(w, subject->usual_neighbor ? subject->usual_neighbor : "spin",
+                                    s->neighbor_name, neighbors);
+}
+
+static void write_case(struct writer *w, enum mechanism mode, const char *budget,
+                       const struct runner *subject, const struct runner *neighbor)
+{
+    struct pool *pool = w->pool;
+    bool is_quota = mode == MECHANISM_QUOTA;
+    const struct node *values[COUNT(axes)] = {
+        node_text(pool, mechanism_names[mode]),
+        node_text(pool, budget),
+        node_text(pool, subject->label),
+        node_text(pool, neighbor ? neighbor->label : NO_NEIGHBOR),
+        comma_list(pool, is_quota ? w->sweep->periods : NULL),
+        comma_list(pool, is_quota ? w->sweep->bursts : NULL)};
+    struct node *entry = node_add(pool, w->cases, NULL, NODE_MAP),
+                *parameters = node_add(pool, entry, "parameters", NODE_MAP),
+                *tenants = node_add(pool, entry, "tenants", NODE_MAP),
+                *tenant = node_add(pool, tenants, SUBJECT, NODE_MAP);
+
+    node_put_text(pool, tenant, budget_keys[mode], budget);
+    for (size_t i = 0; i < COUNT(axes); i++) {
+        node_put(pool, parameters, axes[i].name, values[i]);
+        if (values[i] && axes[i].varies == VARIES_TUNING)
+            node_put_text(pool, tenant, axes[i].name, text_format(pool, "{%s}", axes[i].name));
+    }
+    node_put(pool, tenant, subject->key, subject->value);
+    if (!neighbor)
+        return;
+    w->has_neighbor = true;
+    tenant = node_add(pool, tenants, JERRY, NODE_MAP);
+    node_put_text(pool, tenant, budget_keys[mode],
+                  number_text(pool, w->arena->cpus - number_or_nan(budget)));
+    node_put_text(pool, tenant, "background", "true");
+    node_put(pool, tenant, neighbor->key, neighbor->value);
+}
+
+static bool write_mode(struct writer *w, enum mechanism mode, const struct runner *subject,
+                       const struct runners *neighbors)
+{
+    struct strings budgets = {0};
+    double step = mode == MECHANISM_CPUSET ? ceil(w->step) : w->step;
+
+    if (!budgets_choose(w->pool, w->arena, w->sweep->cpus, step, &budgets, w->err))
+        return false;
+    for (size_t i = 0; i < budgets.count; i++) {
+        double cpus = number_or_nan(budgets.items[i]);
+        bool has_room = cpus < w->arena->cpus && neighbors->count > 0;
+        if (mode == MECHANISM_CPUSET && cpus != floor(cpus)) {
+            strings_add_once(w->pool, w->notes,
+                             text_format(w->pool, "cpuset skips the budget %s: it takes whole CPUs",
+                                         budgets.items[i]));
+            continue;
+        }
+        if (!has_room || !w->sweep->target)
+            write_case(w, mode, budgets.items[i], subject, NULL);
+        for (size_t j = 0; has_room && j < neighbors->count; j++)
+            write_case(w, mode, budgets.items[i], subject, &neighbors->items[j]);
+    }
+    return true;
+}
+
+static void write_question(const struct writer *w, struct node *root)
+{
+    const struct sweep *s = w->sweep;
+    struct contrast contrasts[] = {{axes[0].name, NULL}, {axes[3].name, NO_NEIGHBOR}};
+    struct question q = {.goal = s->target ? GOAL_SIZE : GOAL_RANK,
+                         .target = s->target,
+                         .roles = {[ROLE_LIMITED] = SUBJECT,
+                                   [ROLE_MEASURED] = SUBJECT,
+                                   [ROLE_NEIGHBOR] = w->has_neighbor ? JERRY : NULL},
+                         .contrasts = contrasts,
+                         .contrast_count = s->target ? 0 : COUNT(contrasts)};
+
+    for (size_t i = 0; i < COUNT(axes); i++)
+        if (axes[i].varies != VARIES_TUNING || (i == COUNT(axes) - 1 ? s->bursts : s->periods))
+            *PUSH(w->pool, q.axes, q.axis_count) = axes[i];
+    question_write(w->pool, &q, root);
+}
+
+static bool write_head(const struct writer *w, struct node *root)
+{
+    struct pool *pool = w->pool;
+    const struct sweep *s = w->sweep;
+    struct node *lists = node_new(pool, NODE_MAP), *subject = node_new(pool, NODE_MAP);
+
+    node_put_text(pool, root, "name", s->target ? "size" : "sweep");
+    write_question(w, root);
+    FOR_EACH (setting, s->settings.items, s->settings.count)
+        node_put_text(pool, root, setting->name, setting->value);
+    FOR_EACH (list, s->lists.items, s->lists.count) {
+        if (LOOKUP(list->name, axes) || text_equal(list->name, "variant"))
+            return error_input(w->err, "-L %s: a sweep has a column of that name; choose another",
+                               list->name);
+        node_put(pool, lists, list->name, comma_list(pool, list->value));
+    }
+    node_put(pool, root, "parameters", lists->count ? lists : NULL);
+    node_put_text(pool, subject, "placement", s->placement);
+    node_put_text(pool, subject, "prepare", s->prepare);
+    node_put_text(pool, subject, "accept_exit", s->accept_exit);
+    node_put(pool, subject, "env", node_texts(pool, &s->env));
+    if (subject->count)
+        node_put(pool, node_add(pool, root, "tenants", NODE_MAP), SUBJECT, subject);
+    node_put(pool, root, "cases", w->cases);
+    return true;
+}
+
+static bool choose_step(struct writer *w)
+{
+    const char *text = w->sweep->resolution;
+    struct target target;
+
+    if (!w->sweep->target)
+        return true;
+    w->step = w->arena->cpus / 20.0;
+    if (text && !cpus_parse(text, &w->step, w->err))
+        return error_prefix(w->err, "--resolution");
+    if (w->arena->cpus / w->step > 1000)
+        return error_input(
+            w->err, "--resolution %s makes more than 1,000 budgets; use a larger step", text);
+    return target_parse(w->pool, w->sweep->target, &target, w->err);
+}
+
+bool sweep_write(struct pool *pool, const struct sweep *sweep, const struct arena *arena,
+                 const char **text, struct strings *notes, struct error *err)
+{
+    struct writer w = {.pool = pool,
+                       .sweep = sweep,
+                       .arena = arena,
+                       .notes = notes,
+                       .cases = node_new(pool, NODE_LIST),
+                       .err = err};
+    struct node *root = node_new(pool, NODE_MAP);
+    struct runners subjects = {0};
+    bool modes[MECHANISMS] = {false};
+
+    if (!choose_step(&w) || !choose_modes(&w, modes) || !choose_subjects(&w, &subjects))
+        return false;
+    for (size_t i = 0; i < subjects.count; i++) {
+        struct runners neighbors = {0};
+        if (!choose_neighbors(&w, &subjects.items[i], &neighbors))
+            return false;
+        for (enum mechanism mode = 0; mode < MECHANISMS; mode++)
+            if (modes[mode] && !write_mode(&w, mode, &subjects.items[i], &neighbors))
+                return false;
+    }
+    if (w.cases->count == 0) {
+        error_input(err, "cpuset takes whole CPUs, and no budget is whole");
+        return error_hint(err, "use --cpus 1, or --mode share,quota");
+    }
+    const char *yaml = write_head(&w, root) ? yaml_dump(pool, root, err) : NULL;
+    *text =
+        text_format(pool, "# A sweep over an arena of %d CPUs. Run it with: cgbench run FILE\n%s",
+                    arena->cpus, yaml ?: "");
+    return yaml != NULL;
+}

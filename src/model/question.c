@@ -1,0 +1,78 @@
+#include "cgbench/question.h"
+
+const char *const role_names[ROLE_COUNT] = {"limited", "measured", "neighbor"};
+const char *const mechanism_names[MECHANISMS] = {"cpuset", "share", "quota"};
+const char *const varies_names[VARIES_COUNT] = {"other",    "mechanism", "budget", "neighbor",
+                                                "workload", "tuning",    "variant"};
+const char *const goal_names[GOAL_COUNT] = {NULL, "describe", "rank", "size", "claims"};
+
+enum varies question_varies(const struct question *q, const char *parameter)
+{
+    const struct axis *axis = name_lookup(parameter, q->axes, q->axis_count, sizeof(*axis));
+    return axis ? axis->varies : VARIES_OTHER;
+}
+
+const char *question_axis(const struct question *q, enum varies varies)
+{
+    FOR_EACH (axis, q->axes, q->axis_count)
+        if (axis->varies == varies)
+            return axis->name;
+    return NULL;
+}
+
+const char *question_value(const struct question *q, const struct pairs *parameters,
+                           enum varies varies)
+{
+    return pairs_get(parameters, question_axis(q, varies));
+}
+
+const struct contrast *question_base(const struct question *q)
+{
+    FOR_EACH (contrast, q->contrasts, q->contrast_count)
+        if (contrast->against)
+            return contrast;
+    return NULL;
+}
+
+const char *question_alone(const struct question *q)
+{
+    const struct contrast *base = question_base(q);
+    return base && question_varies(q, base->axis) == VARIES_NEIGHBOR ? base->against : NO_NEIGHBOR;
+}
+
+bool question_ranks(const struct question *q)
+{
+    FOR_EACH (contrast, q->contrasts, q->contrast_count)
+        if (!contrast->against)
+            return q->goal == GOAL_RANK;
+    return false;
+}
+
+const char *question_key(struct pool *pool, const struct question *q,
+                         const struct pairs *parameters, unsigned ignored)
+{
+    SCRATCH_POOL(scratch);
+    struct strings parts = {0};
+
+    FOR_EACH (p, parameters->items, parameters->count)
+        if (!(ignored >> question_varies(q, p->name) & 1))
+            strings_add(&scratch, &parts,
+                        text_format(&scratch, "%s=%zu:%s", p->name, strlen(p->value), p->value));
+    return strings_join(pool, &parts, "");
+}
+bool target_parse(struct pool *pool, const char *text, struct target *target, struct error *err)
+{
+    const char *sign = strpbrk(text, "<>");
+    bool inclusive = sign && sign[1] == '=';
+    double bound = sign ? number_or_nan(text_trim(text_copy(pool, sign + 1 + inclusive))) : NAN;
+
+    *target = (struct target){.text = text, .least = -INFINITY, .most = INFINITY};
+    target->metric = text_trim(text_slice(pool, text, sign ? (size_t)(sign - text) : 0));
+    if (!sign || isnan(bound) || !text_is_name(target->metric, ".-")) {
+        error_input(err, "the target \"%.100s\" is not a metric, < or >, and a plain number", text);
+        return error_hint(err, "write it in quotes and without a unit, like --target 'p99_ms<20'");
+    }
+    *(*sign == '<' ? &target->most : &target->least) =
+        inclusive ? bound : nextafter(bound, *sign == '<' ? -INFINITY : INFINITY);
+    return true;
+}

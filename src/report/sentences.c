@@ -1,0 +1,248 @@
+/* The words for every finding. A {name} stands for one of its fields. */
+#include "internal.h"
+
+#define OF_TRIALS "{count} of {total} trials"
+#define OTHER_WORK "the work differed, so the ratios may not be about the host: in {case}, "
+#define UNDECIDED "nothing was decided, so a regression may have gone unseen: use more {quote}"
+
+/* clang-format off */
+static const char *const sentences[FINDING_KINDS] = {
+    [FINDING_FIRST_LOOK] = "This is a first look, with too few rounds to publish.",
+    [FINDING_CLAIMS] = "{tally}",
+    [FINDING_ONE_ROUND] = "One round gives no interval, so nothing is concluded from it.",
+    [FINDING_NO_GOOD_TRIAL] = "No trial finished without a fault.",
+    [FINDING_RANKED] = "For {group}, by {title}: {standings}.",
+    [FINDING_WIDEST_GAP] = "The widest gap is at {budget}, where {mode} was {effect} {best}.",
+    [FINDING_COST] = "{Under} {mode}, jerry made the subject{whose} {up to}{effect} alone, at {budget}{cause}{loan}.{kept}",
+    [FINDING_COST_FAILED] = "{Under} {mode}, {count} trial{s} failed, so the others do not show what jerry cost.",
+    [FINDING_COST_PARTIAL] = "{Under} {mode}, the subject was {effect} alone, which partial periods of the quota can "
+        "explain; use longer trials.",
+    [FINDING_COST_UNEVEN] = "{Under} {mode}, the subject was {effect} alone, which the medians do not show; use more --runs.",
+    [FINDING_HELPED] = "{Under} {mode}, the subject did better beside jerry than alone: a ratio of {ratio}.",
+    [FINDING_COST_TIMED_OUT] = "{Under} {mode}, timeouts hide what jerry cost; raise --timeout.",
+    [FINDING_COST_HIDDEN] = "{Under} {mode}, noise or short trials hide what jerry cost; use more --runs, or longer trials.",
+    [FINDING_NO_COST] = "{Under} {mode}, jerry had no measurable cost; the intervals allow for at most {percent}.",
+    [FINDING_MORE_GROUPS] = "The tables have the other {count} combinations.",
+    [FINDING_SLOWED] = "{tenant} ({label}) was {effect} {base}{cause}.",
+    [FINDING_GAPS] = "{count} tenant{s} got more or less CPU time than the settings promise, beyond the noise.",
+    [FINDING_NO_GAPS] = "No tenant is flagged as off its expected share; the largest difference in medians is {cpus} CPUs.",
+    [FINDING_SEARCH_UNFINISHED] = "The search was stopped before it had an answer; finish it with --resume.",
+
+    [WARNING_UNFINISHED] = "the run is unfinished, with " OF_TRIALS "; finish it with --resume",
+    [WARNING_BAD_TRIALS] = "{case}: " OF_TRIALS " do not count ({tenant}, {other}: {quote})",
+    [WARNING_MORE_BAD_TRIALS] = "{count} more cases have trials that do not count: see status and note in trials.csv",
+    [WARNING_REJECTED] = "{tenant} wrote \"{quote}\" to $CGBENCH_METRICS, which was ignored, in " OF_TRIALS
+        "; write name=number, with a decimal point and no unit",
+    [WARNING_UNREAD] = "{tenant}'s $CGBENCH_METRICS was not read in " OF_TRIALS ": it must stay a file of at most 1 MiB",
+    [WARNING_LEFT_RUNNING] = "{tenant} left up to {whole} processes running in " OF_TRIALS
+        "; they were killed, and their work is not timed",
+    [WARNING_PAUSED] = "{tenant} ends at once, and was restarted after pauses in " OF_TRIALS
+        ", so it made little load; give it lasting work",
+    [WARNING_RESTARTED] = "{tenant} ended and was restarted, up to {whole} times, in " OF_TRIALS,
+    [WARNING_ERRORS] = "{tenant} reported errors, up to {exact}, in " OF_TRIALS "; work that fails can look fast",
+    [WARNING_METRICS_LEFT_OUT] = "{count} values are left out of the tables, which take {total} metric names",
+    [WARNING_GAP] = "gap: {tenant} used {amount} CPUs where {high} were expected, in {case}",
+    [WARNING_MORE_GAPS] = "{count} more tenants got other CPU time than expected: see cpus_expected in summary.csv",
+    [WARNING_FEW_REQUESTS] = "p99 rests on only {whole} requests a trial; for 1,000 or more, make the trials longer or "
+        "the rate higher",
+    [WARNING_OVERLOADED] = "the latencies of an overloaded service are lower bounds; the worst left {percent} of its "
+        "requests unfinished, in {case}",
+    [WARNING_FEW_PERIODS] = "some trials last only a few quota periods, so the quota hardly held them back; make them longer",
+    [WARNING_PARTIAL_PERIODS] = "partial periods can make these trials look up to {percent} too fast under quota; "
+        "rankings allow for that, and longer trials shrink it",
+    [WARNING_IMPRECISE] = "{case} is known to {exact}% after {count} rounds, short of the {high}% asked for",
+    [WARNING_MORE_IMPRECISE] = "{count} more cases are short of the precision asked for",
+    [WARNING_FOREIGN_LOAD] = "other processes used the arena during " OF_TRIALS "; find them with cgbench top, or avoid "
+        "their CPUs with --within",
+    [WARNING_STEAL] = "the hypervisor stole over 3% of the CPU time during " OF_TRIALS "; use bare metal or dedicated vCPUs",
+    [WARNING_TORN] = "the record's last line is cut short, and was left out",
+
+    [WARNING_SIDE_UNFINISHED] = "{path} is unfinished, with " OF_TRIALS "; finish it with --resume",
+    [WARNING_OTHER_WORK] = OTHER_WORK "{tenant}'s \"{quote}\" became \"{other}\"",
+    [WARNING_OTHER_REVISION] = OTHER_WORK "{tenant} ran another revision of the built-in {quote}",
+    [WARNING_OTHER_COUNT] = OTHER_WORK "{metric} went from {count} to {total}",
+    [WARNING_OTHER_TENANTS] = OTHER_WORK "the sides have other tenants",
+    [WARNING_MORE_OTHER_WORK] = "the work differed in {count} more",
+    [WARNING_NEW_CASES] = "cases that only the new side has, such as {case}, are not gated",
+    [WARNING_NOT_GATED] = "{count} of {total} cases are not gated: the old side has no {metric} for them",
+    [WARNING_BAD_HOST] = "{path} by itself regresses against every old result; gate it against its own host's baseline",
+    [WARNING_NOTHING_DECIDED] = UNDECIDED,
+    [WARNING_NOTHING_DECIDED_LAX] = UNDECIDED ", or --fail-on inconclusive",
+
+    [NOTE_BY_DIFFERENCE] = "by difference: {amount} ({low} to {high})",
+    [NOTE_NO_OLD_VALUE] = "the old side has no value",
+    [NOTE_TOO_FEW] = "an interval needs two or more {quote} a side",
+    [NOTE_WOULD_SETTLE] = "about {count} {quote} a side would settle it",
+    [NOTE_TOO_NOISY] = "with this much noise, 1,000 {quote} would not tell it from the margin",
+    [NOTE_TIMED_OUT] = "trials timed out, so their values are unknown",
+    [NOTE_NOT_RUN] = "{path} did not run it",
+    [NOTE_NOT_POSSIBLE] = "{path} did not run it: {quote}",
+    [NOTE_FAILED] = OF_TRIALS " failed in {path}: {quote}",
+    [NOTE_NO_METRIC] = "{path} has no {metric} for it",
+    [NOTE_OUTLIER] = "{path} by itself regresses, to {amount}: beyond the spread of the other results",
+    [NOTE_SKIPPED] = "{quote}",
+    [NOTE_BAD_MEASURE] = "{quote}",
+    [NOTE_NO_CASE] = "no case matches [{quote}]",
+    [NOTE_NO_VALUE] = "no trial of {case} gave {metric}",
+    [NOTE_DIVIDES_BY_ZERO] = "it divides by zero",
+    [NOTE_ONE_ROUND] = "one round gives no interval",
+    [NOTE_MORE_ROUNDS] = "more rounds may tell",
+};
+/* clang-format on */
+
+static const char *budgets_text(struct pool *pool, const struct strings *budgets)
+{
+    struct strings first = {budgets->items, budgets->count - 1};
+    const char *last = budgets->items[budgets->count - 1];
+
+    return text_format(pool, "%s%s%s CPU%s", strings_join(pool, &first, ", "),
+                       first.count ? " and " : "", last,
+                       first.count ? "s" : plural(number_or_nan(last)));
+}
+
+/* A group's budgets, by how the mechanisms fared at each. */
+static const char *standings_text(struct pool *pool, const struct sweep_group *group)
+{
+    static const char *const words[MECHANISMS] = {"pinning", "a weight", "a limit"};
+    struct strings won[MECHANISMS] = {0}, trailed[MECHANISMS] = {0}, open = {0}, clauses = {0};
+
+    FOR_EACH (row, group->rows, group->row_count) {
+        bool is_open = sweep_row_counts(group, row);
+        for (int m = 0; sweep_row_counts(group, row) && m < MECHANISMS; m++) {
+            is_open = is_open && !row->cells[m].versus_best.is_clear;
+            if (row->decided ? m == row->best : row->cells[m].versus_best.is_clear)
+                strings_add(pool, row->decided ? &won[m] : &trailed[m], row->cpus);
+        }
+        if (is_open)
+            strings_add(pool, &open, row->cpus);
+    }
+    for (int m = 0; m < MECHANISMS; m++)
+        if (won[m].count)
+            strings_add(pool, &clauses,
+                        text_format(pool, "%s (%s) did best at %s", mechanism_names[m], words[m],
+                                    budgets_text(pool, &won[m])));
+    for (int m = 0; m < MECHANISMS; m++)
+        if (trailed[m].count)
+            strings_add(pool, &clauses,
+                        text_format(pool, "%s fell behind the best at %s", mechanism_names[m],
+                                    budgets_text(pool, &trailed[m])));
+    if (open.count)
+        strings_add(
+            pool, &clauses,
+            text_format(pool, "no mode was clearly ahead at %s", budgets_text(pool, &open)));
+    return strings_join(pool, &clauses, "; ");
+}
+
+const char *claims_tally_text(struct pool *pool, const size_t *tally)
+{
+    size_t holds = tally[VERDICT_HOLDS], fails = tally[VERDICT_FAILS],
+           open = tally[VERDICT_INCONCLUSIVE],
+           count = holds + fails + open + tally[VERDICT_SKIPPED];
+
+    return text_format(
+        pool, "Of %zu claim%s, %zu hold%s, %zu fail%s, %zu %s inconclusive and %zu skipped.", count,
+        plural((double)count), holds, holds == 1 ? "s" : "", fails, fails == 1 ? "s" : "", open,
+        open == 1 ? "is" : "are", tally[VERDICT_SKIPPED]);
+}
+
+static void set_effect_words(struct pool *pool, const struct finding *f, struct pairs *words)
+{
+    const struct effect *e = f->effect;
+    bool is_speed =
+        f->metric && metric_describe(&f->record->question.descriptors, f->metric).is_speed;
+    const char *ratio = interval_text(pool, &e->worse), *times = ratio;
+    const struct contrast *base = question_base(&f->record->question);
+
+    /* The tables have medians, and a reader will divide them. */
+    if (isfinite(e->worse.high) && fabs(log(e->of_medians / e->worse.value)) > 0.05)
+        times = text_format(pool, "%s, or by the medians %.2f,", ratio, e->of_medians);
+    pairs_set(pool, words, "ratio", ratio);
+    pairs_set(pool, words, "effect",
+              e->worse.logs
+                  ? text_format(pool, "%s times as %s as", times, is_speed ? "slow" : "bad")
+                  : text_format(pool, "%s worse than", ratio));
+    pairs_set(pool, words, "up to", isinf(e->worse.high) ? "" : "up to ");
+    pairs_set(pool, words, "whose", is_speed ? "" : text_join(pool, "'s", " ", f->metric));
+    pairs_set(pool, words, "base",
+              base && question_varies(&f->record->question, base->axis) != VARIES_NEIGHBOR
+                  ? text_format(pool, "with %s %s", base->axis, base->against)
+                  : "alone");
+}
+
+static struct pairs words_of(struct pool *pool, const struct finding *f)
+{
+    static const char *const causes[] = {
+        "", "; the cause is contention: the same work took more CPU time",
+        "; the cause is its own quota, which throttled it", "; the cause is waiting for a CPU"};
+    struct pair plain[] = {
+        {"tenant", f->tenant},
+        {"metric", f->metric},
+        {"quote", f->quote},
+        {"other", f->other},
+        {"path", f->record ? f->record->path : NULL},
+        {"case", f->c ? f->c->name : NULL},
+        {"mode", mechanism_names[f->mechanism]},
+        {"best", mechanism_names[f->best]},
+        {"count", text_format(pool, "%zu", f->count)},
+        {"s", plural((double)f->count)},
+        {"total", text_format(pool, "%zu", f->total)},
+        {"amount", number_rounded(pool, f->amount)},
+        {"exact", number_text(pool, f->amount)},
+        {"whole", text_format(pool, "%.0f", f->amount)},
+        {"cpus", text_format(pool, "%.2f", f->amount)},
+        {"percent", text_format(pool, "%.0f%%", 100 * f->amount)},
+        {"low", number_rounded(pool, f->low)},
+        {"high", number_rounded(pool, f->high)},
+        {"tally", f->tally ? claims_tally_text(pool, f->tally) : NULL},
+        {"cause", causes[f->cause]},
+        {"loan", f->mechanism == MECHANISM_SHARE && f->cause == CAUSE_WAITING
+                     ? ", since alone a weight borrows the idle CPUs"
+                     : ""},
+        {"kept",
+         isnan(f->amount) ? "" : text_format(pool, " jerry still got %.2f CPUs.", f->amount)}};
+    struct pairs words = pairs_copy(pool, &(struct pairs){plain, COUNT(plain)});
+
+    if (f->group) {
+        const char *title = group_title(pool, f->record, f->group);
+        pairs_set(pool, &words, "group", title);
+        pairs_set(pool, &words, "Under",
+                  f->names_group ? text_format(pool, "For %s: under", title) : "Under");
+        pairs_set(pool, &words, "title", metric_title(pool, f->record, f->group->metric));
+        pairs_set(pool, &words, "standings", standings_text(pool, f->group));
+    }
+    if (!f->effect)
+        return words;
+    set_effect_words(pool, f, &words);
+    if (f->c) {
+        struct strings varying = analysis_varying(pool, f->record);
+        pairs_set(pool, &words, "label", case_label(pool, f->record, f->c, &varying));
+        pairs_set(pool, &words, "budget",
+                  budgets_text(pool, &(struct strings){(const char *[]){f->c->budget ?: ""}, 1}));
+    }
+    return words;
+}
+
+const char *finding_text(struct pool *pool, const struct finding *f)
+{
+    SCRATCH_POOL(scratch);
+    char *rest = text_copy(&scratch, sentences[f->kind]);
+    struct pairs words = rest ? words_of(&scratch, f) : (struct pairs){0};
+    struct strings pieces = {0};
+
+    if (f->names_record)
+        strings_add(&scratch, &pieces, text_format(&scratch, "%s: ", f->record->path));
+    while (rest) {
+        strings_add(&scratch, &pieces, strsep(&rest, "{"));
+        strings_add(&scratch, &pieces, pairs_get(&words, strsep(&rest, "}")) ?: "");
+    }
+    return pieces.count ? strings_join(pool, &pieces, "") : NULL;
+}
+
+struct strings findings_text(struct pool *pool, const struct findings *findings)
+{
+    struct strings texts = {0};
+
+    FOR_EACH (finding, findings->items, findings->count)
+        strings_add_once(pool, &texts, finding_text(pool, finding));
+    return texts;
+}

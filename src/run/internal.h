@@ -1,0 +1,33 @@
+#pragma once
+
+#include "cgbench/input.h"
+#include "cgbench/run.h"
+
+enum { STEERING_ROUNDS = 2 }; /* of `size`: rounds 1 and 2; those that confirm come after */
+
+struct case_state {
+    bool *saved;     /* by round: a resumed record has it. NULL if it has none */
+    int64_t planned; /* trials still to run */
+    double seconds;  /* the last trial's length, with set-up; NAN before the first */
+};
+
+/* describe.c: plans for `run->abilities`, and describes the plan in `run->header`. */
+bool run_describe(struct run *run, struct error *err);
+const char *run_command(const struct run *run); /* that repeats it */
+
+/* resume.c */
+bool run_begin_record(struct run *run, struct error *err);
+
+/* The strategies: rounds.c, size.c */
+bool run_rounds(struct run *run, struct error *err);
+bool run_search(struct run *run, struct error *err);
+size_t run_search_trials(const struct run *run);
+bool run_search_has_one_neighbor(const struct record *header);
+
+/* step.c */
+void run_begin(struct run *run);
+bool run_has(const struct run *run, size_t index, int64_t round);
+/* Runs and saves one trial, unless the resumed record has it. Rounds below 1 are not saved. */
+bool run_trial(struct run *run, size_t index, int64_t round, struct error *err);
+/* Stein's second stage: the rounds that a pilot says a series needs, up to the cap. */
+int64_t run_rounds_needed(const struct run *run, struct series pilot);

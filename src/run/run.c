@@ -1,0 +1,95 @@
+/* Takes the host and the folder, and lets the goal's strategy run. */
+#include "internal.h"
+
+#include "cgbench/inspect.h"
+
+#include <signal.h>
+
+static bool check_borrowed(const struct run *run, bool *wants_partition, struct error *err)
+{
+    const struct experiment *x = &run->experiment;
+
+    FOR_EACH (c, x->cases, x->case_count) {
+        FOR_EACH (t, c->tenants, c->tenant_count) {
+            *wants_partition = *wants_partition || t->limits.partition;
+            FOR_EACH (pid, t->pids, t->pid_count)
+                if (!borrow_check(&run->request.layout, *pid, err))
+                    return experiment_blame(x, t, err);
+        }
+    }
+    return true;
+}
+
+static bool take_host(struct run *run, const struct account *account, struct error *err)
+{
+    struct run_request *r = &run->request;
+    struct bench_request request = {.layout = &r->layout,
+                                    .topology = r->topology,
+                                    .account = *account,
+                                    .own_parent = r->own_parent,
+                                    .measures = true,
+                                    .wait = r->wait,
+                                    .on_note = r->on_note};
+    bool wants_partition = false;
+
+    if (!check_borrowed(run, &wants_partition, err))
+        return false;
+    /* A partition cannot be made inside a scope. */
+    if (r->own_parent && !r->topology->foreign &&
+        !(wants_partition && cgroup_enter_top(run->pool, &r->layout)))
+        cgroup_enter_scope(&r->layout, &r->words, cpulist_text(run->pool, &r->topology->arena));
+    /* A closed stdout or a full disk is an error to report, not a death. */
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+    /* The folder is looked at after the wait, during which another run may have written there. */
+    if (!bench_reserve(run->pool, &request, &run->bench, err) ||
+        !(r->resume ? folder_reopen(&run->folder, r->wait, err)
+                    : folder_check_free(&run->folder, err)))
+        return false;
+    doctor_describe(run->pool, r->topology, &r->layout, &run->host);
+    if (!bench_open(run->pool, &run->bench, err))
+        return false;
+
+    const struct nest *nest = &run->bench.nest;
+    const struct hierarchy *cpu = nest_hierarchy(nest, CONTROLLER_CPU);
+    run->abilities =
+        (struct abilities){nest->features,
+                           nest->why_not,
+                           nest_version(nest, CONTROLLER_CPU),
+                           nest_version(nest, CONTROLLER_CPUSET),
+                           cpu ? cgroup_ceiling(run->pool, &cpu->place, NULL) : INFINITY,
+                           nest->cpus};
+    if (!run_describe(run, err))
+        return false;
+    return run->plan.runnable > 0 ||
+           error_host(err, "this host can run none of the cases: %s", run->plan.cases[0].skipped);
+}
+
+double run_trials_expected(const struct run *run)
+{
+    if (run->header.question.goal == GOAL_SIZE)
+        return (double)run_search_trials(run);
+    return (double)run->plan.runnable * (double)(run->experiment.runs + run->experiment.warmup);
+}
+
+bool run_measure(struct run *run, struct error *err)
+{
+    struct account account;
+    struct error later; /* the first failure matters more */
+    bool ok = account_find(run->pool, run->request.user, &account, err);
+
+    run->folder = folder_describe(run->request.out, account_owner(&account));
+    ok = ok && (run->request.resume || folder_check_free(&run->folder, err)) &&
+         take_host(run, &account, err) && run_begin_record(run, err);
+    if (ok) {
+        run->request.on_begin(run);
+        run_begin(run);
+        ok = run->header.question.goal == GOAL_SIZE ? run_search(run, err) : run_rounds(run, err);
+    }
+    if (run->bench.request.topology && !bench_close(&run->bench, ok ? err : &later))
+        ok = false;
+    if (run->is_saved && !folder_sync(&run->folder, INFINITY, ok ? err : &later))
+        ok = false;
+    record_settle(&run->folder.record);
+    return ok;
+}

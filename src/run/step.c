@@ -1,0 +1,117 @@
+/* One trial of a run: progress, run, save. */
+#include "internal.h"
+
+#include <inttypes.h>
+
+void run_begin(struct run *run)
+{
+    const struct record *resumed = &run->folder.record;
+
+    run->states = NEW(run->pool, struct case_state, run->plan.count);
+    run->last_round = STEERING_ROUNDS + MAX(run->experiment.runs, MOST_PRECISION_ROUNDS);
+    for (size_t i = 0; i < run->plan.count; i++)
+        run->states[i].seconds = NAN;
+    for (size_t i = 0; i < resumed->trial_count; i++) {
+        const struct trial_record *trial = &resumed->trials[i];
+        struct case_state *state = &run->states[trial->case_index];
+        state->saved = state->saved ?: NEW(run->pool, bool, (size_t)run->last_round + 1);
+        if (trial->round <= run->last_round)
+            state->saved[trial->round] = true;
+    }
+}
+
+bool run_has(const struct run *run, size_t index, int64_t round)
+{
+    return run->states[index].saved && round >= 1 && round <= run->last_round &&
+           run->states[index].saved[round];
+}
+
+/* A case not yet run takes its guess, scaled by how the guesses have fared so far. */
+static double seconds_left(const struct run *run)
+{
+    double left = 0, guessed = 0, took = 0, known = 0, unknown_guess = 0, unknown = 0;
+
+    for (size_t i = 0; i < run->plan.count; i++) {
+        const struct case_state *s = &run->states[i];
+        double guess = run->plan.cases[i].estimate_s;
+        if (!isnan(s->seconds)) {
+            left += s->seconds * (double)s->planned;
+            guessed += guess;
+            took += s->seconds;
+            known++;
+        } else if (s->planned) {
+            unknown_guess += guess * (double)s->planned;
+            unknown += (double)s->planned;
+        }
+    }
+    if (unknown == 0)
+        return left;
+    if (isnan(unknown_guess))
+        return known > 0 ? left + unknown * took / known : NAN;
+    return left + unknown_guess * (guessed > 0 ? took / guessed : 1);
+}
+
+static void tick(void *context)
+{
+    struct run *run = context;
+    struct progress now = run->progress;
+
+    now.is_tick = true;
+    now.left_s -=
+        fmin((double)(clock_now_ns() - run->trial_start_ns) / SECOND,
+             fmax(run->states[run->current].seconds, run->plan.cases[run->current].estimate_s));
+    run->request.on_progress(&now);
+}
+
+static bool save(struct run *run, const struct trial_result *result, struct error *err)
+{
+    SCRATCH_POOL(pool);
+    const struct record_case *c = &run->header.cases[result->record.case_index];
+
+    if (!folder_add_trial(&run->folder, c, &result->record, err))
+        return false;
+    for (size_t t = 0; t < c->tenant_count; t++)
+        if (result->logs[t].size)
+            folder_add_log(&run->folder, result->record.case_index, c->tenants[t].name,
+                           text_format(&pool, "%s, round %" PRId64, c->name, result->record.round),
+                           result->logs[t].data, result->logs[t].size);
+    return true;
+}
+
+bool run_trial(struct run *run, size_t index, int64_t round, struct error *err)
+{
+    SCRATCH_POOL(pool);
+    struct case_state *state = &run->states[index];
+    struct random stream = random_seeded((uint64_t)run->header.seed, ~(uint64_t)round);
+    struct trial_request request = {.planned = &run->plan.cases[index],
+                                    .parameters = &run->experiment.parameters,
+                                    .seed = random_next(&stream) >> 16,
+                                    .timeout_ns = run->experiment.timeout_ns,
+                                    .sample_ns = run->experiment.sample_ns,
+                                    .on_tick = tick,
+                                    .context = run};
+    struct trial_result result;
+
+    if (run->bench.stop_signal || run_has(run, index, round))
+        return true;
+    run->current = index;
+    run->progress.case_name = run->header.cases[index].name;
+    run->progress.round = round;
+    run->progress.left_s = run->progress.total ? seconds_left(run) : NAN;
+    run->request.on_progress(&run->progress);
+    /* A sync can block, so it goes before the trial that would make it overdue. */
+    if (!folder_sync(&run->folder, isnan(state->seconds) ? INFINITY : 2 * state->seconds, err))
+        return false;
+
+    run->trial_start_ns = clock_now_ns();
+    if (!trial_run(&pool, &run->bench, &request, &result, err))
+        return false;
+    if (!result.finished)
+        return true;
+    state->seconds = (double)(clock_now_ns() - run->trial_start_ns) / SECOND;
+    state->planned -= state->planned > 0;
+    run->progress.done++;
+    result.record.case_index = index;
+    result.record.round = round;
+    return round < 1 || save(run, &result, err);
+}
