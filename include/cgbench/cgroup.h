@@ -57,41 +57,12 @@ struct settings {
     size_t count;
 };
 
-enum counter {
-    COUNTER_USAGE_S,
-    COUNTER_USER_S,
-    COUNTER_SYS_S,
-    COUNTER_PERIODS,
-    COUNTER_THROTTLED_PERIODS,
-    COUNTER_THROTTLED_S,
-    COUNTER_BURSTS,
-    COUNTER_BURST_S,
-    COUNTER_WAIT_S,
-    COUNTER_PRESSURE_S,
-    COUNTER_COUNT
-};
-
-struct counters {
-    double values[COUNTER_COUNT]; /* NAN where the kernel has none */
-};
-
-enum { METER_FILES = 3 };
-
 struct dialect {
     void (*cpu_settings)(struct pool *pool, const struct cpu_limits *limits, struct settings *out);
     double (*read_quota)(struct pool *pool,
                          const char *dir); /* CPUs; INFINITY: none; NAN: unknown */
     const char *weight_file, *quota_file, *no_quota, *burst_file, *granted_cpus_file,
         *granted_mems_file, *threads_file;
-    struct {
-        enum controller controller;
-        const char *name;
-    } meter_files[METER_FILES];
-    struct {
-        int file;
-        const char *key;
-        double unit;
-    } counters[COUNTER_COUNT]; /* unit 0: absent */
 };
 
 const struct dialect *cgroup_dialect(int version);
@@ -99,16 +70,11 @@ const struct dialect *cgroup_dialect(int version);
 struct settings cgroup_settings(struct pool *pool, const struct cpu_limits *limits, int cpu_version,
                                 int cpuset_version);
 
-/* A group's counters, behind kept descriptors. */
-struct meter {
-    const struct dialect *dialect;
-    int fds[METER_FILES];
+/* Where any group's counters are. A directory may be NULL. */
+struct cgroup_dirs {
+    int version;
+    const char *cpu, *cpuacct;
 };
-
-void meter_open(struct meter *meter, int version, const char *cpu_dir, const char *cpuacct_dir);
-/* `wanted` has a bit per counter; files that hold none of them are not read. */
-struct counters meter_read(const struct meter *meter, unsigned wanted);
-void meter_close(struct meter *meter);
 
 /* The nest: the one group, in each hierarchy, under which a run makes all its others. */
 
@@ -199,7 +165,7 @@ size_t group_population(const struct cpu_group *group);
 /* One SIGTERM to each process. Those of `process_group`, unless it is 0, get theirs at one stroke.
  */
 void group_terminate(const struct cpu_group *group, pid_t process_group);
-void group_open_meter(const struct cpu_group *group, struct meter *meter);
+struct cgroup_dirs group_dirs(struct pool *pool, const struct cpu_group *group);
 void group_lift_quota(const struct cpu_group *group);
 /* Succeeds only for a group with no process and no child; nest_empty deals with the rest. */
 bool group_remove(const struct cpu_group *group);

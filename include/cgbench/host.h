@@ -41,33 +41,6 @@ struct host_facts {
 void host_describe(struct pool *pool, const struct topology *topology, struct host_facts *host);
 struct noise *host_add_noise(struct pool *pool, struct host_facts *host, const char *name,
                              const char *finding, const char *fix);
-/* Watches the arena for `window_ns`, and adds steal time and foreign load to the noise. */
-void host_watch_load(struct pool *pool, const struct topology *topology, int64_t window_ns,
-                     struct host_facts *host);
-
-/* Seconds that a CPU has spent, as mpstat counts them; `sys` includes interrupts. */
-struct cpu_times {
-    double user, sys, idle, steal;
-    double wait; /* of all tasks on its run queue */
-};
-
-/* Reads /proc/stat through a kept descriptor. */
-struct load_meter {
-    int fd, wait_fd;
-    struct cpulist cpus;
-    size_t count;
-    char *buffer;
-    size_t size;
-};
-
-void load_meter_open(struct pool *pool, const struct cpulist *cpus, struct load_meter *meter);
-/* Fills one element per CPU, in order of id. */
-void load_meter_read(const struct load_meter *meter, struct cpu_times *times);
-/* Adds `wait`, where the kernel has /proc/schedstat. */
-void load_meter_read_wait(const struct load_meter *meter, struct cpu_times *times);
-void load_meter_close(struct load_meter *meter);
-struct cpu_times cpu_times_between(const struct cpu_times *before, const struct cpu_times *after);
-
 struct hotplug {
     int list_fd, events_fd, lost;
     bool is_primed;

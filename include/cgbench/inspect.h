@@ -1,8 +1,8 @@
 /* What `limits`, `doctor` and `top` find out. */
 #pragma once
 
-#include "cgbench/cgroup.h"
 #include "cgbench/host.h"
+#include "cgbench/probe.h"
 
 struct process_limits {
     double effective_cpus, quota_cpus; /* NAN: unknown, or for the quota none */
@@ -21,6 +21,9 @@ bool limits_inspect(struct pool *pool, const char *sysroot, const char *pid,
 /* The host's facts and noise, with what its cgroups add to them. */
 void doctor_describe(struct pool *pool, const struct topology *topology,
                      const struct cgroup_layout *layout, struct host_facts *host);
+/* Watches the arena for `window_ns`, and adds steal time and foreign load to the noise. */
+void doctor_watch_load(struct pool *pool, const struct topology *topology, int64_t window_ns,
+                       struct host_facts *host);
 /* Sets each feature on a real group and lets a process join it. Those that fail leave
  * nest->features. */
 void doctor_try_features(struct pool *pool, struct nest *nest, const struct topology *topology);
@@ -38,7 +41,7 @@ struct top_snapshot {
     size_t count;
     struct name_index index;
     struct cpulist online;
-    struct cpu_times *times, *shares; /* by CPU: totals, and fractions since the snapshot before */
+    struct counters *times, *shares; /* by CPU: totals, and fractions since the snapshot before */
 };
 
 /* Looks at the group `below` ("" for the top) and its descendants. `before` is NULL the first

@@ -1,8 +1,8 @@
 /* One trial: spawn, gate, watch, tear down. And the bench that trials run on. */
 #pragma once
 
-#include "cgbench/cgroup.h"
 #include "cgbench/plan.h"
+#include "cgbench/probe.h"
 #include "cgbench/results.h"
 
 #include <signal.h>
@@ -36,7 +36,7 @@ struct bench_request {
 struct bench {
     struct bench_request request;
     struct nest nest;
-    struct load_meter load;
+    struct meter load;
     struct hotplug hotplug;
     long *launch_rss_kb; /* shared with the children: their peak before exec, which the kernel keeps
                           */
@@ -47,6 +47,7 @@ struct bench {
     size_t reservation_count;
     struct rlimit files; /* the limit that children get back */
     int stop_signal;     /* 0 until one has come */
+    bool pause_asked;    /* by Ctrl-Z */
 };
 
 /* Takes the CPUs. Until bench_open, a signal ends the program as usual. Call bench_close whether

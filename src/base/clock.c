@@ -25,3 +25,8 @@ void clock_sleep_until(int64_t ns)
     while (clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &until, NULL) == EINTR)
         continue;
 }
+
+int64_t clock_next_step(int64_t due_ns, int64_t step_ns, int64_t now_ns)
+{
+    return due_ns + ((now_ns - due_ns) / step_ns + 1) * step_ns;
+}

@@ -1,9 +1,11 @@
+/* Files and their descriptors. */
 #include "cgbench/base.h"
 
 #include <dirent.h>
 #include <limits.h>
 #include <stdarg.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 char *file_read(struct pool *pool, int dir, const char *path, size_t limit, size_t *size)
@@ -143,4 +145,42 @@ double file_field_number(const char *text, const char *key)
 {
     const char *value = file_field(text, key);
     return value ? strtod(value, NULL) : NAN;
+}
+
+void fd_close(int *fd)
+{
+    int saved = errno;
+
+    if (*fd >= 0)
+        close(*fd);
+    *fd = -1;
+    errno = saved;
+}
+
+static void close_between(unsigned first, unsigned last)
+{
+    if (first > last || syscall(SYS_close_range, first, last, 0) == 0)
+        return;
+    /* Kernels before 5.9 lack close_range. */
+    SCRATCH_POOL(pool);
+    struct strings open_fds = file_list(&pool, "/proc/self/fd", false);
+    for (size_t i = 0; i < open_fds.count; i++) {
+        unsigned long fd = strtoul(open_fds.items[i], NULL, 10);
+        if (fd >= first && fd <= last)
+            close((int)fd);
+    }
+}
+
+void fd_close_others(const int *keep, size_t count)
+{
+    for (int first = 3;;) {
+        int next = INT_MAX;
+        for (size_t i = 0; i < count; i++)
+            if (keep[i] >= first && keep[i] < next)
+                next = keep[i];
+        close_between((unsigned)first, (unsigned)next - 1);
+        if (next == INT_MAX)
+            return;
+        first = next + 1;
+    }
 }

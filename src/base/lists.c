@@ -102,3 +102,33 @@ size_t name_index_find(const struct name_index *index, const char *name)
     const struct name_slot *slot = index->capacity ? find_slot(index, name) : NULL;
     return slot && slot->name ? slot->position : NOT_FOUND;
 }
+
+struct strings text_split(struct pool *pool, const char *text, char separator)
+{
+    struct strings pieces = {0};
+
+    while (text) {
+        const char *end = strchrnul(text, separator);
+        strings_add(pool, &pieces, text_trim(text_slice(pool, text, (size_t)(end - text))));
+        text = *end ? end + 1 : NULL;
+    }
+    return pieces;
+}
+
+struct strings text_split_list(struct pool *pool, const char *text)
+{
+    struct strings values = {0};
+    char *value = NEW(pool, char, strlen(text) + 1), *out = value;
+
+    do {
+        bool is_escape = text_starts(text, "\\,");
+        text += is_escape;
+        if (is_escape || (*text && *text != ',')) {
+            *out++ = *text;
+        } else {
+            strings_add(pool, &values, text_trim(value));
+            value = ++out;
+        }
+    } while (*text++);
+    return values;
+}

@@ -85,33 +85,3 @@ char *text_trim(char *text)
         text[--length] = '\0';
     return text;
 }
-
-struct strings text_split(struct pool *pool, const char *text, char separator)
-{
-    struct strings pieces = {0};
-
-    while (text) {
-        const char *end = strchrnul(text, separator);
-        strings_add(pool, &pieces, text_trim(text_slice(pool, text, (size_t)(end - text))));
-        text = *end ? end + 1 : NULL;
-    }
-    return pieces;
-}
-
-struct strings text_split_list(struct pool *pool, const char *text)
-{
-    struct strings values = {0};
-    char *value = NEW(pool, char, strlen(text) + 1), *out = value;
-
-    do {
-        bool is_escape = text_starts(text, "\\,");
-        text += is_escape;
-        if (is_escape || (*text && *text != ',')) {
-            *out++ = *text;
-        } else {
-            strings_add(pool, &values, text_trim(value));
-            value = ++out;
-        }
-    } while (*text++);
-    return values;
-}

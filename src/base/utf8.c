@@ -1,5 +1,7 @@
 #include "cgbench/base.h"
 
+#include <iconv.h>
+
 size_t utf8_length(const char *text)
 {
     static const uint32_t smallest[] = {0, 0, 0x80, 0x800, 0x10000};
@@ -21,19 +23,6 @@ size_t utf8_length(const char *text)
     return code < smallest[length] || code > 0x10FFFF || excluded ? 0 : length;
 }
 
-static char *put_character(char *out, uint32_t code)
-{
-    if (code < 0x80) {
-        *out = (char)code;
-        return out + 1;
-    }
-    unsigned rest = code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
-    *out++ = (char)((0xFF80U >> rest) | (code >> (6 * rest)));
-    while (rest-- > 0)
-        *out++ = (char)(0x80 | ((code >> (6 * rest)) & 0x3F));
-    return out;
-}
-
 static char *rewrite(struct pool *pool, const char *text, bool blank_controls)
 {
     size_t broken = 0;
@@ -50,7 +39,7 @@ static char *rewrite(struct pool *pool, const char *text, bool blank_controls)
         bool control = first < 0x20 || first == 0x7F ||
                        (length == 2 && first == 0xC2 && (unsigned char)text[1] < 0xA0);
         if (length == 0)
-            out = put_character(out, 0xFFFD);
+            out = stpcpy(out, "\xEF\xBF\xBD");
         else if (control && blank_controls)
             *out++ = ' ';
         else
@@ -70,39 +59,35 @@ char *utf8_printable(struct pool *pool, const char *text)
     return rewrite(pool, text, true);
 }
 
-static char *from_utf16(char *out, const unsigned char *in, size_t size, size_t high_byte)
+/* In UTF-16 a file starts with a mark, or with a character that has a zero byte. */
+static const char *wide_encoding_of(const char *bytes, size_t size)
 {
-    uint32_t lead = 0;
-
-    for (size_t i = 0; i + 1 < size; i += 2) {
-        uint32_t unit = (uint32_t)in[i + high_byte] << 8 | in[i + 1 - high_byte];
-        if (unit >= 0xDC00 && unit < 0xE000)
-            out = put_character(out,
-                                lead ? 0x10000 + ((lead & 0x3FF) << 10 | (unit & 0x3FF)) : 0xFFFD);
-        else if (unit < 0xD800 || unit >= 0xE000)
-            out = put_character(out, unit);
-        lead = unit >= 0xD800 && unit < 0xDC00 ? unit : 0;
-    }
-    return out;
+    if (size >= 2 && (text_starts(bytes, "\xFF\xFE") || (bytes[0] && !bytes[1])))
+        return "UTF-16LE";
+    return size >= 2 && (text_starts(bytes, "\xFE\xFF") || (!bytes[0] && bytes[1])) ? "UTF-16BE"
+                                                                                    : NULL;
 }
 
 char *utf8_decode(struct pool *pool, const char *bytes, size_t size, size_t *decoded_size)
 {
-    const unsigned char *in = (const unsigned char *)bytes;
-    char *text = NEW(pool, char, 2 * size + 1), *out = text;
+    char *in = text_slice(pool, bytes, size), *end = in + size,
+         *text = NEW(pool, char, 2 * size + 1), *out = text;
+    const char *wide = wide_encoding_of(in, size);
+    iconv_t converter = NULL;
 
-    if (size >= 2 && ((in[0] == 0xFF && in[1] == 0xFE) || (in[0] && !in[1]))) {
-        out = from_utf16(out, in, size, 1);
-    } else if (size >= 2 && ((in[0] == 0xFE && in[1] == 0xFF) || (!in[0] && in[1]))) {
-        out = from_utf16(out, in, size, 0);
-    } else {
-        const char *ended = text_slice(pool, bytes, size);
-        for (size_t i = 0; i < size;) {
-            size_t length = utf8_length(ended + i);
-            out = length ? mempcpy(out, ended + i, length) : put_character(out, in[i]);
-            i += length ? length : 1;
+    /* A file in UTF-8 may have had a line added in Latin-1, so that is read byte by byte. */
+    for (size_t length; in < end; in += length) {
+        size_t valid = wide ? 0 : utf8_length(in), left = length = wide ? size : MAX(valid, 1),
+               room = 2 * left;
+        if (valid) {
+            out = mempcpy(out, in, length);
+            continue;
         }
+        converter = converter ?: iconv_open("UTF-8//IGNORE", wide ?: "ISO-8859-1");
+        iconv(converter, &(char *){in}, &left, &out, &room);
     }
+    if (converter)
+        iconv_close(converter);
     while (text_starts(text, "\xEF\xBB\xBF"))
         text += 3;
     *decoded_size = (size_t)(out - text);

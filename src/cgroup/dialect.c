@@ -79,21 +79,6 @@ static const struct dialect v1 = {
     .granted_cpus_file = "cpuset.effective_cpus",
     .granted_mems_file = "cpuset.effective_mems",
     .threads_file = "tasks",
-    .meter_files = {{CONTROLLER_CPUACCT, "cpuacct.usage"},
-                    {CONTROLLER_CPUACCT, "cpuacct.stat"},
-                    {CONTROLLER_CPU, "cpu.stat"}},
-    .counters =
-        {
-            [COUNTER_USAGE_S] = {0, NULL, 1e-9},
-            [COUNTER_USER_S] = {1, "user", 1e-2},
-            [COUNTER_SYS_S] = {1, "system", 1e-2},
-            [COUNTER_PERIODS] = {2, "nr_periods", 1},
-            [COUNTER_THROTTLED_PERIODS] = {2, "nr_throttled", 1},
-            [COUNTER_THROTTLED_S] = {2, "throttled_time", 1e-9},
-            [COUNTER_BURSTS] = {2, "nr_bursts", 1},
-            [COUNTER_BURST_S] = {2, "burst_time", 1e-9},
-            /* Not wait_sum: that is the waiting of the group's entities, not of its threads. */
-        },
 };
 
 static const struct dialect v2 = {
@@ -106,19 +91,6 @@ static const struct dialect v2 = {
     .granted_cpus_file = "cpuset.cpus.effective",
     .granted_mems_file = "cpuset.mems.effective",
     .threads_file = "cgroup.threads",
-    .meter_files = {{CONTROLLER_CPU, "cpu.stat"}, {CONTROLLER_CPU, "cpu.pressure"}},
-    .counters =
-        {
-            [COUNTER_USAGE_S] = {0, "usage_usec", 1e-6},
-            [COUNTER_USER_S] = {0, "user_usec", 1e-6},
-            [COUNTER_SYS_S] = {0, "system_usec", 1e-6},
-            [COUNTER_PERIODS] = {0, "nr_periods", 1},
-            [COUNTER_THROTTLED_PERIODS] = {0, "nr_throttled", 1},
-            [COUNTER_THROTTLED_S] = {0, "throttled_usec", 1e-6},
-            [COUNTER_BURSTS] = {0, "nr_bursts", 1},
-            [COUNTER_BURST_S] = {0, "burst_usec", 1e-6},
-            [COUNTER_PRESSURE_S] = {1, "total=", 1e-6},
-        },
 };
 
 const struct dialect *cgroup_dialect(int version)

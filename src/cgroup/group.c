@@ -92,14 +92,13 @@ bool group_create(const struct cpu_group *group, struct error *err)
     return true;
 }
 
-void group_open_meter(const struct cpu_group *group, struct meter *meter)
+struct cgroup_dirs group_dirs(struct pool *pool, const struct cpu_group *group)
 {
-    SCRATCH_POOL(pool);
     const struct nest *nest = group->nest;
 
-    meter_open(meter, nest_version(nest, CONTROLLER_CPUACCT),
-               group_dir(&pool, group, nest_hierarchy(nest, CONTROLLER_CPU)),
-               group_dir(&pool, group, nest_hierarchy(nest, CONTROLLER_CPUACCT)));
+    return (struct cgroup_dirs){nest_version(nest, CONTROLLER_CPUACCT),
+                                group_dir(pool, group, nest_hierarchy(nest, CONTROLLER_CPU)),
+                                group_dir(pool, group, nest_hierarchy(nest, CONTROLLER_CPUACCT))};
 }
 
 void group_lift_quota(const struct cpu_group *group)

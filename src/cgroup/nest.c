@@ -7,20 +7,6 @@
 #define SUDO_HINT                                                                                  \
     "run with sudo; in a container, /sys/fs/cgroup must be writable (docker run --privileged)"
 
-const struct hierarchy *nest_hierarchy(const struct nest *nest, enum controller controller)
-{
-    for (size_t i = 0; i < nest->count; i++)
-        if (hierarchy_has(&nest->hierarchies[i], controller))
-            return &nest->hierarchies[i];
-    return NULL;
-}
-
-int nest_version(const struct nest *nest, enum controller controller)
-{
-    const struct hierarchy *hierarchy = nest_hierarchy(nest, controller);
-    return hierarchy ? hierarchy->place.version : 0;
-}
-
 /* Whether we may make groups with this controller at `place`; if not, the reason and the fix. */
 static bool is_usable(struct pool *pool, const struct cgroup_place *place,
                       enum controller controller, struct error *err)

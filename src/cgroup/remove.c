@@ -13,12 +13,6 @@
 
 #define PATIENCE_NS (30 * SECOND) /* only uninterruptible sleep outlasts it */
 
-bool nest_name_is_valid(const char *name)
-{
-    const char *id = text_starts(name, NEST_PREFIX) ? name + strlen(NEST_PREFIX) : "";
-    return strlen(id) == NEST_DIGITS && strspn(id, "0123456789abcdef") == NEST_DIGITS;
-}
-
 /* Returns one of the processes signalled, or 0. */
 static pid_t kill_members(const struct hierarchy *hierarchy, const char *dir)
 {

@@ -98,7 +98,7 @@ int doctor_main(struct call *call)
         !call_find_layout(call, &layout) || !try_groups(call, &call->topology, &layout, bench))
         return call_fail(call);
     doctor_describe(call->pool, &call->topology, &layout, &host);
-    host_watch_load(call->pool, &call->topology, WATCH_NS, &host);
+    doctor_watch_load(call->pool, &call->topology, WATCH_NS, &host);
     report_begin(call->pool, "cgbench doctor", &report);
     add_features(&report, &bench->nest);
     add_host(&report, &host);

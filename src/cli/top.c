@@ -5,19 +5,19 @@
 
 enum { BAR_WIDTH = 20, DIGITS_ACROSS = 64, CPU_CELL_WIDTH = 33, OTHER_COLUMNS_WIDTH = 40 };
 
-static const char *bar_text(struct pool *pool, int id, const struct cpu_times *c)
+static const char *bar_text(struct pool *pool, int id, const struct counters *c)
 {
-    double busy = fmax(c->user + c->sys, 0);
-    int user = (int)lround(fmax(c->user, 0) * BAR_WIDTH), all = (int)lround(busy * BAR_WIDTH);
+    double busy = fmax(c->values[COUNTER_USER_S] + c->values[COUNTER_SYS_S], 0);
+    int user = (int)lround(fmax(c->values[COUNTER_USER_S], 0) * BAR_WIDTH),
+        all = (int)lround(busy * BAR_WIDTH);
 
     return text_format(pool, "%3d [%.*s%.*s%*s] %3.0f%%  ", id, user, "####################",
                        all - user, "++++++++++++++++++++", BAR_WIDTH - all, "", 100 * busy);
 }
 
-static const char *digit_text(struct pool *pool, int id, const struct cpu_times *c,
-                              bool starts_line)
+static const char *digit_text(struct pool *pool, int id, const struct counters *c, bool starts_line)
 {
-    int tenths = (int)fmin(fmax(c->user + c->sys, 0) * 10, 9);
+    int tenths = (int)fmin(fmax(c->values[COUNTER_USER_S] + c->values[COUNTER_SYS_S], 0) * 10, 9);
     return starts_line ? text_format(pool, "%4d %d", id, tenths) : text_format(pool, "%d", tenths);
 }
 

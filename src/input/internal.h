@@ -134,9 +134,6 @@ bool key_read(struct draft *d, const struct node_item *item, const char **decide
 bool limits_settle(struct pool *pool, const struct wanted_limits *wanted, struct cpu_limits *limits,
                    const char **culprits, struct error *err);
 
-/* portions.c */
-void portions_settle(struct experiment_case *c);
-
 /* spellings.c. Each takes the tool's settings as words. */
 typedef bool spelling_reader(struct pool *pool, const struct strings *words,
                              struct wanted_limits *wanted, struct error *err);
@@ -149,7 +146,5 @@ bool budgets_choose(struct pool *pool, const struct arena *arena, const char *li
 /* cases.c */
 bool cases_read(const struct scope *scope, const struct node *root);
 
-/* claims.c, figures.c, writeup.c */
-bool claims_read(const struct scope *scope, const struct node *map);
-bool figure_read(const struct scope *scope, const struct node *map);
+/* writeup.c */
 bool writeup_read(const struct scope *scope, const struct node *root);

@@ -3,6 +3,47 @@
 
 #include <ctype.h>
 
+struct range {
+    double smallest, largest;
+};
+
+/* The usual factor, unless the largest would pass `most` or the smallest would not be whole. */
+static int64_t scale(double portion, const struct range *range, double usual, int64_t least,
+                     int64_t most)
+{
+    double factor = usual, smallest = range->smallest, largest = range->largest;
+
+    if (smallest * factor < 10 && fabs(smallest * factor - rint(smallest * factor)) > 1e-9)
+        factor = 10 / smallest;
+    factor = fmax(factor, (double)least / smallest);
+    if (largest * factor > (double)most)
+        factor =
+            largest <= (double)most / 10 ? floor((double)most / largest) : (double)most / largest;
+    return MIN(MAX(llround(portion * factor), least), most);
+}
+
+/* Turns siblings' portions into shares and weights that keep their ratios. */
+static void portions_settle(struct experiment_case *c)
+{
+    SCRATCH_POOL(pool);
+    /* By parent; those without one come last. */
+    struct range *ranges = NEW(&pool, struct range, c->tenant_count + 1);
+
+    FOR_EACH (t, c->tenants, c->tenant_count) {
+        struct range *range = &ranges[MIN(t->parent, c->tenant_count)];
+        if (t->portion > 0 && (range->smallest == 0 || t->portion < range->smallest))
+            range->smallest = t->portion;
+        range->largest = fmax(range->largest, t->portion);
+    }
+    FOR_EACH (t, c->tenants, c->tenant_count) {
+        const struct range *range = &ranges[MIN(t->parent, c->tenant_count)];
+        if (t->portion > 0) {
+            t->limits.shares = scale(t->portion, range, 1000, SHARES_MIN, SHARES_MAX);
+            t->limits.weight = scale(t->portion, range, 100, WEIGHT_MIN, WEIGHT_MAX);
+        }
+    }
+}
+
 enum { LONGEST_TENANT_NAME = 100 };
 
 static int line_of_key(const struct node *map, const char *keys, int fallback)

@@ -87,3 +87,31 @@ void doctor_try_features(struct pool *pool, struct nest *nest, const struct topo
         nest_empty(nest, &ignored); /* what stays is an error when the nest goes */
     }
 }
+
+void doctor_watch_load(struct pool *pool, const struct topology *topology, int64_t window_ns,
+                       struct host_facts *host)
+{
+    struct meter meter;
+    struct counters *times = NEW(pool, struct counters, 2 * topology->count);
+    double busy = 0, steal = 0, seconds = (double)window_ns / SECOND;
+
+    meter_open(pool, &cpus_probe, (struct probe_target){.cpus = &topology->arena}, &meter);
+    meter_read(&meter, 0, times);
+    clock_sleep_until(clock_now_ns() + window_ns);
+    meter_read(&meter, 0, times + meter.count);
+    meter_close(&meter);
+    for (size_t i = 0; i < meter.count; i++) {
+        struct counters spent = counters_between(&times[i], &times[meter.count + i]);
+        busy += (spent.values[COUNTER_USER_S] + spent.values[COUNTER_SYS_S]) / seconds;
+        steal += spent.values[COUNTER_STEAL_S] / seconds;
+    }
+    if (busy > fmax(0.1, 0.02 * (double)meter.count))
+        host_add_noise(
+            pool, host, "foreign_load",
+            text_format(pool, "other processes keep %.2f CPUs busy", busy),
+            "find them with `cgbench top`, then stop them or avoid their CPUs with --within");
+    if (steal > 0.01 * (double)meter.count)
+        host_add_noise(pool, host, "steal",
+                       text_format(pool, "the hypervisor takes %.2f CPUs away", steal),
+                       "use bare metal or dedicated vCPUs; watch it with `vmstat 1`");
+}

@@ -36,9 +36,10 @@ static void visit(const struct walk *w, const char *path)
                               .time_ns = clock_now_ns()};
     struct meter meter;
 
-    meter_open(&meter, usage->version, cpu_dir, dir);
-    group.counters = meter_read(&meter, 1 << COUNTER_USAGE_S | 1 << COUNTER_PERIODS |
-                                            1 << COUNTER_THROTTLED_PERIODS);
+    meter_open(&pool, &group_probe, (struct probe_target){.dirs = {usage->version, cpu_dir, dir}},
+               &meter);
+    meter_read(&meter, 1 << COUNTER_USAGE_S | 1 << COUNTER_PERIODS | 1 << COUNTER_THROTTLED_PERIODS,
+               &group.counters);
     meter_close(&meter);
     group.limit = cpu_dir ? cgroup_dialect(cpu->version)->read_quota(&pool, cpu_dir) : INFINITY;
     add_rates(w, &group);
@@ -61,20 +62,20 @@ static int compare_use(const void *a, const void *b)
 static void read_cpus(struct pool *pool, const struct top_snapshot *before,
                       struct top_snapshot *snapshot)
 {
-    struct load_meter meter;
+    struct meter meter;
 
     snapshot->online =
         before ? before->online : cpulist_of(file_text(pool, "/sys/devices/system/cpu/online"));
-    load_meter_open(pool, &snapshot->online, &meter);
-    snapshot->times = NEW(pool, struct cpu_times, meter.count);
-    snapshot->shares = NEW(pool, struct cpu_times, meter.count);
-    load_meter_read(&meter, snapshot->times);
-    load_meter_close(&meter);
+    meter_open(pool, &cpus_probe, (struct probe_target){.cpus = &snapshot->online}, &meter);
+    snapshot->times = NEW(pool, struct counters, meter.count);
+    snapshot->shares = NEW(pool, struct counters, meter.count);
+    meter_read(&meter, 0, snapshot->times);
+    meter_close(&meter);
     for (size_t i = 0; before && i < meter.count; i++) {
-        struct cpu_times c = cpu_times_between(&before->times[i], &snapshot->times[i]);
-        double whole = fmax(c.user + c.sys + c.idle + c.steal, 0.01);
-        snapshot->shares[i] =
-            (struct cpu_times){c.user / whole, c.sys / whole, c.idle / whole, c.steal / whole, NAN};
+        snapshot->shares[i] = counters_between(&before->times[i], &snapshot->times[i]);
+        double whole = fmax(counters_cpu_time(&snapshot->shares[i]), 0.01);
+        FOR_EACH (value, snapshot->shares[i].values, COUNTER_COUNT)
+            *value /= whole;
     }
 }
 

@@ -48,8 +48,7 @@ bool bench_reserve(struct pool *pool, const struct bench_request *request, struc
                             .signal_fd = -1,
                             .timer_fd = -1,
                             .guard_fd = -1,
-                            .hotplug = {.list_fd = -1, .events_fd = -1},
-                            .load = {.fd = -1, .wait_fd = -1}};
+                            .hotplug = {.list_fd = -1, .events_fd = -1}};
     if (request->topology->foreign) {
         error_input(err, "HWLOC_XMLFILE or HWLOC_SYNTHETIC describes another machine, which is "
                          "only good for planning");
@@ -66,7 +65,8 @@ bool bench_open(struct pool *pool, struct bench *bench, struct error *err)
 
     if (request->measures)
         remove_leftovers(pool, request);
-    load_meter_open(pool, &request->topology->arena, &bench->load);
+    meter_open(pool, &cpus_probe, (struct probe_target){.cpus = &request->topology->arena},
+               &bench->load);
     hotplug_open(&bench->hotplug);
     bench->launch_rss_kb =
         mmap(NULL, sizeof(long), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
@@ -95,7 +95,7 @@ bool bench_close(struct bench *bench, struct error *err)
     fd_close(&bench->scratch_fd);
     fd_close(&bench->signal_fd);
     fd_close(&bench->timer_fd);
-    load_meter_close(&bench->load);
+    meter_close(&bench->load);
     hotplug_close(&bench->hotplug);
     return ok;
 }

@@ -2,7 +2,6 @@
 
 #include "cgbench/trial.h"
 
-#include <poll.h>
 #include <sys/wait.h>
 
 /* A pipe that processes print to. A tenant's helpers have their own, so that a note quotes the
@@ -32,6 +31,7 @@ struct member {
     bool has_daemon;   /* its command has ended, and left others in the group */
     int orphan_status; /* not 0: how one of those has just failed */
     bool ended;        /* its counters are final */
+    bool has_times;    /* the window saw all of its work */
     bool is_removed;
     int64_t end_ns;
     struct counters first, last;
@@ -44,11 +44,12 @@ struct member {
 enum { READ_END, WRITE_END };
 enum phase { PHASE_SETUP, PHASE_WINDOW, PHASE_AFTER };
 
-struct sampler {
-    double *samples; /* a row per moment: the time, then TRACK_VALUES running totals per track */
-    size_t count, capacity, width;
-    int64_t step_ns, due_ns;
-    struct cpu_times *times;
+/* How a trial has fared so far. It only ever moves down this list. */
+enum trial_outcome {
+    TRIAL_GOOD,
+    TRIAL_INVALID, /* on outside evidence; its times are kept, and do not count */
+    TRIAL_FAILED,  /* a tenant failed or timed out; times would pass for fast ones */
+    TRIAL_DROPPED  /* the harness was suspended or stopped; it is not saved */
 };
 
 struct trial {
@@ -65,31 +66,25 @@ struct trial {
     size_t acks_due;
     pid_t helper;
     int helper_status;
-    size_t running_foreground;
-    bool spoiled;   /* a row is not ok, so there is nothing left to measure */
-    bool suspended; /* the harness was stopped: drop the trial, and run it again */
-    bool pause_asked, cut_short;
+    size_t running_foreground, ended_background;
+    struct name_index by_session;
+
+    enum trial_outcome outcome;
     const struct member *culprit; /* the first that failed or timed out */
-    int64_t start_ns, end_ns, now_ns, tick_due_ns, restart_due_ns, armed_ns;
+    int64_t start_ns, end_ns, now_ns, tick_due_ns, restart_due_ns, steady_due_ns, armed_ns;
     int64_t gate_cpu_ns;
     size_t next_checked;
-    struct cpu_times *load; /* at the start, then at the end */
+    struct counters *load; /* at the start, then at the end */
     struct sampler sampler;
-    struct pollfd *polled;
+    int epoll_fd;
 };
 
 #define SHORTEST_FOR_LOAD_NS (200 * MS) /* /proc/stat counts in hundredths of a second */
-enum { ALL_COUNTERS = (1 << COUNTER_COUNT) - 1 };
+enum { WATCHED_SIGNALS, WATCHED_TIMER, WATCHED_ACKS, WATCHED_OUTLETS };
 
 static inline bool trial_goes_on(const struct trial *t)
 {
-    return !t->spoiled && !t->suspended && !t->bench->stop_signal;
-}
-
-/* The first moment after `now_ns` that is a whole number of steps from `due_ns`. */
-static inline int64_t next_step(int64_t due_ns, int64_t step_ns, int64_t now_ns)
-{
-    return due_ns + ((now_ns - due_ns) / step_ns + 1) * step_ns;
+    return t->outcome == TRIAL_GOOD;
 }
 
 /* As a shell gives it. */
@@ -111,9 +106,13 @@ const char *scratch_choose(struct pool *pool);
 bool scratch_create(struct bench *bench, struct error *err);
 void scratch_remove(const char *path);
 
-/* environment.c. `tells_ready`: the child is to acknowledge when it is at full load. */
-char **environment_make(struct pool *pool, const struct trial *t, const struct member *m,
-                        bool builtin, bool tells_ready);
+/* member.c */
+PRINTF(3) void row_note(struct pool *pool, struct row *row, const char *format, ...);
+void member_fail(struct trial *t, struct member *m, enum status status, const char *why);
+void member_end(struct member *m, int64_t now_ns);
+void member_check(struct trial *t, struct member *m);
+void trial_invalidate(struct trial *t, const char *why);
+void trial_check_cpus(struct trial *t);
 
 /* spawn.c */
 enum { EXIT_CANNOT_RUN = 126, EXIT_NOT_FOUND = 127 }; /* as in a shell */
@@ -122,9 +121,7 @@ bool spawn_helper(struct trial *t, struct member *m, const char *line, struct er
 
 /* watch.c: sleeps until something happens or `deadline_ns` comes, and deals with it. */
 void watch_step(struct trial *t, int64_t deadline_ns);
-void watch_end_member(struct member *m, int64_t now_ns);
-void watch_check_member(struct trial *t, struct member *m);
-void watch_check_cpus(struct trial *t);
+bool watch_add(struct trial *t, int fd, size_t which, struct error *err);
 
 /* reap.c */
 void reap_children(struct trial *t);
@@ -140,27 +137,8 @@ void log_close(struct trial *t, struct member *m);
 /* start.c: everything before the gate. */
 bool start_tenants(struct trial *t, struct error *err);
 
-/* ready.c: untimed commands, and waiting for the background. */
-bool ready_prepare(struct trial *t, struct member *m, struct error *err);
-bool ready_await(struct trial *t, struct error *err);
-
-/* window.c */
-void window_measure(struct trial *t);
-
-/* stop.c */
-void stop_politely(struct trial *t);
-bool stop_everything(struct trial *t, struct error *err);
-
-/* sampler.c */
-void sampler_open(struct trial *t);
-void sampler_take(struct trial *t);
-void sampler_finish(struct trial *t, struct timeline *timeline);
-
 /* metrics.c */
 void metrics_collect(struct trial *t, struct member *m, bool wanted);
 
 /* rows.c */
-PRINTF(3) void row_note(struct pool *pool, struct row *row, const char *format, ...);
-void rows_fail(struct trial *t, struct member *m, enum status status, const char *why);
-void rows_invalidate(struct trial *t, const char *why);
 void rows_finish(struct trial *t, struct trial_record *record);

@@ -25,19 +25,20 @@ static void fail_member(struct trial *t, struct member *m, int status)
                           : text_format(t->pool, "exit status %d", WEXITSTATUS(status));
 
     m->row->values[METRIC_EXIT_CODE] = exit_code_of(status);
-    rows_fail(t, m, STATUS_FAILED, said ? text_format(t->pool, "%s: %s", how, said) : how);
+    member_fail(t, m, STATUS_FAILED, said ? text_format(t->pool, "%s: %s", how, said) : how);
     if (m->tenant->background)
-        rows_invalidate(t, text_format(t->pool, "%s died", m->tenant->name));
+        trial_invalidate(t, text_format(t->pool, "%s died", m->tenant->name));
 }
 
 static void on_member_exit(struct trial *t, struct member *m, int status)
 {
     m->pid = 0;
     m->exited_ns = t->now_ns;
+    t->ended_background += m->tenant->background;
     if (t->phase == PHASE_AFTER)
         return;
     if (!m->tenant->background) {
-        watch_end_member(m, t->now_ns);
+        member_end(m, t->now_ns);
         t->running_foreground--;
         m->row->values[METRIC_EXIT_CODE] = exit_code_of(status);
     }
@@ -69,9 +70,14 @@ static void add_usage(struct rusage *total, const struct rusage *more)
 /* One that failed before it could start a session is known by its id. */
 static struct member *member_of(const struct trial *t, pid_t pid, pid_t session)
 {
-    FOR_EACH (m, t->members, t->count)
-        if (m->pid == pid || m->session == session)
-            return m;
+    const pid_t ids[] = {pid, session};
+
+    FOR_EACH (id, ids, COUNT(ids)) {
+        SCRATCH_POOL(pool);
+        size_t at = name_index_find(&t->by_session, text_format(&pool, "%d", *id));
+        if (at != NOT_FOUND && t->members[at].session == *id)
+            return &t->members[at];
+    }
     return NULL;
 }
 
@@ -138,7 +144,7 @@ int64_t reap_restart_background(struct trial *t)
     int64_t next = INT64_MAX;
     struct error why;
 
-    FOR_EACH (m, t->members, t->count) {
+    FOR_EACH (m, t->members, t->ended_background ? t->count : 0) {
         if (t->phase == PHASE_AFTER || !trial_goes_on(t))
             return INT64_MAX;
         if (m->tenant->background && m->session && !m->pid && !m->restart_due_ns)
@@ -147,11 +153,12 @@ int64_t reap_restart_background(struct trial *t)
             next = MIN(next, m->restart_due_ns);
         } else if (m->restart_due_ns) {
             m->restart_due_ns = 0;
+            t->ended_background--;
             m->has_daemon = false;
             m->orphan_status = 0;
             m->row->events[EVENT_RESTARTS]++;
             if (!spawn_member(t, m, false, &why))
-                rows_invalidate(t, why.message);
+                trial_invalidate(t, why.message);
         }
     }
     return next;

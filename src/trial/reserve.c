@@ -2,6 +2,7 @@
  * needs no file, works between users, ends with its holder, and tells a rival who that is. */
 #include "internal.h"
 
+#include <poll.h>
 #include <sys/socket.h>
 #include <sys/un.h>
 #include <unistd.h>

@@ -1,41 +1,9 @@
 /* Turns what was watched into rows. */
 #include "internal.h"
 
-#include <stdarg.h>
-
 enum {
     LAUNCH_SLACK_KB = 512
 }; /* what a child touches on its last steps, and the kernel counts late */
-
-void row_note(struct pool *pool, struct row *row, const char *format, ...)
-{
-    char note[1200];
-    va_list args;
-
-    va_start(args, format);
-    vsnprintf(note, sizeof(note), format, args);
-    va_end(args);
-    row->note = text_join(pool, row->note, "; ", text_copy(pool, note));
-}
-
-void rows_fail(struct trial *t, struct member *m, enum status status, const char *why)
-{
-    m->row->status = status;
-    row_note(t->pool, m->row, "%s", why);
-    t->spoiled = true;
-    t->culprit = t->culprit ? t->culprit : m;
-}
-
-void rows_invalidate(struct trial *t, const char *why)
-{
-    FOR_EACH (m, t->members, t->count) {
-        if (m->row->status == STATUS_OK) {
-            m->row->status = STATUS_INVALID;
-            row_note(t->pool, m->row, "%s", why);
-        }
-    }
-    t->spoiled = true;
-}
 
 void row_describe(struct row *row, const struct planned_tenant *planned, int cpu_version)
 {
@@ -113,14 +81,15 @@ static void fill_load(struct trial *t, struct trial_record *record)
     record->cpu_user = NEW(t->pool, double, count);
     record->cpu_sys = NEW(t->pool, double, count);
     for (size_t i = 0; i < count; i++) {
-        struct cpu_times c = cpu_times_between(&t->load[i], &t->load[count + i]);
-        double whole = fmax(c.user + c.sys + c.idle + c.steal, 0.01);
-        record->cpu_user[i] = number_round(c.user / whole, 3);
-        record->cpu_sys[i] = number_round(c.sys / whole, 3);
+        struct counters spent = counters_between(&t->load[i], &t->load[count + i]);
+        const double *v = spent.values;
+        double whole = fmax(counters_cpu_time(&spent), 0.01);
+        record->cpu_user[i] = number_round(v[COUNTER_USER_S] / whole, 3);
+        record->cpu_sys[i] = number_round(v[COUNTER_SYS_S] / whole, 3);
         /* Idle time is measured, while user and sys are sampled and can fall in step with a
          * quota. */
-        busy += window - c.idle - c.steal;
-        steal += c.steal;
+        busy += window - v[COUNTER_IDLE_S] - v[COUNTER_STEAL_S];
+        steal += v[COUNTER_STEAL_S];
     }
     FOR_EACH (m, t->members, t->count)
         busy -= m->tenant->parent == NOT_FOUND ? m->row->values[METRIC_CPU_S] : 0;
@@ -134,18 +103,17 @@ static void check_accounts(struct trial *t, const struct member *m)
 
     if (!isnan(m->row->values[METRIC_EXIT_CODE]) && m->row->events[EVENT_LEFT_RUNNING] == 0 &&
         reaped > 1.1 * m->last.values[COUNTER_USAGE_S] + 0.1)
-        rows_invalidate(t, text_format(t->pool,
-                                       "a process of %s left its group: it used %.2f s of CPU, and "
-                                       "the group counted %.2f s",
-                                       m->tenant->name, reaped, m->last.values[COUNTER_USAGE_S]));
+        trial_invalidate(t,
+                         text_format(t->pool,
+                                     "a process of %s left its group: it used %.2f s of CPU, and "
+                                     "the group counted %.2f s",
+                                     m->tenant->name, reaped, m->last.values[COUNTER_USAGE_S]));
 }
 
 void rows_finish(struct trial *t, struct trial_record *record)
 {
     FOR_EACH (m, t->members, t->count) {
-        /* A run that failed or was cut short has no time: it would pass for a fast one. */
-        bool measured =
-            t->start_ns && !t->culprit && m->ended && (!t->cut_short || m->tenant->background);
+        bool measured = m->has_times;
         row_describe(m->row, m->planned, nest_version(&t->bench->nest, CONTROLLER_CPU));
         if (measured) {
             fill_times(t, m);
@@ -158,10 +126,10 @@ void rows_finish(struct trial *t, struct trial_record *record)
             row_note(t->pool, m->row, "its log was cut");
     }
     if (t->culprit)
-        rows_invalidate(t, text_format(t->pool, "%s did not finish", t->culprit->tenant->name));
+        trial_invalidate(t, text_format(t->pool, "%s did not finish", t->culprit->tenant->name));
     record->steal_cpus = record->foreign_cpus = NAN;
     record->gate_cpu_s = t->start_ns ? (double)t->gate_cpu_ns / SECOND : NAN;
     if (t->start_ns && t->end_ns - t->start_ns >= SHORTEST_FOR_LOAD_NS)
         fill_load(t, record);
-    sampler_finish(t, &record->timeline);
+    record->timeline = sampler_timeline(t->pool, &t->sampler, t->start_ns);
 }

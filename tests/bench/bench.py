@@ -10,7 +10,7 @@ import tempfile
 import time
 
 sys.path.insert(0, str(pathlib.Path(__file__).parent.parent))
-from support import CGBENCH, lines, median, read, rows, running, words  # noqa: E402
+from support import CGBENCH, ROOT, lines, median, read, rows, running, save, words  # noqa: E402
 
 PEERS = pathlib.Path(CGBENCH).parent / "tests"
 TRUE = "sweep --mode quota --cpus 1 --neighbor none --quiet"
@@ -105,6 +105,31 @@ def scale():
             show("The large report, memory", large[2], None, "MB", 200)
 
 
+def grown(folder, cases, tenants):
+    """A real sweep's record, with so many cases, or so many tenants in each of its cases."""
+    header, begun, *trials = lines(ROOT / "tests/released/1.0.0/sweep")
+
+    def copies(item):
+        return [{**item, "case" if "case" in item else "name": f"{item.get('case', item.get('name'))}/n={n}",
+                 **({"parameters": {**item["parameters"], "n": str(n)}} if "parameters" in item else {}),
+                 "tenants": [{**row, "tenant" if "tenant" in row else "name": f"t{t}"} for t in range(tenants - 1) for row in item["tenants"][:1]]
+                 + item["tenants"]} for n in range(round(cases / len(header["cases"])))]
+    save(folder, [{**header, "parameters": [*header["parameters"], "n"], "cases": [case for item in header["cases"] for case in copies(item)]},
+                  begun, *(trial for item in trials for trial in copies(item))])
+
+
+def growth():
+    for what, command, sizes in (("`report`, 10,000 cases against 1,000", "report {0}", ((1000, 1), (10000, 1))),
+                                 ("`compare`, 4,000 tenants against 400", "compare {0} {0}", ((9, 400), (9, 4000)))):
+        for name, size in zip(("small", "large"), sizes):
+            grown(name, *size)
+        show(what, *in_turns([words(command.format(name)) for name in ("large", "small")], repeats=5, which=1), "s", 12)
+    for count in (3000, 300):
+        pathlib.Path(f"{count}.yaml").write_text(f"tenants: {{a: {{copies: {count}, command: [/bin/true]}}}}")
+    show("CPU time of a trial, 3,000 tenants against 300",
+         *in_turns([words(f"run {count}.yaml --out out --quiet --runs 1") for count in (3000, 300)], repeats=5, which=1), "s", 12)
+
+
 def primes():
     """Both sides have 48 threads with one descriptor table, on one CPU, and their files in one folder."""
     for name, start, end, folder in (("prime", "100010001", "100010200", []), ("prime-private", "1010001", "1010100", ["."])):
@@ -125,6 +150,6 @@ def precision():
 with tempfile.TemporaryDirectory() as folder:
     os.chdir(folder)
     print("| What | cgbench | Peer | Ratio | At most | |\n|---|--:|--:|--:|--:|---|")
-    for part in (trials, accuracy, overhead, scale, primes, precision):
+    for part in (trials, accuracy, overhead, scale, growth, primes, precision):
         if part.__name__ in (sys.argv[1:] or [part.__name__]):
             part()

@@ -94,6 +94,7 @@ def test_a_bad_file_names_the_place_and_the_fix(text, said):
 @pytest.mark.parametrize("encode", [
     lambda text: text.encode("utf-8-sig"), lambda text: text.replace("\n", "\r\n").encode(), lambda text: text.encode("utf-16"),
     lambda text: text.encode("utf-16-be"), lambda text: text.encode("latin-1"), lambda text: f"---\n{text}...\n".encode(),
+    lambda text: text.encode() + "# café\n".encode("latin-1"), lambda text: text.encode("utf-16") + b"\x1a",
     lambda _: json.dumps({"parameters": {"a": ["é"]}, "tenants": {"web": {"workload": "spin", "quota": 0.5}}}, indent="\t").encode(),
 ])
 def test_a_file_reads_the_same_however_it_was_saved(encode):

@@ -1,0 +1,70 @@
+/* What can befall a tenant, and the trial with it. */
+#include "internal.h"
+
+#include <stdarg.h>
+
+void row_note(struct pool *pool, struct row *row, const char *format, ...)
+{
+    char note[1200];
+    va_list args;
+
+    va_start(args, format);
+    vsnprintf(note, sizeof(note), format, args);
+    va_end(args);
+    row->note = text_join(pool, row->note, "; ", text_copy(pool, note));
+}
+
+void member_fail(struct trial *t, struct member *m, enum status status, const char *why)
+{
+    m->row->status = status;
+    row_note(t->pool, m->row, "%s", why);
+    t->outcome = MAX(t->outcome, TRIAL_FAILED);
+    t->culprit = t->culprit ? t->culprit : m;
+}
+
+void trial_invalidate(struct trial *t, const char *why)
+{
+    FOR_EACH (m, t->members, t->count) {
+        if (m->row->status == STATUS_OK) {
+            m->row->status = STATUS_INVALID;
+            row_note(t->pool, m->row, "%s", why);
+        }
+    }
+    t->outcome = MAX(t->outcome, TRIAL_INVALID);
+}
+
+void member_end(struct member *m, int64_t now_ns)
+{
+    if (m->ended)
+        return;
+    m->end_ns = now_ns;
+    meter_read(&m->meter, ALL_COUNTERS, &m->last);
+    m->ended = true;
+}
+
+void member_check(struct trial *t, struct member *m)
+{
+    struct error why;
+    bool left = m->pid && !group_holds(&m->group, m->pid);
+
+    for (size_t i = 0; i < m->tenant->pid_count; i++) {
+        if (kill(m->tenant->pids[i], 0) != 0 && errno == ESRCH)
+            trial_invalidate(t, text_format(t->pool, "process %d, borrowed by %s, died",
+                                            m->tenant->pids[i], m->tenant->name));
+        left = left || !group_holds(&m->group, m->tenant->pids[i]);
+    }
+    if (left)
+        trial_invalidate(t,
+                         text_format(t->pool, "a process of %s left its group", m->tenant->name));
+    if (!group_check(&m->group, m->kept, &why))
+        trial_invalidate(
+            t, text_format(t->pool, "a setting of %s changed: %s", m->tenant->name, why.message));
+}
+
+void trial_check_cpus(struct trial *t)
+{
+    int lost = hotplug_lost_cpu(&t->bench->hotplug, &t->bench->request.topology->arena);
+
+    if (lost >= 0)
+        trial_invalidate(t, text_format(t->pool, "CPU %d went offline", lost));
+}
