@@ -1,6 +1,8 @@
 /* The threads of a workload: starts them, and tells them and their owner when to stop. */
 #pragma once
 
+#include "cgbench/file.h"
+#include "cgbench/units.h"
 #include "cgbench/workload.h"
 
 #include <pthread.h>

@@ -3,6 +3,7 @@
 
 #include "cgbench/cpu_limits.h"
 #include "cgbench/cpulist.h"
+#include "cgbench/text.h"
 
 #include <sys/types.h>
 

@@ -1,7 +1,7 @@
 /* The CPU settings of one group, as plain data. Zero or NULL is "not set". */
 #pragma once
 
-#include "cgbench/base.h"
+#include "cgbench/pool.h"
 
 enum {
     SHARES_MIN = 2,

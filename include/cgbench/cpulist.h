@@ -1,7 +1,7 @@
 /* Sets of CPU or memory node ids, in the kernel's list syntax. */
 #pragma once
 
-#include "cgbench/base.h"
+#include "cgbench/error.h"
 
 enum { CPULIST_MAX = 8192 }; /* the kernel's largest NR_CPUS */
 

@@ -2,7 +2,7 @@
  * if. */
 #pragma once
 
-#include "cgbench/base.h"
+#include "cgbench/error.h"
 
 /* Gives the value of `name` or `name[selector]`; `selector` is NULL for the first. */
 typedef bool expr_lookup(void *context, const char *name, const char *selector, double *value,

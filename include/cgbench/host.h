@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cgbench/cpulist.h"
+#include "cgbench/text.h"
 
 struct topology_cpu {
     int id;    /* the kernel's number */

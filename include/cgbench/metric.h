@@ -1,7 +1,7 @@
 /* What a metric means, as plain data. */
 #pragma once
 
-#include "cgbench/base.h"
+#include "cgbench/error.h"
 
 enum better { BETTER_UNSAID, BETTER_LOWER, BETTER_HIGHER, BETTER_COUNT };
 extern const char *const better_names[BETTER_COUNT];

@@ -1,7 +1,7 @@
 /* Command-line options, driven by a table. */
 #pragma once
 
-#include "cgbench/base.h"
+#include "cgbench/text.h"
 
 struct option_row {
     const char *name;     /* with its dashes */

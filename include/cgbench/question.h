@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cgbench/metric.h"
+#include "cgbench/text.h"
 
 enum role { ROLE_LIMITED, ROLE_MEASURED, ROLE_NEIGHBOR, ROLE_COUNT };
 extern const char *const role_names[ROLE_COUNT];

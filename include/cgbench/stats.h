@@ -1,7 +1,7 @@
 /* Summaries, intervals, a histogram and seeded random numbers. */
 #pragma once
 
-#include "cgbench/base.h"
+#include "cgbench/pool.h"
 
 /* Measurements of one thing. In a paired series NAN marks a round without a value. */
 struct series {

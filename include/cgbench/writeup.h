@@ -2,7 +2,7 @@
  * experiment file into the record. A `measure` is an expression over results: see analysis.h. */
 #pragma once
 
-#include "cgbench/base.h"
+#include "cgbench/text.h"
 
 struct claim {
     const char *name, *text, *measure, *note;

@@ -2,6 +2,7 @@
 
 #include "cgbench/analysis.h"
 #include "cgbench/compare.h"
+#include "cgbench/units.h"
 
 /* The steps of analysis_make, in their order. */
 void summaries_make(struct pool *pool, struct analysis *analysis, size_t asked);

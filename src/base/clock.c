@@ -1,4 +1,4 @@
-#include "cgbench/base.h"
+#include "cgbench/units.h"
 
 #include <time.h>
 

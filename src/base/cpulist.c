@@ -1,4 +1,5 @@
 #include "cgbench/cpulist.h"
+#include "cgbench/text.h"
 
 #include <ctype.h>
 #include <sched.h>

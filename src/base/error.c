@@ -1,4 +1,4 @@
-#include "cgbench/base.h"
+#include "cgbench/text.h"
 
 #include <ctype.h>
 #include <stdarg.h>

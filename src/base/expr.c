@@ -1,4 +1,5 @@
 #include "cgbench/expr.h"
+#include "cgbench/text.h"
 
 #include <ctype.h>
 

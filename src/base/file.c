@@ -1,5 +1,5 @@
 /* Files and their descriptors. */
-#include "cgbench/base.h"
+#include "cgbench/file.h"
 
 #include <dirent.h>
 #include <limits.h>

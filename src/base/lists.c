@@ -1,4 +1,4 @@
-#include "cgbench/base.h"
+#include "cgbench/text.h"
 
 void strings_add(struct pool *pool, struct strings *list, const char *text)
 {

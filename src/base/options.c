@@ -1,4 +1,5 @@
 #include "cgbench/options.h"
+#include "cgbench/units.h"
 
 #include <ctype.h>
 

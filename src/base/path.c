@@ -1,4 +1,4 @@
-#include "cgbench/base.h"
+#include "cgbench/file.h"
 
 #include <sys/stat.h>
 #include <unistd.h>

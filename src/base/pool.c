@@ -1,4 +1,4 @@
-#include "cgbench/base.h"
+#include "cgbench/pool.h"
 
 #include <sys/mman.h>
 

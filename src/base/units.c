@@ -1,5 +1,6 @@
 /* The program never sets LC_NUMERIC, so numbers have a decimal point in every locale. */
-#include "cgbench/base.h"
+#include "cgbench/units.h"
+#include "cgbench/text.h"
 
 #include <inttypes.h>
 #include <strings.h>

@@ -1,4 +1,4 @@
-#include "cgbench/base.h"
+#include "cgbench/text.h"
 
 static const char blanks[] = " \t\r\n";
 

@@ -1,7 +1,9 @@
 #pragma once
 
 #include "cgbench/cgroup.h"
+#include "cgbench/file.h"
 #include "cgbench/owner.h"
+#include "cgbench/units.h"
 
 #define NEST_PREFIX "cgbench-"
 #define EXCLUSIVE_SUFFIX ".exclusive"

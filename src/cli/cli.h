@@ -1,9 +1,11 @@
 #pragma once
 
+#include "cgbench/file.h"
 #include "cgbench/input.h"
 #include "cgbench/inspect.h"
 #include "cgbench/report.h"
 #include "cgbench/run.h"
+#include "cgbench/units.h"
 
 enum exit_status {
     EXIT_DONE,

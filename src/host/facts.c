@@ -1,4 +1,6 @@
+#include "cgbench/file.h"
 #include "cgbench/host.h"
+#include "cgbench/units.h"
 
 #include <sys/utsname.h>
 #include <time.h>

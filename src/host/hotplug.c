@@ -1,5 +1,6 @@
 /* CPUs that go offline. The list shows those that still are; the kernel's events also show those
  * that have come back, but do not reach every container. */
+#include "cgbench/file.h"
 #include "cgbench/host.h"
 
 #include <linux/netlink.h>

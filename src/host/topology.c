@@ -1,3 +1,4 @@
+#include "cgbench/file.h"
 #include "cgbench/host.h"
 
 #include <hwloc.h>

@@ -1,6 +1,8 @@
 /* The top level of an experiment file. */
 #include "internal.h"
 
+#include "cgbench/file.h"
+
 bool experiment_read_file(struct pool *pool, const char *path, const char **text, struct error *err)
 {
     size_t size = 0;

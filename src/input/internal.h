@@ -1,6 +1,7 @@
 #pragma once
 
 #include "cgbench/input.h"
+#include "cgbench/units.h"
 
 /* node.c: a YAML document as a tree. Aliases share nodes. */
 

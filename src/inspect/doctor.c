@@ -1,4 +1,6 @@
+#include "cgbench/file.h"
 #include "cgbench/inspect.h"
+#include "cgbench/units.h"
 
 #include <sys/wait.h>
 #include <unistd.h>

@@ -1,4 +1,6 @@
+#include "cgbench/file.h"
 #include "cgbench/inspect.h"
+#include "cgbench/units.h"
 
 struct walk {
     struct pool *pool;

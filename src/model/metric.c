@@ -1,5 +1,6 @@
 /* The one rule for which way a metric is better. docs/method.md states it. */
 #include "cgbench/metric.h"
+#include "cgbench/text.h"
 
 #include <ctype.h>
 

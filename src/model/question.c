@@ -1,4 +1,5 @@
 #include "cgbench/question.h"
+#include "cgbench/units.h"
 
 const char *const role_names[ROLE_COUNT] = {"limited", "measured", "neighbor"};
 const char *const mechanism_names[MECHANISMS] = {"cpuset", "share", "quota"};

@@ -1,6 +1,7 @@
 #include "internal.h"
 
 #include "cgbench/stats.h"
+#include "cgbench/units.h"
 
 enum { IDLE_SHARES = 3 }; /* the weight that the scheduler gives an idle group */
 

@@ -1,5 +1,7 @@
 /* Each CPU's time, from /proc/stat and, where the kernel has it, /proc/schedstat. */
+#include "cgbench/file.h"
 #include "cgbench/probe.h"
+#include "cgbench/units.h"
 
 #include <unistd.h>
 

@@ -1,5 +1,6 @@
 /* A cgroup's counters. They are read at the very edges of the timed window, where libcgroup would
  * find and open each file anew. */
+#include "cgbench/file.h"
 #include "cgbench/probe.h"
 
 #include <unistd.h>

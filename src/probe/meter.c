@@ -1,3 +1,4 @@
+#include "cgbench/file.h"
 #include "cgbench/probe.h"
 
 bool meter_open(struct pool *pool, const struct probe *probe, struct probe_target target,

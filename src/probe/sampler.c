@@ -1,5 +1,6 @@
 /* Meters over time. Samples are running totals, so a full buffer can drop every other one. */
 #include "cgbench/probe.h"
+#include "cgbench/units.h"
 
 enum { MOST_VALUES = 1 << 20, FEWEST_SAMPLES = 16 };
 

@@ -2,6 +2,7 @@
 
 #include "cgbench/cpulist.h"
 #include "cgbench/report.h"
+#include "cgbench/units.h"
 
 #include <jansson.h>
 

@@ -1,6 +1,8 @@
 #pragma once
 
+#include "cgbench/file.h"
 #include "cgbench/results.h"
+#include "cgbench/units.h"
 
 #include <jansson.h>
 

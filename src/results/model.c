@@ -1,4 +1,5 @@
 #include "cgbench/results.h"
+#include "cgbench/units.h"
 
 const char *const metric_names[METRIC_FIXED] = {
     "exit_code",   "real_s",      "user_s",        "sys_s",    "cpu_s",

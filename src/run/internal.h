@@ -2,6 +2,7 @@
 
 #include "cgbench/input.h"
 #include "cgbench/run.h"
+#include "cgbench/units.h"
 
 enum { STEERING_ROUNDS = 2 }; /* of `size`: rounds 1 and 2; those that confirm come after */
 

@@ -1,4 +1,5 @@
 #include "cgbench/stats.h"
+#include "cgbench/units.h"
 
 struct moments {
     double count, mean, squares;

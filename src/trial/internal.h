@@ -1,6 +1,8 @@
 #pragma once
 
+#include "cgbench/file.h"
 #include "cgbench/trial.h"
+#include "cgbench/units.h"
 
 #include <sys/wait.h>
 

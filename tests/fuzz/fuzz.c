@@ -1,8 +1,10 @@
 /* libFuzzer targets for every parser of ours. Run them with scripts/fuzz. */
+#include "cgbench/file.h"
 #include "cgbench/input.h"
 #include "cgbench/inspect.h"
 #include "cgbench/report.h"
 #include "cgbench/run.h"
+#include "cgbench/units.h"
 
 #include <sys/stat.h>
 

@@ -4,7 +4,7 @@ import re
 import pytest
 from support import ROOT
 
-EVERYWHERE = {"base", "cpulist", "expr", "options", "owner"}
+EVERYWHERE = {"pool", "error", "text", "units", "file", "cpulist", "expr", "options", "owner"}
 MODEL = "cpu_limits experiment metric question workload writeup "
 MAY_USE = {
     "src/base": "", "src/stats": "stats", "src/model": MODEL, "src/host": "host hwloc", "src/cgroup": "cgroup cpu_limits libcgroup",

@@ -4,6 +4,9 @@
 
 #include "check.h"
 
+#include "cgbench/text.h"
+#include "cgbench/units.h"
+
 static struct error err;
 
 TEST(durations_need_a_unit_unless_zero)

@@ -1,6 +1,7 @@
 #include "check.h"
 
 #include "cgbench/metric.h"
+#include "cgbench/text.h"
 
 static void check_all(const char *names, enum better better, bool is_speed)
 {

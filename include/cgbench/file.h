@@ -1,0 +1,30 @@
+/* Paths, files and descriptors. */
+#pragma once
+
+#include "cgbench/text.h"
+
+#include <fcntl.h>
+
+const char *path_below(const char *path, const char *ancestor); /* "" or "/rest"; NULL: not below */
+const char *path_parent(struct pool *pool, const char *path);
+const char *path_find_program(struct pool *pool, const char *name); /* on PATH; or NULL */
+const char *path_temporary(void); /* $TMPDIR if it is absolute, else /tmp */
+
+/* Reads at most `limit` bytes; a longer file fails with EFBIG. Returns NULL and sets errno. */
+char *file_read(struct pool *pool, int dir, const char *path, size_t limit, size_t *size);
+/* The trimmed content of a kernel file, or NULL. */
+PRINTF(2) char *file_text(struct pool *pool, const char *format, ...);
+bool file_write_all(int fd, const void *data, size_t size);
+/* Gives a file new content, whole or not at all. Sets errno. */
+bool file_replace(const char *path, const char *data, size_t size);
+/* One write to an existing kernel file. */
+bool file_put(int dir, const char *path, const char *text);
+/* The names in a directory, sorted; with `only_dirs`, those of its subdirectories. */
+struct strings file_list(struct pool *pool, const char *path, bool only_dirs);
+/* What follows `key` at the start of a line, as in cpu.stat or /proc/PID/status; or NULL. */
+const char *file_field(const char *text, const char *key);
+double file_field_number(const char *text, const char *key);
+void fd_close(int *fd);
+/* Closes every descriptor from 3 up that is not in `keep`. */
+void fd_close_others(const int *keep, size_t count);
+#define SCOPED_FD __attribute__((cleanup(fd_close))) int
