@@ -138,7 +138,7 @@ errors go to stderr. Durations carry a unit: 500us, 100ms, 2s, 1min.
 	For sweep, run, reproduce, size, verify: shows the plan, and runs nothing.
 
 *--emit-experiment*
-	For sweep, reproduce, verify: prints the experiment file, and runs nothing.
+	For sweep, size, reproduce, verify: prints the experiment file, and runs nothing.
 
 *--within* _CPULIST_
 	For sweep, run, reproduce, size, verify, doctor: the arena, such as 2-7

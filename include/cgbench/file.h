@@ -27,4 +27,9 @@ double file_field_number(const char *text, const char *key);
 void fd_close(int *fd);
 /* Closes every descriptor from 3 up that is not in `keep`. */
 void fd_close_others(const int *keep, size_t count);
+/* Descriptors on their way through a socket are in no table, so a fork need not copy them.
+ * `fd_park` closes them, and `fd_fetch` brings back the oldest batch. */
+enum { MOST_PARKED = 128 }; /* at one go */
+bool fd_park(int socket, int *fds, size_t count);
+bool fd_fetch(int socket, int *fds, size_t count);
 #define SCOPED_FD __attribute__((cleanup(fd_close))) int

@@ -28,7 +28,6 @@ bool options_parse(struct pool *pool, const struct option_row *table, size_t row
                    const char *const *words, struct options *options, struct error *err);
 /* The last value given, "" for a switch, or NULL. */
 const char *options_get(const struct options *options, const char *name);
-struct strings options_all(struct pool *pool, const struct options *options, const char *name);
 /* These leave `*value` alone when the option is absent. */
 bool options_integer(const struct options *options, const char *name, int64_t min, int64_t max,
                      int64_t *value, struct error *err);

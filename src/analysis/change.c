@@ -19,7 +19,7 @@ static struct finding count_to_settle(const struct interval *ratio, double margi
     for (size_t count = have + 1; count <= MOST_WORTH_RUNNING; count += 1 + count / 20) {
         double growth = (double)count / (double)have;
         double degrees = ratio->degrees * (double)(count - 1) / fmax((double)have - 1, 1);
-        if (student_quantile(1 - alpha / 2, degrees) * ratio->error / sqrt(growth) < room)
+        if (student_cdf(room * sqrt(growth) / ratio->error, degrees) > 1 - alpha / 2)
             return (struct finding){.kind = NOTE_WOULD_SETTLE, .count = count};
     }
     return (struct finding){.kind = NOTE_TOO_NOISY};

@@ -105,5 +105,7 @@ bool error_unknown(struct error *err, const char *what, const char *name, const 
     if (nearest)
         return error_hint(err, "did you mean \"%s\"?", nearest);
     err->no_guess = true;
-    return count > 0 && error_hint(err, "choose from %s", strings_join(&pool, &names, ", "));
+    if (count > 0)
+        error_hint(err, "choose from %s", strings_join(&pool, &names, ", "));
+    return false;
 }

@@ -4,6 +4,7 @@
 #include <dirent.h>
 #include <limits.h>
 #include <stdarg.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -183,4 +184,36 @@ void fd_close_others(const int *keep, size_t count)
             return;
         first = next + 1;
     }
+}
+
+static bool pass_fds(int socket, int *fds, size_t count, bool sends)
+{
+    _Alignas(struct cmsghdr) char control[CMSG_SPACE(MOST_PARKED * sizeof(int))] = {0};
+    size_t size = count * sizeof(int);
+    struct msghdr message = {.msg_control = control, .msg_controllen = CMSG_SPACE(size)};
+    struct cmsghdr *header = CMSG_FIRSTHDR(&message);
+
+    *header = (struct cmsghdr){
+        .cmsg_len = CMSG_LEN(size), .cmsg_level = SOL_SOCKET, .cmsg_type = SCM_RIGHTS};
+    memcpy(CMSG_DATA(header), fds, size);
+    if ((sends ? sendmsg(socket, &message, MSG_DONTWAIT)
+               : recvmsg(socket, &message, MSG_DONTWAIT | MSG_CMSG_CLOEXEC)) < 0 ||
+        message.msg_flags & MSG_CTRUNC)
+        return false;
+    memcpy(fds, CMSG_DATA(header), size);
+    return true;
+}
+
+bool fd_park(int socket, int *fds, size_t count)
+{
+    if (!pass_fds(socket, fds, count, true))
+        return false;
+    FOR_EACH (fd, fds, count)
+        fd_close(fd);
+    return true;
+}
+
+bool fd_fetch(int socket, int *fds, size_t count)
+{
+    return pass_fds(socket, fds, count, false);
 }

@@ -74,15 +74,6 @@ const char *options_get(const struct options *options, const char *name)
     return NULL;
 }
 
-struct strings options_all(struct pool *pool, const struct options *options, const char *name)
-{
-    struct strings values = {0};
-    for (size_t i = 0; i < options->count; i++)
-        if (text_equal(options->uses[i].row->name, name))
-            strings_add(pool, &values, options->uses[i].value);
-    return values;
-}
-
 bool options_integer(const struct options *options, const char *name, int64_t min, int64_t max,
                      int64_t *value, struct error *err)
 {

@@ -2,11 +2,13 @@
 #include "internal.h"
 
 #include <inttypes.h>
+#include <malloc.h>
 
 void run_begin(struct run *run)
 {
     const struct record *resumed = &run->folder.record;
 
+    malloc_trim(0); /* every fork copies the page tables of what planning has left behind */
     run->states = NEW(run->pool, struct case_state, run->plan.count);
     run->last_round = STEERING_ROUNDS + MAX(run->experiment.runs, MOST_PRECISION_ROUNDS);
     for (size_t i = 0; i < run->plan.count; i++)

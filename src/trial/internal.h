@@ -27,6 +27,7 @@ struct member {
     struct trial_log *log;
     pid_t pid, session; /* pid is 0 once it has been reaped */
     struct outlet outlets[SPEAKERS];
+    size_t speakers; /* those of them that have been opened */
     size_t log_dropped;
     const char *metrics_name;
     int64_t spawned_ns, exited_ns, restart_due_ns;

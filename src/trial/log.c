@@ -33,7 +33,8 @@ bool log_open(struct trial *t, struct member *m, struct error *err)
 {
     const struct account *account = &t->bench->request.account;
 
-    FOR_EACH (outlet, m->outlets, m->tenant->prepare || m->tenant->ready ? SPEAKERS : 1) {
+    m->speakers = m->tenant->prepare || m->tenant->ready ? SPEAKERS : 1;
+    FOR_EACH (outlet, m->outlets, m->speakers) {
         /* /dev/stderr opens the pipe anew, which only its owner may. */
         if (pipe2(outlet->ends, O_CLOEXEC) != 0 ||
             (account->differs && fchown(outlet->ends[WRITE_END], account->uid, account->gid) != 0))

@@ -2,6 +2,7 @@
 #include "internal.h"
 
 #include <sys/epoll.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
 #define READY_PATIENCE_NS (60 * SECOND)
@@ -174,19 +175,61 @@ static void await_acks(struct trial *t)
         watch_step(t, INT64_MAX);
 }
 
+enum { BATCH = MOST_PARKED / (2 * SPEAKERS) };
+
+/* Parks or fetches the pipes of a batch of tenants. They stay watched. */
+static bool move_outlets(int socket, struct member *batch, bool parks)
+{
+    int fds[MOST_PARKED], *places[MOST_PARKED];
+    size_t count = 0;
+
+    FOR_EACH (m, batch, BATCH) {
+        FOR_EACH (outlet, m->outlets, m->speakers) {
+            FOR_EACH (end, outlet->ends, 2) {
+                places[count] = end;
+                fds[count++] = *end;
+            }
+        }
+    }
+    bool ok = (parks ? fd_park : fd_fetch)(socket, fds, count);
+    for (size_t i = 0; ok && i < count; i++)
+        *places[i] = fds[i];
+    return ok;
+}
+
+/* A fork copies every descriptor that we hold, so with many tenants the time would go up with their
+ * square. */
+static bool spawn_all(struct trial *t, struct error *err)
+{
+    int lot[2] = {-1, -1};
+    size_t parked = 0;
+    bool ok = true;
+
+    if (t->count > BATCH)
+        socketpair(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0, lot);
+    FOR_EACH (m, t->members, ok ? t->count : 0) {
+        if (m == t->members + parked + BATCH && move_outlets(lot[WRITE_END], m - BATCH, true))
+            parked += BATCH;
+        ok = (m->speakers || open_channels(t, m, err)) &&
+             (!m->tenant->words.count || spawn_member(t, m, true, err));
+        t->running_foreground += m->pid && !m->tenant->background;
+    }
+    for (size_t i = 0; i < parked; i += BATCH)
+        if (!move_outlets(lot[READ_END], t->members + i, false) && ok)
+            ok = error_host(err,
+                            "cannot keep a pipe open for each of %zu tenants; raise `ulimit -Hn`",
+                            t->count);
+    fd_close(&lot[READ_END]);
+    fd_close(&lot[WRITE_END]);
+    return ok;
+}
+
 static bool spawn_at_gates(struct trial *t, struct error *err)
 {
     if (pipe2(t->acks, O_CLOEXEC) != 0 || pipe2(t->foreground_gate, O_CLOEXEC) != 0 ||
         pipe2(t->background_gate, O_CLOEXEC) != 0)
         return error_system(err, "cannot make the gate");
-    if (!watch_add(t, t->acks[READ_END], WATCHED_ACKS, err))
-        return false;
-    FOR_EACH (m, t->members, t->count) {
-        if (m->tenant->words.count && !spawn_member(t, m, true, err))
-            return false;
-        t->running_foreground += m->pid && !m->tenant->background;
-    }
-    return true;
+    return watch_add(t, t->acks[READ_END], WATCHED_ACKS, err) && spawn_all(t, err);
 }
 
 /* After the forks, so that none has to copy these descriptors. */
@@ -248,7 +291,7 @@ bool start_tenants(struct trial *t, struct error *err)
         return false;
     describe_groups(t);
     FOR_EACH (m, t->members, t->count) {
-        if (!open_channels(t, m, err) || (m->tenant->prepare && !ready_prepare(t, m, err)))
+        if (m->tenant->prepare && !(open_channels(t, m, err) && ready_prepare(t, m, err)))
             return false;
         if (!trial_goes_on(t))
             return true;

@@ -111,3 +111,9 @@ def test_under_sudo_a_built_in_runs_as_the_user(as_sudo, monkeypatch):
     assert "Uid:\t4000\t4000\t4000\t4000" in support.read(f"/proc/{support.read(f'{group}/cgroup.procs').split()[0]}/status")
     run.terminate()
     run.wait()
+
+
+def test_each_of_many_tenants_keeps_its_own_log():
+    experiment("runs: 1\ntenants: {a: {copies: 70, command: 'echo $CGBENCH_METRICS'}, b: {prepare: echo before, command: echo after}}")
+    assert [pathlib.Path(f"out/logs/case1-a-{n + 1}.log").read_text().split("-")[-1] for n in range(70)] == [f"{n}\n" for n in range(70)]
+    assert pathlib.Path("out/logs/case1-b.log").read_text().endswith("before\nafter\n")
