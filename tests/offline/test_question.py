@@ -51,7 +51,7 @@ def test_an_emitted_file_plans_what_its_flags_plan(line):
 @pytest.mark.parametrize("word", ["null", "", " a: b #c", "'\"\\", "é\u2028\x01\n", "\udcff%41", "- [x]"])
 def test_any_word_comes_through_the_emitted_file(word):
     pathlib.Path("x.yaml").write_text(cgbench("sweep --emit-experiment -- echo", word, env=MACHINE).stdout)
-    plans = [cgbench(line, *more, env=MACHINE).stdout for line, *more in (["run x.yaml --dry-run --format csv"], ["sweep --dry-run --format csv -- echo", word])]
+    plans = [cgbench(f"{command} --dry-run --format csv", *more, env=MACHINE).stdout for command, *more in (["run", "x.yaml"], ["sweep", "--", "echo", word])]
     assert table(plans[0]) == table(plans[1]) != []
 
 
