@@ -34,7 +34,7 @@ errors go to stderr. Durations carry a unit: 500us, 100ms, 2s, 1min.
 *report* _dir_...
 	Tables, charts and exports from saved results.
 
-*compare* _old_ _new_
+*compare* _old_... _new_
 	A regression gate.
 
 *doctor*
@@ -101,7 +101,7 @@ errors go to stderr. Durations carry a unit: 500us, 100ms, 2s, 1min.
 
 *--metric* _NAME_
 	For sweep, run, report, compare: what to judge by (p99\_ms, ops, cpus\_used
-	or real\_s).
+	or real\_s). compare also takes slowdown, the cost of jerry.
 
 *--runs* _N_
 	For sweep, run, reproduce, size, verify: rounds (6, or what the
@@ -110,6 +110,19 @@ errors go to stderr. Durations carry a unit: 500us, 100ms, 2s, 1min.
 *--precision* _PERCENT_
 	For sweep, run, reproduce, size, verify: after those, as many more as the
 	noise needs, up to 100.
+
+*--decide* _DURATION_
+	For sweep, run, reproduce, verify: goes on with what is still open, until
+	it is settled or this much time has passed in all. Studies and verify do
+	so by default, unless --runs or --precision is given; 0 switches it off.
+
+*--against* _DIR_
+	For sweep, run, with --decide: a case is open until a regression against
+	this baseline is shown or ruled out. Exits with 0 only when it is ruled out
+	in every case.
+
+*--history*
+	For report: the folders are one host over time, not a fleet.
 
 *--warmup* _N_
 	For sweep, run, reproduce, size, verify: rounds to run first and not record
@@ -202,7 +215,8 @@ errors go to stderr. Durations carry a unit: 500us, 100ms, 2s, 1min.
 	For sweep, run, report, compare: which way is better (told from the metric's name).
 
 *--margin* _PERCENT_
-	For compare: the change that counts (5%).
+	For sweep, run, reproduce, verify, report, compare: the difference that
+	matters (5%).
 
 *--fail-on* _VERDICT_
 	For compare and verify: inconclusive makes an undecided row fail the gate

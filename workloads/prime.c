@@ -13,6 +13,9 @@ enum { PRIMES, READS };
  * of 48 threads gets one. The starts make a prime cost far more than handing it over. */
 enum { PLAIN_START = 20000001, PLAIN_SPAN = 520, READING_START = 60001, READING_SPAN = 350 };
 
+/* As many primes, for --brief, but smaller ones. */
+enum { BRIEF_PLAIN_START = 4000001, BRIEF_READING_START = 7001, BRIEF_READING_SPAN = 280 };
+
 struct prime_settings {
     int64_t start, end;
     bool rewind;
@@ -22,6 +25,7 @@ struct prime_settings {
 static const struct option_row rows[] = {
     OPTION_THREADS("48, or twice the arena if that is more"),
     {"--range", "START:END", "numbers to test, END left out (grows with the arena)", NULL, ~0U},
+    {"--brief", NULL, "smaller numbers, for trials of about 0.3 s", NULL, ~0U},
     {"--rewind", NULL, "read the start of a small file each time, not its end", NULL,
      PRIVATE | SHARED},
     {"--file", "PATH", "the shared file (a private one of its own)", NULL, SHARED},
@@ -56,8 +60,13 @@ static bool configure(const struct options *options, struct workload_config *con
     const char *range = options_get(options, "--range");
     int64_t cpus = MAX(config->arena, 2);
 
-    own->start = plain ? PLAIN_START : READING_START;
-    own->end = own->start + cpus * (plain ? PLAIN_SPAN : READING_SPAN);
+    bool brief = options_get(options, "--brief") != NULL;
+    int64_t plain_start = brief ? BRIEF_PLAIN_START : PLAIN_START,
+            reading_start = brief ? BRIEF_READING_START : READING_START,
+            reading_span = brief ? BRIEF_READING_SPAN : READING_SPAN;
+
+    own->start = plain ? plain_start : reading_start;
+    own->end = own->start + cpus * (plain ? PLAIN_SPAN : reading_span);
     own->rewind = options_get(options, "--rewind") != NULL;
     own->file = options_get(options, "--file");
     if ((range && !parse_range(range, own, err)) ||
@@ -223,6 +232,7 @@ const struct workload prime_workload = {
     .summary = "a prime search by trial division",
     .neighbor = "prime",
     .variant = PLAIN,
+    .sized_by = "--range --brief",
     PRIME_WORKLOAD,
 };
 
@@ -232,6 +242,7 @@ const struct workload prime_private_workload = {
     .neighbor = "prime-private",
     .variant = PRIVATE,
     .revision = 1,
+    .sized_by = "--range --brief",
     PRIME_WORKLOAD,
 };
 
@@ -241,5 +252,6 @@ const struct workload prime_shared_workload = {
     .neighbor = "prime-private",
     .variant = SHARED,
     .revision = 1,
+    .sized_by = "--range --brief",
     PRIME_WORKLOAD,
 };

@@ -3,12 +3,13 @@
 enum { OPS_PER_CPU = 600000, BATCH = 50 };
 
 struct spin_settings {
-    int64_t cpu_time_ns;
+    int64_t cpu_time_ns, ops_per_cpu;
 };
 
 static const struct option_row rows[] = {
     OPTION_THREADS("the arena's size"),
     OPTION_DURATION("until a fixed amount of work is done"),
+    {"--brief", NULL, "a fifth of the usual work", NULL, ~0U},
     {"--cpu-time", "DURATION", "stop each thread once its own CPU clock shows this", NULL, ~0U},
 };
 
@@ -20,10 +21,11 @@ static bool configure(const struct options *options, struct workload_config *con
     if (!crew_configure(options, config->arena, 0, config, err) ||
         !options_duration(options, "--cpu-time", MS, &own->cpu_time_ns, err))
         return false;
+    own->ops_per_cpu = options_get(options, "--brief") ? OPS_PER_CPU / 5 : OPS_PER_CPU;
     if (own->cpu_time_ns)
         config->work_s = (double)own->cpu_time_ns / SECOND * fmax(1, (double)config->threads);
     else if (!config->duration_ns)
-        config->work_s = 0.7 * config->arena;
+        config->work_s = 0.7 * config->arena * (double)own->ops_per_cpu / OPS_PER_CPU;
     return true;
 }
 
@@ -35,7 +37,7 @@ static bool has_work(const struct workload_config *config)
     if (own->cpu_time_ns)
         return clock_thread_cpu_ns() < own->cpu_time_ns;
     return config->loop || config->duration_ns ||
-           atomic_fetch_add(&taken, BATCH) < (int64_t)OPS_PER_CPU * config->arena;
+           atomic_fetch_add(&taken, BATCH) < own->ops_per_cpu * config->arena;
 }
 
 static void spin(struct worker *worker)
@@ -53,6 +55,7 @@ static bool run(const struct workload_config *config, FILE *metrics, struct erro
 
 const struct workload spin_workload = {
     .name = "spin",
+    .sized_by = "--duration --cpu-time --brief",
     .summary = "arithmetic that touches no memory",
     .reports = "ops",
     .options = rows,

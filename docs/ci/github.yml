@@ -18,8 +18,9 @@ jobs:
       - run: test -f /var/lib/cgbench/baseline/results.jsonl
       - run: sudo cgbench doctor --require cpuset,share,quota,burst
       - run: sudo cgbench verify --wait --timeout 5min --out verify
-      - run: sudo cgbench sweep --runs 12 --wait --timeout 5min --out new
-      - run: cgbench compare /var/lib/cgbench/baseline new --fail-on inconclusive --format markdown >> "$GITHUB_STEP_SUMMARY"
+      - run: sudo cgbench sweep --decide 10min --against /var/lib/cgbench/baseline --wait --timeout 5min --out new
+      - if: always()
+        run: cgbench compare /var/lib/cgbench/baseline new --fail-on inconclusive --format markdown >> "$GITHUB_STEP_SUMMARY"
       - if: always()
         uses: actions/upload-artifact@v7
         with:

@@ -12,7 +12,8 @@ measure:
     - test -f /var/lib/cgbench/baseline/results.jsonl
     - sudo cgbench doctor --require cpuset,share,quota,burst
     - sudo cgbench verify --wait --timeout 5min --out "verify/$RUNNER"
-    - sudo cgbench sweep --runs 12 --wait --timeout 5min --out "fleet/$RUNNER"
+    - sudo cgbench sweep --decide 10min --against /var/lib/cgbench/baseline --wait --timeout 5min --out "fleet/$RUNNER"
+  after_script:
     - cgbench compare /var/lib/cgbench/baseline "fleet/$RUNNER" --fail-on inconclusive --format junit --output compare.xml
   artifacts:
     when: always

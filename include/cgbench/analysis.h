@@ -6,15 +6,21 @@
 struct tenant_summary {
     struct spread *metrics; /* by record.metrics */
     size_t metric;          /* the one it is judged by */
-    struct effect slowdown; /* against the same case alone, allowing for partial periods */
+    struct effect slowdown; /* against its base case, as measured */
+    struct effect
+        steady_slowdown; /* the same without a quota's head start: findings rest on this */
     enum cause cause;
-    double quota_error; /* how much too fast partial periods can make it look, as a fraction */
+    double quota_error; /* how much too fast partial periods could make it look at worst, as a
+                           fraction */
+    double head_start;  /* how much they did: the median */
     bool has_gap;       /* cpus_used is off cpus_expected by more than noise explains */
 };
 
 struct case_summary {
     size_t runs, bad;          /* trials that count, and that do not */
     size_t timeouts, failures; /* among those */
+    size_t redone;             /* disturbed trials, which are neither */
+    double seconds;            /* that a trial takes, with set-up */
     struct tenant_summary *tenants;
 };
 
@@ -29,6 +35,15 @@ struct figure_values {
     const char **skipped; /* by row: why this host could not measure it, or NULL */
 };
 
+/* One thing that a run is to settle: a ranking, a claim or a slowdown. */
+struct inquiry {
+    size_t *cases, count;
+    bool is_settled;
+    size_t rounds;        /* that it rests on */
+    double rounds_needed; /* in all, if it is not settled; NAN: unknown */
+    struct finding about; /* has its claim's name as `quote`, or else one of its cases */
+};
+
 struct analysis {
     const struct record *record;
     const char *metric; /* asked for, or NULL */
@@ -41,6 +56,8 @@ struct analysis {
     const struct sizing *winner;    /* of `size`; or NULL */
     bool winner_is_hardest;         /* it had to serve several values of a parameter */
     bool out_of_reach;
+    struct inquiry *inquiries;
+    size_t inquiry_count, contrasts; /* the second counts every pair that can go wrong */
     struct findings findings, warnings;
 };
 
@@ -50,6 +67,8 @@ size_t analysis_most_runs(const struct analysis *analysis); /* of any case */
 double analysis_median(const struct analysis *analysis, size_t case_index, size_t tenant,
                        size_t metric);
 
+/* About how long it would take to settle that; NAN: unknown. */
+double analysis_seconds_needed(const struct analysis *analysis, const struct inquiry *inquiry);
 /* The parameters that differ between cases with trials. */
 struct strings analysis_varying(struct pool *pool, const struct record *record);
 double analysis_neighbor_cpus(const struct analysis *analysis, size_t case_index);
@@ -58,14 +77,20 @@ double analysis_neighbor_cpus(const struct analysis *analysis, size_t case_index
 
 struct sweep_cell {
     size_t case_index, subject; /* NOT_FOUND: this mechanism has no such budget */
-    struct effect versus_best;  /* clear: beaten, beyond noise and partial periods */
+    struct effect versus_best;  /* clear: beaten, beyond noise and not within the margin */
+    bool leads;                 /* it has values, and is not beaten */
 };
+
+enum standing { STANDING_UNDECIDED, STANDING_WINNER, STANDING_TIE, STANDING_COUNT };
+extern const char *const standing_names[STANDING_COUNT];
 
 struct sweep_row {
     const char *cpus;
     struct sweep_cell cells[MECHANISMS];
-    int best;         /* by mean; -1 with under two to compare */
-    bool decided;     /* every other is beaten */
+    int best;               /* by mean; -1 with under two to compare */
+    enum standing standing; /* a tie: every pair of those that lead lies within the margin */
+    size_t rounds;
+    double rounds_needed;
     bool whole_arena; /* so there was no neighbor */
 };
 
@@ -78,9 +103,16 @@ struct sweep_group {
     size_t row_count;
 };
 
-/* Of those series that have values. `lead` is by mechanism: how far it must be ahead to win. */
-void sweep_rank(const struct series *series, enum better better, const double *lead,
-                struct sweep_row *row);
+struct rank_rule {
+    enum better better;
+    double margin;
+    double lead[MECHANISMS]; /* how far each must be ahead to win; INFINITY: it can neither win nor
+                                tie */
+    struct looks looks;
+};
+
+/* Ranks those series that have values. */
+void sweep_rank(const struct series *series, const struct rank_rule *rule, struct sweep_row *row);
 /* Whether the row's ranking is about the group's neighbor. */
 bool sweep_row_counts(const struct sweep_group *group, const struct sweep_row *row);
 double sizing_budget(const struct record *record,

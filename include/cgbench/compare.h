@@ -33,17 +33,15 @@ struct compared {
     double old, new;
     struct interval ratio; /* new to old */
     enum change change;
+    bool is_ruled_out; /* no regression beyond the margin lies in its interval */
     bool fails;
     struct finding note;
-};
-
-struct fact_change {
-    const char *name, *old, *new;
 };
 
 struct comparison {
     struct compared *cells;
     size_t count, tally[CHANGE_COUNT];
+    size_t open; /* inconclusive cells in which a regression is not ruled out */
     bool passes, same_boot;
     double confidence; /* of each interval, after the correction */
     const char *unit;  /* of repetition */
@@ -59,11 +57,37 @@ bool compare_sides(struct pool *pool, const struct compare_request *request,
 void compare_series(struct series old, struct series new, double margin, size_t cells,
                     bool between_hosts, struct compared *cell);
 
+/* The same for a new side that ran until this was settled. */
+void compare_in_looks(struct series old, struct series new, double margin,
+                      const struct looks *looks, struct compared *cell);
+
+/* The cost of the neighbor, as a metric of its own. */
+#define METRIC_SLOWDOWN "slowdown"
+/* How the work of two records differs, or FINDING_NONE. Neither need have trials. */
+struct finding compare_work(const struct record *old, const struct record *new);
+
 struct fleet_row {
     struct compared cell;
     const double *medians; /* by host */
     size_t odd;            /* the host that stands apart, or NOT_FOUND */
 };
+
+/* One host over time. */
+struct history_change {
+    const struct fleet_row *row;
+    struct trend trend; /* between nights; its change is a ratio */
+};
+
+struct history {
+    struct side nights; /* by date */
+    struct fleet_row *rows;
+    struct history_change *changes;
+    size_t row_count, change_count;
+    struct findings findings;
+};
+
+void history_make(struct pool *pool, struct side nights, const char *metric,
+                  struct history *history);
 
 struct fleet_row *fleet_compare(struct pool *pool, struct side hosts, const char *metric,
                                 size_t *count);

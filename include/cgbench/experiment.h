@@ -62,6 +62,7 @@ struct experiment_source {
     const char *text;
     const char *origin;    /* a file name for errors, or NULL */
     const char *preset;    /* or NULL */
+    bool is_built_in;      /* a study, or the checks */
     struct strings sets;   /* NAME=VALUES */
     struct pairs settings; /* top-level keys, as flags give them: they override the file's */
 };
@@ -71,7 +72,7 @@ struct experiment {
     const char *name;
     struct question question;
     int64_t runs, warmup, seed; /* seed -1: none given */
-    int64_t timeout_ns, sample_ns;
+    int64_t timeout_ns, sample_ns, decide_ns;
     double precision;
     struct strings parameters; /* names, in the order of columns */
     struct experiment_case *cases;

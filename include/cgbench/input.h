@@ -18,6 +18,7 @@ struct sweep {
     struct strings workloads, command, neighbors, neighbor_commands, env;
     struct pairs lists;     /* -L */
     struct pairs settings;  /* top-level keys, such as runs */
+    bool is_brief;          /* built-ins do their brief work */
     const char *target;     /* makes it a search: only beside the neighbor, on a grid of budgets */
     const char *resolution; /* the step of that grid */
 };

@@ -48,7 +48,10 @@ struct question {
     size_t contrast_count;
     const char *metric; /* to judge by; NULL: the usual one */
     struct metric_descriptors descriptors;
+    double margin; /* the difference that matters, as a fraction; NAN: unsaid */
 };
+
+#define DEFAULT_MARGIN 0.05
 
 #define NO_NEIGHBOR "none" /* the value that cgbench gives a neighbor's axis for the case alone */
 

@@ -86,6 +86,7 @@ struct check {
     const char *group, *name, *message;
     enum outcome outcome;
     double seconds;
+    const char *status; /* of a gate's cell; or NULL */
 };
 
 /* Everything that a command has to say, ready for any format. */
@@ -155,6 +156,10 @@ void report_comparison(struct pool *pool, const struct compare_request *request,
                        const struct comparison *comparison, struct report *report);
 const char *comparison_headline(struct pool *pool, const struct compare_request *request,
                                 const struct comparison *comparison);
+void report_history(struct pool *pool, const struct history *history, struct report *report);
+/* Adds a gate to a report on its new side. */
+void report_add_gate(struct report *report, const struct compare_request *request,
+                     const struct comparison *comparison);
 void report_sizing(struct pool *pool, const struct analysis *analysis, struct report *report);
 
 /* The columns and rows of trials.csv; a dry run fills in what is known beforehand. */

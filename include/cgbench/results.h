@@ -9,7 +9,9 @@
 enum { RECORD_FORMAT = 1, MOST_METRICS = 4096 };
 #define RECORD_FILE "results.jsonl"
 
-/* Metrics that every row has a place for, in the order of trials.csv. A workload's own follow. */
+/* Metrics that every row has a place for, in the order of trials.csv. A workload's own follow. The
+ * list is closed: a new member would move released columns, and hide a user's metric of its name.
+ */
 enum metric {
     METRIC_EXIT_CODE,
     METRIC_REAL_S,
@@ -57,6 +59,7 @@ enum event {
     EVENT_LEFT_RUNNING,
     EVENT_REJECTED_LINES, /* of $CGBENCH_METRICS */
     EVENT_UNREAD_METRICS,
+    EVENT_DISTURBED,   /* by steal time or foreign load, and so invalid, under --decide */
     EVENT_TIMED_OUT_S, /* it was still running after this long */
     EVENT_COUNT
 };
@@ -111,9 +114,11 @@ struct trial_record {
     const struct row
         *fault;     /* once loaded: the row that tells best why it does not count; or NULL */
     bool timed_out; /* in its window */
+    bool is_redone; /* it was disturbed, and another takes its place */
     double *cpu_user, *cpu_sys; /* each CPU's busy fractions, by id within the arena */
     size_t cpu_count;           /* 0 for a trial too short to tell */
     double steal_cpus, foreign_cpus;
+    double elapsed_s;  /* with set-up; NAN in records of 1.0.0 */
     double gate_cpu_s; /* what opening the gate cost the harness */
     struct timeline timeline;
 };
@@ -152,7 +157,10 @@ struct record_start {
     const char *date, *boot_id;
     int64_t runs;
     double precision;
-    double timeout_s; /* 0: none; NAN: not saved, as by 1.0.0 */
+    double timeout_s;   /* 0: none; NAN: not saved, as by 1.0.0 */
+    double decide_s;    /* above 0: it went on with what was open, for up to so long in all */
+    bool against;       /* what was open was a comparison with a baseline */
+    size_t first_trial; /* once loaded */
     struct pairs host, noise;
     struct strings notes;
 };
@@ -194,9 +202,11 @@ struct record {
     struct strings metrics; /* the fixed ones, then the workloads' own */
     struct sizings sizings; /* of the last search */
     struct name_index case_index, metric_index;
-    size_t metrics_left_out; /* values under names beyond the limit */
-    size_t whole_bytes;      /* up to the end of the last whole line */
-    bool torn, unended;      /* the last line was cut short; or is whole but lacks its newline */
+    bool allows_worst_head_start; /* in slowdowns, so that those of 1.0.0 keep their `cause` */
+    bool is_growing;              /* a run is still adding to it */
+    size_t metrics_left_out;      /* values under names beyond the limit */
+    size_t whole_bytes;           /* up to the end of the last whole line */
+    bool torn, unended; /* the last line was cut short; or is whole but lacks its newline */
 };
 
 /* `path` is a result folder, or the record itself. */
@@ -211,6 +221,10 @@ const struct record_case *record_off_grid(const struct record *record);
 bool record_fills_arena(const struct record *record, const struct record_case *c);
 /* The trials that it would have if every case had all its rounds. */
 size_t record_trials_wanted(const struct record *record);
+/* The start that last ran a trial; one that says nothing if there is none. */
+const struct record_start *record_last_start(const struct record *record);
+/* Whether others took over a tenth of the arena. */
+bool record_is_disturbed(const struct record *record, const struct trial_record *trial);
 size_t record_known(const struct record *record,
                     enum known metric); /* its position, or NOT_FOUND */
 /* Gives each trial its slot, after trials have been added. */

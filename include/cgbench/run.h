@@ -2,7 +2,8 @@
  * calls for. */
 #pragma once
 
-#include "cgbench/series.h"
+#include "cgbench/analysis.h"
+#include "cgbench/compare.h"
 #include "cgbench/trial.h"
 
 enum { MOST_PRECISION_ROUNDS = 100 };
@@ -10,6 +11,7 @@ enum { MOST_PRECISION_ROUNDS = 100 };
 struct progress {
     size_t done, total; /* total 0: not known beforehand */
     double left_s;      /* NAN: not known yet */
+    size_t open, asked; /* under --decide, once the first rounds are in; else 0 */
     const char *case_name;
     int64_t round; /* below 1 while warming up */
     bool is_tick;  /* in the middle of a trial, where nothing may block */
@@ -25,10 +27,12 @@ struct run_request {
     struct strings words;  /* as typed, to start again under systemd */
     struct strings repeat; /* those that repeat the run elsewhere */
     struct strings notes;
+    const struct record *baseline; /* of --against; or NULL */
     const char *out, *user;
     bool resume, wait, own_parent;
     void (*on_note)(const char *note);
     void (*on_begin)(const struct run *run); /* before the first trial */
+    void (*on_estimate)(double seconds);     /* of the whole run, after its first round */
     void (*on_progress)(const struct progress *progress);
 };
 
@@ -47,7 +51,7 @@ struct run {
     /* Of the trials. */
     struct case_state *states;
     struct progress progress;
-    int64_t last_round, trial_start_ns;
+    int64_t last_round, trial_start_ns, begun_ns;
     size_t current;
 };
 
@@ -60,6 +64,9 @@ double run_trials_expected(const struct run *run);
 /* Returns true when a signal stops it: see bench.stop_signal. The folder stays locked until the
  * caller closes it. */
 bool run_measure(struct run *run, struct error *err);
+
+/* The gate of a run with a baseline. */
+struct compare_request run_gate(const struct run *run);
 
 /* The search by itself: the smallest of `steps` budgets that meets a target. `measure` gives fresh
  * values for a step: a few to steer by, or a full set to confirm with. */

@@ -10,6 +10,13 @@ bool metric_find(const struct record *record, const char *name, size_t *metric, 
  * a bad value of unknown size, and for real_s it stands at the limit. */
 struct series metric_series(struct pool *pool, const struct record *record, size_t case_index,
                             size_t tenant, size_t metric);
+/* The same as a long trial would give them: without the head start of a quota, which is the CPU
+ * time that a trial got beyond quota x real. */
+struct series metric_steady_series(struct pool *pool, const struct record *record,
+                                   size_t case_index, size_t tenant, size_t metric);
+double row_head_start(const struct row *row); /* as a fraction of real_s */
+/* How the contrasts of this record, of which there are so many, are to be looked at. */
+struct looks record_looks(const struct record *record, size_t contrasts);
 /* The record's own; else p99_ms where reported, ops or cpus_used in a fixed window, or real_s. */
 size_t metric_default(const struct record *record, size_t case_index, size_t tenant);
 /* The interval of a series' mean; Stein's when --precision chose its length. */
@@ -25,9 +32,12 @@ struct effect {
 
 #define EFFECT_UNKNOWN ((struct effect){INTERVAL_UNKNOWN, NAN, false})
 
-/* `allowance` is a fraction of `base`. The interval shown is at ALPHA, and `alpha` decides. */
+/* `allowance` is a fraction of `base`. */
 struct effect effect_between(struct series series, struct series base, enum better better,
                              double allowance, double alpha);
+
+/* Whether its whole interval is no more than `margin` from no difference. */
+bool effect_is_within(const struct effect *effect, struct series base, double margin);
 
 enum verdict { VERDICT_HOLDS, VERDICT_FAILS, VERDICT_INCONCLUSIVE, VERDICT_SKIPPED, VERDICT_COUNT };
 extern const char *const verdict_names[VERDICT_COUNT];

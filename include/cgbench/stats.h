@@ -52,6 +52,38 @@ struct interval interval_stein(struct series series, size_t pilot, double alpha)
 /* Stein's two stages: the rounds for which a mean is known to within `precision`, from a pilot. */
 double stein_rounds(struct series pilot, double precision, double alpha);
 
+/* Judging data that grows, at looks that are planned in advance. The error rate is spent over all
+ * of them. */
+struct looks {
+    double alpha;       /* two-sided, of one contrast over all its looks */
+    bool is_sequential; /* false: there is one look, at all of the data */
+    double last_share;  /* of `alpha`, for the look when the time is up; 0: it is not up yet */
+};
+
+/* Judges the first `slots` of its series at `alpha`, and tells whether that settles it. */
+typedef bool look_judge(void *context, size_t slots, double alpha);
+/* Looks until one settles it. A slot counts once each series that has any value has one there. The
+ * last call of `judge` is the one to report. */
+bool looks_walk(const struct looks *looks, const struct series *series, size_t count,
+                look_judge *judge, void *context);
+/* For so many contrasts, of which each can go wrong on one side, in a run that was started so
+ * often. */
+struct looks looks_plan(size_t contrasts, size_t starts, bool is_over);
+/* The rounds at which an interval from `count` would come to reach no farther than `room` from its
+ * centre, on the scale of its computation. */
+double looks_rounds_needed(const struct interval *interval, size_t count, double room);
+struct series series_head(struct series series, size_t slots);
+
+struct trend {
+    bool is_step;    /* else a drift */
+    size_t from, to; /* the points between which it happened */
+    double change;
+};
+
+/* Those of at least `least`, in their order. The series has no gap. */
+struct trend *trends_find(struct pool *pool, struct series series, double least, double alpha,
+                          size_t *count);
+
 struct random {
     uint64_t state;
 };

@@ -29,6 +29,8 @@ struct workload {
     const char *name, *summary;
     const char *reports;  /* names of its metrics, between spaces */
     const char *neighbor; /* its default neighbor in a sweep; NULL for spin */
+    const char
+        *sized_by; /* if it takes --brief: the options that set its work instead, between spaces */
     const struct option_row *options;
     size_t option_count;
     unsigned variant; /* which rows of `options` it takes */

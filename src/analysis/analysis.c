@@ -10,12 +10,13 @@ bool analysis_make(struct pool *pool, const struct record *record, const char *m
     if (metric && !metric_find(record, metric, &asked, err))
         return false;
     summaries_make(pool, analysis, asked);
-    for (size_t i = 0; i < record->case_count; i++) {
-        slowdown_find(analysis, i);
-        gaps_find(analysis, i);
-    }
+    FOR_EACH (claim, record->writeup.claims, record->writeup.claim_count)
+        analysis->contrasts += !claim->skipped;
     sweep_arrange(pool, analysis);
     writeup_evaluate(pool, analysis);
+    slowdowns_find(analysis);
+    for (size_t i = 0; i < record->case_count; i++)
+        gaps_find(analysis, i);
     sizing_pick_winner(analysis);
     findings_collect(analysis);
     warnings_collect(analysis);

@@ -28,6 +28,20 @@ static struct finding case_difference(const struct record_case *a, const struct 
     return (struct finding){0};
 }
 
+struct finding compare_work(const struct record *old, const struct record *new)
+{
+    FOR_EACH (c, new->cases, new->case_count) {
+        size_t at = name_index_find(&old->case_index, c->name);
+        struct finding f = case_difference(at == NOT_FOUND ? NULL : &old->cases[at], c);
+        if (at == NOT_FOUND && !c->skipped)
+            f.kind = WARNING_NEW_CASES;
+        f.c = c;
+        if (f.kind)
+            return f;
+    }
+    return (struct finding){0};
+}
+
 static struct finding count_difference(const struct compare_request *request,
                                        const struct compared *cell)
 {
@@ -93,8 +107,12 @@ static void warn_of_new_cases(struct pool *pool, const struct compare_request *r
     const struct compared *fresh = side_list_cells(pool, request->new, request->metric, &count);
 
     FOR_EACH (cell, fresh, count) {
-        const struct record_case *old = side_find_case(request->old.records, cell);
-        if (!old || record_find_tenant(old, cell->tenant) == NOT_FOUND) {
+        bool is_gated = false;
+        FOR_EACH (record, request->old.records, request->old.count) {
+            const struct record_case *old = side_find_case(record, cell);
+            is_gated = is_gated || (old && record_find_tenant(old, cell->tenant) != NOT_FOUND);
+        }
+        if (!is_gated) {
             FINDINGS_ADD(out, WARNING_NEW_CASES, .c = cell->c);
             return;
         }
@@ -110,25 +128,36 @@ static const char *facts_of(struct pool *pool, struct side side, const char *nam
     return strings_join(pool, &values, ", ");
 }
 
+struct fact_change *facts_changed(struct pool *pool, struct side old, struct side new,
+                                  size_t *count)
+{
+    const struct record *both[] = {old.records, new.records};
+    struct fact_change *changes = NULL;
+
+    FOR_EACH (record, both, COUNT(both)) {
+        struct pairs facts =
+            *record && (*record)->start_count ? (*record)->starts->host : (struct pairs){0};
+        FOR_EACH (fact, facts.items, facts.count) {
+            struct fact_change change = {fact->name, facts_of(pool, old, fact->name),
+                                         facts_of(pool, new, fact->name)};
+            if (!text_equal(change.old, change.new) &&
+                !text_equal(fact->name, "cpu_mhz") && /* that is of the moment */
+                !name_lookup(fact->name, changes, *count, sizeof(change)))
+                *PUSH(pool, changes, *count) = change;
+        }
+    }
+    return changes;
+}
+
 static void list_hosts(struct pool *pool, const struct compare_request *request,
                        struct comparison *out)
 {
-    const struct record *a = request->old.records, *b = request->new.records, *both[] = {a, b};
+    const struct record *a = request->old.records, *b = request->new.records;
 
-    FOR_EACH (record, both, COUNT(both)) {
-        FOR_EACH (fact, (*record)->start_count ? (*record)->starts->host.items : NULL,
-                  (*record)->starts->host.count) {
-            struct fact_change change = {fact->name, facts_of(pool, request->old, fact->name),
-                                         facts_of(pool, request->new, fact->name)};
-            if (!text_equal(change.old, change.new) &&
-                !text_equal(fact->name, "cpu_mhz") && /* that is of the moment */
-                !name_lookup(fact->name, out->host_changes, out->host_change_count, sizeof(change)))
-                *PUSH(pool, out->host_changes, out->host_change_count) = change;
-        }
-    }
+    out->host_changes = facts_changed(pool, request->old, request->new, &out->host_change_count);
     out->kernel = (struct fact_change){"kernel", facts_of(pool, request->old, "kernel"),
                                        facts_of(pool, request->new, "kernel")};
-    out->same_boot = request->old.count + request->new.count == 2 && a->start_count &&
+    out->same_boot = a && b && request->old.count + request->new.count == 2 && a->start_count &&
                      b->start_count &&
                      a->starts->boot_id &&text_equal(a->starts->boot_id, b->starts->boot_id);
 }

@@ -25,11 +25,10 @@ static struct finding count_to_settle(const struct interval *ratio, double margi
     return (struct finding){.kind = NOTE_TOO_NOISY};
 }
 
-void compare_series(struct series old, struct series new, double margin, size_t cells,
-                    bool between_hosts, struct compared *cell)
+static void compare_at(struct series old, struct series new, double margin, double alpha,
+                       bool between_hosts, struct compared *cell)
 {
     struct spread before = series_spread(old), after = series_spread(new);
-    double alpha = ALPHA / (double)cells; /* Bonferroni */
     struct interval change = between_hosts && (before.count == 1 || after.count == 1)
                                  ? interval_lone(new, old, alpha)
                                  : interval_welch(new, old, alpha);
@@ -39,6 +38,8 @@ void compare_series(struct series old, struct series new, double margin, size_t 
     cell->old = before.median;
     cell->new = after.median;
     cell->ratio = change;
+    cell->note = (struct finding){0};
+    cell->is_ruled_out = cell->better == BETTER_HIGHER ? change.low >= below : change.high <= above;
     /* A metric that can be zero is judged by its difference, and shown against the old mean. */
     if (!change.logs) {
         cell->ratio.value = base > 0 ? 1 + change.value / base : NAN;
@@ -55,12 +56,43 @@ void compare_series(struct series old, struct series new, double margin, size_t 
     else
         cell->change =
             change.low >= below && change.high <= above ? CHANGE_SAME : CHANGE_INCONCLUSIVE;
-    if (cell->change == CHANGE_INCONCLUSIVE && change.logs) {
+    if (cell->change == CHANGE_INCONCLUSIVE && cell->is_ruled_out && change.logs) {
+        cell->note.kind = NOTE_RULED_OUT;
+    } else if (cell->change == CHANGE_INCONCLUSIVE && change.logs) {
         cell->note = before.count == 0
                          ? (struct finding){.kind = NOTE_NO_OLD_VALUE}
                          : count_to_settle(&change, margin, alpha, MIN(before.count, after.count));
         cell->note.quote = between_hosts ? "results" : "rounds";
     }
+}
+
+void compare_series(struct series old, struct series new, double margin, size_t cells,
+                    bool between_hosts, struct compared *cell)
+{
+    compare_at(old, new, margin, ALPHA / (double)cells, between_hosts, cell); /* Bonferroni */
+}
+
+struct watched {
+    struct series old, new;
+    double margin;
+    struct compared *cell;
+};
+
+static bool look(void *context, size_t slots, double alpha)
+{
+    const struct watched *w = context;
+
+    compare_at(w->old, series_head(w->new, slots), w->margin, alpha, false, w->cell);
+    return w->cell->is_ruled_out || w->cell->change == CHANGE_REGRESSED;
+}
+
+void compare_in_looks(struct series old, struct series new, double margin,
+                      const struct looks *looks, struct compared *cell)
+{
+    if (looks_walk(looks, &new, 1, look, &(struct watched){old, new, margin, cell}))
+        return;
+    cell->change = CHANGE_INCONCLUSIVE;
+    cell->is_ruled_out = false;
 }
 
 static bool regresses(struct series old, struct series new, double margin, size_t looks,
@@ -104,11 +136,13 @@ void change_look_for_outliers(const struct compare_request *request, size_t cell
                                           side_find_series(&pool, new, cell, cell->metric),
                                           request->margin, cells, false, *cell);
         if (request->new.count > 1 && is_beyond_prediction(request, h, cells, cell)) {
+            cell->is_ruled_out = false;
             cell->change = CHANGE_REGRESSED;
             cell->note = (struct finding){
                 .kind = NOTE_OUTLIER, .record = new, .amount = side_median(new, cell)};
         } else if (against_each) {
             cell->change = CHANGE_INCONCLUSIVE;
+            cell->is_ruled_out = false;
             is_suspect[h] = true;
         }
     }

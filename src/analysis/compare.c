@@ -43,9 +43,13 @@ static void judge_cell(const struct compare_request *request, size_t cells, stru
     bool between_hosts = request->old.count > 1 || request->new.count > 1;
 
     cell->better = direction_of(request, cell->metric);
-    compare_series(side_sample_of(&pool, request->old, cell, between_hosts),
-                   side_sample_of(&pool, request->new, cell, between_hosts), request->margin, cells,
-                   between_hosts, cell);
+    struct series before = side_sample_of(&pool, request->old, cell, between_hosts),
+                  after = side_sample_of(&pool, request->new, cell, between_hosts);
+    struct looks looks = record_looks(request->new.records, cells);
+    if (!between_hosts && record_last_start(request->new.records)->against)
+        compare_in_looks(before, after, request->margin, &looks, cell);
+    else
+        compare_series(before, after, request->margin, cells, between_hosts, cell);
     if (!between_hosts) {
         cell->old = side_median(request->old.records, cell);
         cell->new = side_median(request->new.records, cell);
@@ -54,6 +58,7 @@ static void judge_cell(const struct compare_request *request, size_t cells, stru
         struct finding why = why_missing(new, cell);
         if (why.kind) {
             cell->change = CHANGE_MISSING;
+            cell->is_ruled_out = false;
             cell->note = why;
             cell->ratio = INTERVAL_UNKNOWN;
             return;
@@ -85,7 +90,8 @@ static bool list_cells(struct pool *pool, const struct compare_request *request,
     size_t metric = 0, listed = 0, good = 0;
 
     comparison->cells = side_list_cells(pool, request->old, request->metric, &listed);
-    if (request->metric && !metric_find(request->old.records, request->metric, &metric, err))
+    if (request->metric && !text_equal(request->metric, METRIC_SLOWDOWN) &&
+        !metric_find(request->old.records, request->metric, &metric, err))
         return false;
     /* A metric that was asked for need not apply to every case. */
     FOR_EACH (cell, comparison->cells, listed) {
@@ -121,8 +127,10 @@ bool compare_sides(struct pool *pool, const struct compare_request *request,
     comparison->confidence = 1 - ALPHA / (double)comparison->count;
     FOR_EACH (cell, comparison->cells, comparison->count) {
         judge_cell(request, comparison->count, cell, is_suspect);
+        bool is_open = cell->change == CHANGE_INCONCLUSIVE && !cell->is_ruled_out;
+        comparison->open += is_open;
         cell->fails = cell->change == CHANGE_REGRESSED || cell->change == CHANGE_MISSING ||
-                      (cell->change == CHANGE_INCONCLUSIVE && request->is_strict);
+                      (is_open && request->is_strict);
         comparison->passes = comparison->passes && !cell->fails;
         comparison->tally[cell->change]++;
     }
@@ -131,7 +139,7 @@ bool compare_sides(struct pool *pool, const struct compare_request *request,
         if (is_suspect[h])
             FINDINGS_ADD(&comparison->warnings, WARNING_BAD_HOST,
                          .record = &request->new.records[h]);
-    if (comparison->tally[CHANGE_INCONCLUSIVE] == comparison->count)
+    if (comparison->open == comparison->count)
         FINDINGS_ADD(&comparison->warnings,
                      request->is_strict ? WARNING_NOTHING_DECIDED : WARNING_NOTHING_DECIDED_LAX,
                      .quote = between_hosts ? "results" : "--runs");

@@ -1,7 +1,13 @@
 /* What the results show. Each finding needs an interval that supports it. */
 #include "internal.h"
 
-enum { MOST_GROUPS = 4, MOST_SLOWDOWNS = 5, FEWEST_TO_PUBLISH = 3 };
+enum {
+    MOST_GROUPS = 4,
+    MOST_SLOWDOWNS = 5,
+    MOST_OPEN = 5,
+    FEWEST_TO_PUBLISH = 3,
+    LONGEST_WAIT_S = 6 * 3600
+};
 #define VAGUE 1.25 /* an interval that reaches this far does not show that there is no cost */
 
 /* A rise from zero is worse than any ratio. */
@@ -50,17 +56,19 @@ static struct finding find_cost(const struct analysis *a, const struct sweep_gro
             continue;
         const struct tenant_summary *s = &a->cases[index].tenants[row->cells[mechanism].subject];
         f.count += a->cases[index].failures;
-        if (s->slowdown.is_clear && is_worse(&s->slowdown, f.effect)) {
-            f.effect = &s->slowdown;
+        if (s->steady_slowdown.is_clear && is_worse(&s->steady_slowdown, f.effect)) {
+            f.effect = &s->steady_slowdown;
             f.cause = s->cause;
             f.c = &a->record->cases[index];
             f.amount = analysis_neighbor_cpus(a, index);
         }
-        if (!s->slowdown.worse.logs)
+        if (!s->steady_slowdown.worse.logs)
             continue;
-        bound = fmax(bound, s->slowdown.worse.high);
-        doubtful = s->slowdown.worse.low > 1 ? &s->slowdown : doubtful;
-        helped = s->slowdown.worse.high < 1 && s->slowdown.of_medians < 1 ? &s->slowdown : helped;
+        bound = fmax(bound, s->steady_slowdown.worse.high);
+        doubtful = s->steady_slowdown.worse.low > 1 ? &s->steady_slowdown : doubtful;
+        helped = s->steady_slowdown.worse.high < 1 && s->steady_slowdown.of_medians < 1
+                     ? &s->steady_slowdown
+                     : helped;
     }
     if (f.effect || f.count) {
         f.kind = f.effect ? FINDING_COST : FINDING_COST_FAILED;
@@ -111,14 +119,14 @@ static void find_in_cases(struct analysis *a)
         for (size_t t = 0; t < record->cases[i].tenant_count; t++) {
             const struct tenant_summary *s = &a->cases[i].tenants[t];
             /* A cause is named only for a slowdown worth naming; some can have none. */
-            if (s->slowdown.is_clear &&
-                (s->cause || a->cases[i].timeouts || !s->slowdown.worse.logs ||
+            if (s->steady_slowdown.is_clear &&
+                (s->cause || a->cases[i].timeouts || !s->steady_slowdown.worse.logs ||
                  !metric_of(record, s->metric).is_speed) &&
                 slowdowns++ < MOST_SLOWDOWNS)
                 FINDINGS_ADD(&a->findings, FINDING_SLOWED, .record = record, .c = &record->cases[i],
                              .tenant = record->cases[i].tenants[t].name,
-                             .metric = record->metrics.items[s->metric], .effect = &s->slowdown,
-                             .cause = s->cause);
+                             .metric = record->metrics.items[s->metric],
+                             .effect = &s->steady_slowdown, .cause = s->cause);
             gaps += s->has_gap;
             expected += s->metrics[METRIC_CPUS_EXPECTED].count > 0;
             farthest = fmax(farthest, fabs(s->metrics[METRIC_CPUS_USED].median -
@@ -128,6 +136,38 @@ static void find_in_cases(struct analysis *a)
     if (gaps || expected)
         FINDINGS_ADD(&a->findings, gaps ? FINDING_GAPS : FINDING_NO_GAPS, .count = gaps,
                      .amount = farthest);
+}
+
+/* What stood in the way of each open inquiry. A plain run only offers the command that would go on.
+ */
+static void find_obstacles(struct analysis *a)
+{
+    size_t open = 0;
+
+    FOR_EACH (inquiry, a->inquiries, a->inquiry_count) {
+        struct finding f = inquiry->about;
+        size_t trials = 0, bad = 0, redone = 0;
+        if (inquiry->is_settled || open++ >= MOST_OPEN)
+            continue;
+        FOR_EACH (index, inquiry->cases, inquiry->count) {
+            trials += a->record->cases[*index].trial_count;
+            bad += a->cases[*index].bad;
+            redone += a->cases[*index].redone;
+        }
+        f.record = a->record;
+        f.amount = analysis_seconds_needed(a, inquiry);
+        f.count = bad ?: redone;
+        f.total = trials;
+        if (bad || 4 * redone > trials)
+            f.kind = bad ? FINDING_OPEN_FAULTS : FINDING_OPEN_DISTURBED;
+        else if (isnan(f.amount) || inquiry->rounds < FEWEST_TO_PUBLISH)
+            f.kind = FINDING_OPEN_FEW;
+        else
+            f.kind = f.amount > LONGEST_WAIT_S ? FINDING_OPEN_TOO_CLOSE : FINDING_OPEN_NOISE;
+        *PUSH(a->findings.pool, a->findings.items, a->findings.count) = f;
+    }
+    if (open > MOST_OPEN)
+        FINDINGS_ADD(&a->findings, FINDING_MORE_OPEN, .count = open - MOST_OPEN);
 }
 
 void findings_collect(struct analysis *a)
@@ -150,4 +190,6 @@ void findings_collect(struct analysis *a)
         find_in_sweep(a);
     else if (!writeup->claim_count)
         find_in_cases(a);
+    if (record_last_start(a->record)->decide_s > 0 && !record_last_start(a->record)->against)
+        find_obstacles(a);
 }

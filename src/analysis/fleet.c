@@ -9,8 +9,9 @@ static size_t find_odd(struct side hosts, const struct compared *cell, const dou
 {
     SCRATCH_POOL(pool);
     struct spread all = series_spread(SERIES(medians, hosts.count));
-    double extreme = all.max / all.median > all.median / all.min ? all.max : all.min,
-           least = INFINITY, most = 0;
+    bool is_high = all.min > 0 ? all.max / all.median > all.median / all.min
+                               : all.max - all.median > all.median - all.min;
+    double extreme = is_high ? all.max : all.min, least = INFINITY, most = -INFINITY;
     size_t odd = 0;
 
     if (all.count < 3)
@@ -29,6 +30,8 @@ static size_t find_odd(struct side hosts, const struct compared *cell, const dou
         least = fmin(least, medians[i]);
         most = fmax(most, medians[i]);
     }
+    if (all.min <= 0)
+        return fmax(extreme - most, least - extreme) > most - least ? odd : NOT_FOUND;
     return fmax(extreme / most, least / extreme) > most / least ? odd : NOT_FOUND;
 }
 

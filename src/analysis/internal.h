@@ -6,20 +6,23 @@
 
 /* The steps of analysis_make, in their order. */
 void summaries_make(struct pool *pool, struct analysis *analysis, size_t asked);
-void slowdown_find(struct analysis *analysis, size_t case_index);
-void gaps_find(struct analysis *analysis, size_t case_index);
 void sweep_arrange(struct pool *pool, struct analysis *analysis);
 void writeup_evaluate(struct pool *pool, struct analysis *analysis);
+void slowdowns_find(struct analysis *analysis);
+void gaps_find(struct analysis *analysis, size_t case_index);
 void sizing_pick_winner(struct analysis *analysis);
 void findings_collect(struct analysis *analysis);
 void warnings_collect(struct analysis *analysis);
 
+/* summary.c: the head start that metric_steady_series cannot take out of a tenant's metric. */
+double head_start_allowance(const struct analysis *analysis, size_t case_index, size_t tenant);
+
 /* warnings.c: those that hold for a comparison too. */
 void warnings_of_trials(const struct record *record, struct findings *out);
 
-/* measure.c. By round. Where it has no value at all, `*lack` says why. */
+/* measure.c. By round. Where it has no value at all, `*lack` says why. Adds its cases to `uses`. */
 struct series measure_series(struct pool *pool, const struct record *record, const char *measure,
-                             struct finding *lack);
+                             struct finding *lack, struct inquiry *uses);
 
 /* sides.c */
 struct compared *side_list_cells(struct pool *pool, struct side side, const char *metric,
@@ -37,5 +40,7 @@ void change_look_for_outliers(const struct compare_request *request, size_t cell
                               struct compared *cell, bool *is_suspect);
 
 /* caveats.c */
+struct fact_change *facts_changed(struct pool *pool, struct side old, struct side new,
+                                  size_t *count);
 void caveats_list(struct pool *pool, const struct compare_request *request,
                   struct comparison *comparison);

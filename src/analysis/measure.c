@@ -19,6 +19,7 @@ struct evaluation {
     size_t count, slot;
     const char *nudged; /* the key of a reference that reads one step higher; or NULL */
     struct finding lack;
+    struct inquiry *uses;
     bool strict; /* an unknown tenant is an error */
     const struct strings *known;
 };
@@ -115,7 +116,7 @@ static bool add_case(struct evaluation *e, size_t index, const char *name,
     SCRATCH_POOL(pool);
     const struct record_case *c = &e->record->cases[index];
     size_t tenant = selector->tenant ? record_find_tenant(c, selector->tenant) : sole_foreground(c);
-    bool is_load = text_equal(name, "busy_cpus");
+    bool is_load = text_equal(name, "busy_cpus"), is_steady = text_equal(name, "steady_s");
 
     if (c->skipped)
         e->lack = (struct finding){.kind = NOTE_SKIPPED, .quote = c->skipped};
@@ -124,9 +125,13 @@ static bool add_case(struct evaluation *e, size_t index, const char *name,
                                                 c->tenant_count, sizeof(*c->tenants))
                                 : error_input(err, "%s needs a tenant, as in %s[%s]", name, name,
                                               c->tenant_count ? c->tenants[0].name : "web");
-    struct series values = is_load ? busy_series(&pool, e->record, c)
-                                   : metric_series(&pool, e->record, index, tenant,
-                                                   name_index_find(&e->record->metric_index, name));
+    struct series values =
+        is_load ? busy_series(&pool, e->record, c)
+                : (is_steady ? metric_steady_series : metric_series)(
+                      &pool, e->record, index, tenant,
+                      is_steady ? METRIC_REAL_S : name_index_find(&e->record->metric_index, name));
+    if (e->uses)
+        *PUSH(e->pool, e->uses->cases, e->uses->count) = index;
     if (!e->lack.kind && series_spread(values).count == 0)
         e->lack =
             (struct finding){.kind = NOTE_NO_VALUE, .c = c, .metric = text_copy(e->pool, name)};
@@ -174,7 +179,7 @@ static bool look_up(void *context, const char *name, const char *selector, doubl
         *value = number_or_nan(record_fact(e->record, name));
         return true;
     }
-    if (e->strict && e->known && !text_equal(name, "busy_cpus") &&
+    if (e->strict && e->known && !text_has_word("busy_cpus steady_s", name, " ") &&
         strings_find(e->known, name) == NOT_FOUND)
         return error_unknown(err, "metric", name, e->known->items, e->known->count,
                              sizeof(const char *));
@@ -223,9 +228,9 @@ static void add_doubts(struct evaluation *e, const char *measure, struct series 
 }
 
 struct series measure_series(struct pool *pool, const struct record *record, const char *measure,
-                             struct finding *lack)
+                             struct finding *lack, struct inquiry *uses)
 {
-    struct evaluation e = {.pool = pool, .record = record};
+    struct evaluation e = {.pool = pool, .record = record, .uses = uses};
     double *values = NEW(pool, double, record->slot_count + 1);
     struct error err;
 

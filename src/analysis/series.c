@@ -45,6 +45,47 @@ struct series metric_series(struct pool *pool, const struct record *record, size
     return series;
 }
 
+double row_head_start(const struct row *row)
+{
+    const double *v = row->values;
+    return fmax(v[METRIC_CPU_S] / v[METRIC_REAL_S] * v[METRIC_PERIOD_US] / v[METRIC_QUOTA_US] - 1,
+                0);
+}
+
+struct series metric_steady_series(struct pool *pool, const struct record *record,
+                                   size_t case_index, size_t tenant, size_t metric)
+{
+    const struct record_case *c = &record->cases[case_index];
+    struct series series = metric_series(pool, record, case_index, tenant, metric);
+    double *values = (double *)series.values;
+
+    if (tenant >= c->tenant_count)
+        return series;
+    /* Fixed work takes less time for it, and a fixed time holds more work. */
+    bool by_clock = c->tenants[tenant].by_clock, is_time = metric == METRIC_REAL_S && !by_clock;
+    if (!is_time && metric != METRIC_CPUS_USED &&
+        !(by_clock && metric == record_known(record, KNOWN_OPS)))
+        return series;
+    FOR_EACH (at, c->trials, c->trial_count) {
+        const struct trial_record *trial = &record->trials[*at];
+        values[trial->slot] *= pow(1 + row_head_start(&trial->rows[tenant]), is_time ? 1 : -1);
+    }
+    return series;
+}
+
+struct looks record_looks(const struct record *record, size_t contrasts)
+{
+    size_t starts = 0;
+
+    if (!(record_last_start(record)->decide_s > 0))
+        return (struct looks){.alpha = ALPHA};
+    FOR_EACH (start, record->starts, record->start_count)
+        starts += start->first_trial < (start + 1 < record->starts + record->start_count
+                                            ? start[1].first_trial
+                                            : record->trial_count);
+    return looks_plan(contrasts, starts, !record->is_growing);
+}
+
 static bool reports(const struct record *record, const struct record_case *c, size_t tenant,
                     size_t metric)
 {
@@ -85,13 +126,22 @@ struct effect effect_between(struct series series, struct series base, enum bett
 {
     struct series a = better == BETTER_HIGHER ? base : series,
                   b = better == BETTER_HIGHER ? series : base;
-    struct interval worse = interval_paired(a, b, ALPHA), strict = interval_paired(a, b, alpha);
+    struct interval worse = interval_paired(a, b, alpha);
     double over = series_spread(a).median, under = series_spread(b).median;
 
     return (struct effect){
         worse, worse.logs ? over / under : over - under,
         over > under &&
-            strict.low > (worse.logs ? 1 + allowance : allowance * fabs(series_spread(base).mean))};
+            worse.low > (worse.logs ? 1 + allowance : allowance * fabs(series_spread(base).mean))};
+}
+
+bool effect_is_within(const struct effect *effect, struct series base, double margin)
+{
+    const struct interval *w = &effect->worse;
+    double mean = fabs(series_spread(base).mean), room = fmax(margin * mean, w->slack);
+
+    return w->logs ? w->high <= 1 + room / mean && w->low >= 1 / (1 + room / mean)
+                   : w->high <= room && w->low >= -room;
 }
 
 const char *const verdict_names[VERDICT_COUNT] = {"holds", "fails", "inconclusive", "skipped"};

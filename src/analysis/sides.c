@@ -7,6 +7,33 @@ const struct record_case *side_find_case(const struct record *record, const stru
     return index == NOT_FOUND ? NULL : &record->cases[index];
 }
 
+/* Round by round, so that a change in the host's speed cancels. */
+static struct series slowdown_series(struct pool *pool, const struct record *record, size_t index,
+                                     const char *tenant)
+{
+    const struct record_case *c = &record->cases[index];
+    size_t own = record_find_tenant(c, tenant);
+
+    if (c->base == NOT_FOUND || own == NOT_FOUND)
+        return (struct series){0};
+    size_t metric = metric_default(record, index, own);
+    struct series beside = metric_steady_series(pool, record, index, own, metric),
+                  alone = metric_steady_series(pool, record, c->base,
+                                               record_find_tenant(&record->cases[c->base], tenant),
+                                               metric);
+    double *ratios = NEW(pool, double, beside.count),
+           power = metric_of(record, metric).better == BETTER_HIGHER ? -1 : 1;
+
+    for (size_t i = 0; i < beside.count; i++)
+        ratios[i] = beside.values[i] > 0 && alone.values[i] > 0
+                        ? pow(beside.values[i] / alone.values[i], power)
+                        : NAN;
+    return (struct series){.values = ratios,
+                           .count = beside.count,
+                           .open_above = beside.open_above || beside.open_below,
+                           .open_below = alone.open_above || alone.open_below};
+}
+
 struct series side_find_series(struct pool *pool, const struct record *record,
                                const struct compared *cell, const char *metric)
 {
@@ -14,6 +41,8 @@ struct series side_find_series(struct pool *pool, const struct record *record,
 
     if (!c)
         return (struct series){0};
+    if (text_equal(metric, METRIC_SLOWDOWN))
+        return slowdown_series(pool, record, (size_t)(c - record->cases), cell->tenant);
     return metric_series(pool, record, (size_t)(c - record->cases),
                          record_find_tenant(c, cell->tenant),
                          name_index_find(&record->metric_index, metric));
@@ -50,7 +79,9 @@ struct compared *side_list_cells(struct pool *pool, struct side side, const char
     FOR_EACH (record, side.records, side.count) {
         for (size_t i = 0; i < record->case_count; i++) {
             const struct record_case *c = &record->cases[i];
-            if (c->trial_count == 0 || name_index_find(&seen, c->name) != NOT_FOUND)
+            if (c->trial_count == 0 ||
+                (text_equal(metric, METRIC_SLOWDOWN) && c->base == NOT_FOUND) ||
+                name_index_find(&seen, c->name) != NOT_FOUND)
                 continue;
             name_index_add(pool, &seen, c->name, i);
             for (size_t t = 0; t < c->tenant_count; t++)

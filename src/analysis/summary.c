@@ -75,6 +75,26 @@ static void count_timeouts_in(const struct record *record, size_t index, size_t 
     real->max = NAN;
 }
 
+double head_start_allowance(const struct analysis *a, size_t index, size_t tenant)
+{
+    const struct tenant_summary *s = &a->cases[index].tenants[tenant];
+    bool is_own = s->metric >= METRIC_FIXED && s->metric != record_known(a->record, KNOWN_OPS);
+
+    return is_own && a->record->cases[index].tenants[tenant].steady &&
+                   metric_of(a->record, s->metric).is_speed
+               ? s->head_start
+               : 0;
+}
+
+double analysis_seconds_needed(const struct analysis *a, const struct inquiry *inquiry)
+{
+    double round_s = 0;
+
+    FOR_EACH (index, inquiry->cases, inquiry->count)
+        round_s += a->cases[*index].seconds;
+    return round_s * (inquiry->rounds_needed - (double)inquiry->rounds);
+}
+
 static void summarize_case(struct pool *pool, struct analysis *a, size_t index, size_t asked)
 {
     const struct record *record = a->record;
@@ -88,10 +108,14 @@ static void summarize_case(struct pool *pool, struct analysis *a, size_t index, 
         const struct row *fault = record->trials[*at].fault;
         if (!fault)
             rows[summary->runs++] = record->trials[*at].rows;
+        summary->redone += record->trials[*at].is_redone;
+        summary->seconds +=
+            fmax(record->trials[*at].elapsed_s, record->trials[*at].rows->values[METRIC_REAL_S]) /
+            (double)c->trial_count;
         summary->timeouts += fault && fault->status == STATUS_TIMEOUT;
         summary->failures += fault && fault->status == STATUS_FAILED;
     }
-    summary->bad = c->trial_count - summary->runs;
+    summary->bad = c->trial_count - summary->runs - summary->redone;
     summary->tenants = NEW(pool, struct tenant_summary, c->tenant_count);
     for (size_t t = 0; t < c->tenant_count; t++) {
         struct tenant_summary *tenant = &summary->tenants[t];
@@ -107,7 +131,10 @@ static void summarize_case(struct pool *pool, struct analysis *a, size_t index, 
             asked != NOT_FOUND && (tenant->metrics[asked].count || !c->tenants[t].background)
                 ? asked
                 : metric_default(record, index, t);
-        tenant->slowdown = EFFECT_UNKNOWN;
+        tenant->slowdown = tenant->steady_slowdown = EFFECT_UNKNOWN;
+        for (size_t i = 0; i < summary->runs; i++)
+            values[i] = row_head_start(&rows[i][t]);
+        tenant->head_start = fmax(series_spread(SERIES(values, summary->runs)).median, 0);
         tenant->quota_error = quota_error(record, &c->tenants[t], tenant->metrics);
     }
 }

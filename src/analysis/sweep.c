@@ -14,7 +14,6 @@ struct family {
 };
 
 struct families {
-    struct pool *pool;
     const struct record *record;
     struct family *items;
     size_t count;
@@ -25,15 +24,16 @@ struct families {
 static struct families list_families(struct pool *pool, const struct record *record)
 {
     const struct question *q = &record->question;
-    struct families all = {.pool = pool, .record = record};
+    struct families all = {.record = record, .items = NEW(pool, struct family, record->case_count)};
     struct name_index shapes = {0};
 
     for (size_t i = 0; i < record->case_count; i++) {
         const char *key = question_key(pool, q, &record->cases[i].parameters, ON_THE_GRID),
                    *shape = "";
-        if (name_index_find(&all.by_key, key) == NOT_FOUND) {
-            name_index_add(pool, &all.by_key, key, all.count);
-            struct family *fresh = PUSH(pool, all.items, all.count);
+        size_t at = MIN(name_index_find(&all.by_key, key), all.count);
+        if (at == all.count) {
+            name_index_add(pool, &all.by_key, key, at);
+            struct family *fresh = &all.items[all.count++];
             FOR_EACH (p, record->cases[i].parameters.items, record->cases[i].parameters.count) {
                 if (!(ON_THE_GRID >> question_varies(q, p->name) & 1)) {
                     pairs_set(pool, &fresh->parameters, p->name, p->value);
@@ -45,7 +45,7 @@ static struct families list_families(struct pool *pool, const struct record *rec
                 *PUSH(pool, all.shapes, all.shape_count) = all.count - 1;
             }
         }
-        struct family *family = &all.items[name_index_find(&all.by_key, key)];
+        struct family *family = &all.items[at];
         *PUSH(pool, family->cases, family->count) = i;
     }
     return all;
@@ -78,14 +78,16 @@ static void add_case(struct pool *pool, const struct analysis *a, size_t index,
 
     if (c->trial_count == 0 || subject == NOT_FOUND)
         return;
-    if (name_index_find(budgets, c->budget) == NOT_FOUND) {
+    size_t at = name_index_find(budgets, c->budget);
+    if (at == NOT_FOUND || !group->rows) {
+        at = group->row_count;
         name_index_add(pool, budgets, c->budget, group->row_count);
         struct sweep_row *fresh = PUSH(pool, group->rows, group->row_count);
         *fresh = (struct sweep_row){.cpus = c->budget, .best = -1};
         FOR_EACH (cell, fresh->cells, MECHANISMS)
-            *cell = (struct sweep_cell){NOT_FOUND, NOT_FOUND, EFFECT_UNKNOWN};
+            *cell = (struct sweep_cell){NOT_FOUND, NOT_FOUND, EFFECT_UNKNOWN, false};
     }
-    struct sweep_row *row = &group->rows[name_index_find(budgets, c->budget)];
+    struct sweep_row *row = &group->rows[at];
     row->whole_arena = record_fills_arena(a->record, c);
     row->cells[c->mechanism].case_index = index;
     row->cells[c->mechanism].subject = subject;
@@ -128,56 +130,50 @@ static void add_group(struct pool *pool, struct analysis *a, const struct famili
         qsort(group->rows, group->row_count, sizeof(*group->rows), compare_budgets);
 }
 
-void sweep_rank(const struct series *series, enum better better, const double *lead,
-                struct sweep_row *row)
-{
-    bool logs = true;
-    double best = NAN;
-    int present = 0;
-
-    for (int m = 0; m < MECHANISMS; m++)
-        logs = logs && !(series_spread(series[m]).min <= 0);
-    /* By the mean that the ratios are of, so that none of them is below 1. */
-    for (int m = 0; m < MECHANISMS; m++) {
-        double mean = logs ? interval_mean(series[m], ALPHA).value : series_spread(series[m]).mean;
-        if (!isnan(mean) &&
-            (present++ == 0 || (better == BETTER_HIGHER ? mean > best : mean < best))) {
-            best = mean;
-            row->best = m;
-        }
-    }
-    row->decided = present > 1;
-    row->best = present > 1 ? row->best : -1;
-    for (int m = 0; present > 1 && m < MECHANISMS; m++) {
-        if (m == row->best || series_spread(series[m]).count == 0)
-            continue;
-        /* The best was picked after the fact, out of every pair. */
-        row->cells[m].versus_best =
-            effect_between(series[m], series[row->best], better, lead[row->best],
-                           ALPHA * 2 / (present * (present - 1)));
-        row->decided = row->decided && row->cells[m].versus_best.is_clear;
-    }
-}
-
-static void rank(const struct analysis *a, const struct sweep_group *group, struct sweep_row *row)
+static void rank(struct analysis *a, const struct sweep_group *group, struct looks looks,
+                 struct sweep_row *row)
 {
     SCRATCH_POOL(pool);
     struct series series[MECHANISMS] = {0};
-    double lead[MECHANISMS] = {0};
+    struct metric_descriptor metric = metric_of(a->record, group->metric);
+    struct rank_rule rule = {
+        .better = metric.better, .margin = a->record->question.margin, .looks = looks};
+    struct inquiry inquiry = {0};
 
     for (int m = 0; m < MECHANISMS; m++) {
         const struct sweep_cell *cell = &row->cells[m];
         if (cell->case_index == NOT_FOUND)
             continue;
         const struct case_summary *s = &a->cases[cell->case_index];
-        bool flattered = group->metric == METRIC_REAL_S ||
-                         a->record->cases[cell->case_index].tenants[cell->subject].steady;
-        series[m] = metric_series(&pool, a->record, cell->case_index, cell->subject, group->metric);
-        lead[m] = s->failures + s->timeouts
-                      ? INFINITY
-                      : LEAST_LEAD + (flattered ? s->tenants[cell->subject].quota_error : 0);
+        series[m] =
+            metric_steady_series(&pool, a->record, cell->case_index, cell->subject, group->metric);
+        rule.lead[m] = s->failures + s->timeouts
+                           ? INFINITY
+                           : LEAST_LEAD + head_start_allowance(a, cell->case_index, cell->subject);
+        *PUSH(a->findings.pool, inquiry.cases, inquiry.count) = cell->case_index;
     }
-    sweep_rank(series, metric_of(a->record, group->metric).better, lead, row);
+    sweep_rank(series, &rule, row);
+    if (!group->is_shown || inquiry.count < 2)
+        return;
+    inquiry.is_settled = row->standing != STANDING_UNDECIDED;
+    inquiry.rounds = row->rounds;
+    inquiry.rounds_needed = row->best < 0 ? NAN : row->rounds_needed;
+    inquiry.about = (struct finding){.c = &a->record->cases[inquiry.cases[0]], .group = group};
+    *PUSH(a->findings.pool, a->inquiries, a->inquiry_count) = inquiry;
+}
+
+static size_t count_pairs(const struct analysis *a)
+{
+    size_t pairs = 0;
+
+    FOR_EACH (group, a->groups, a->group_count) {
+        FOR_EACH (row, group->rows, group->is_shown ? group->row_count : 0) {
+            size_t present = 0;
+            FOR_EACH (cell, row->cells, MECHANISMS)
+                pairs += cell->case_index == NOT_FOUND ? 0 : present++;
+        }
+    }
+    return pairs;
 }
 
 void sweep_arrange(struct pool *pool, struct analysis *a)
@@ -197,10 +193,14 @@ void sweep_arrange(struct pool *pool, struct analysis *a)
         if (family->group)
             a->groups[family->group - 1].is_shown =
                 a->groups[family->group - 1].row_count > 0 && !family->has_neighbored_twin;
+    bool ranks =
+        question_ranks(q) && !a->record->writeup.figure_count; /* a study has tables of its own */
+    a->contrasts += ranks ? count_pairs(a) : 0;
+    struct looks looks = record_looks(a->record, a->contrasts);
     /* A search runs one mechanism after another, so its rounds are no pairs. */
-    FOR_EACH (group, a->groups, question_ranks(q) ? a->group_count : 0)
+    FOR_EACH (group, a->groups, ranks ? a->group_count : 0)
         FOR_EACH (row, group->rows, group->row_count)
-            rank(a, group, row);
+            rank(a, group, looks, row);
 }
 
 bool sweep_row_counts(const struct sweep_group *group, const struct sweep_row *row)

@@ -23,7 +23,7 @@ static void warn_of_bad_trials(const struct record *record, struct findings *out
         const struct trial_record *trial = NULL;
         size_t bad = 0;
         FOR_EACH (at, c->trials, c->trial_count)
-            if (record->trials[*at].fault && bad++ == 0)
+            if (record->trials[*at].fault && !record->trials[*at].is_redone && bad++ == 0)
                 trial = &record->trials[*at];
         if (trial)
             FINDINGS_ADD(out, WARNING_BAD_TRIALS, .record = record, .c = c, .count = bad,
@@ -48,6 +48,8 @@ static bool warn_of_event(const struct record *record, enum event event, enum fi
         FOR_EACH (row, trial->rows, c->tenant_count) {
             double amount = event < EVENT_COUNT ? row->events[event] : row_value(row, errors);
             seen = seen || amount > 0;
+            if (amount > 0 && f.tenant && !text_equal(f.tenant, c->tenants[row - trial->rows].name))
+                f.other = " and others";
             if (amount > f.amount) {
                 f.amount = amount;
                 f.tenant = c->tenants[row - trial->rows].name;
@@ -111,8 +113,7 @@ static void warn_of_method(const struct analysis *a, struct findings *out)
                 overload = left / all;
                 overloaded = &record->cases[i];
             }
-            if (s->metric == METRIC_REAL_S && s->metrics[METRIC_THROTTLED_PERIODS].max > 0)
-                error = fmax(error, s->quota_error);
+            error = fmax(error, s->head_start);
         }
     }
     if (fewest < FEWEST_FOR_P99)
@@ -120,7 +121,7 @@ static void warn_of_method(const struct analysis *a, struct findings *out)
     if (overload > 0.05)
         FINDINGS_ADD(out, WARNING_OVERLOADED, .amount = overload, .c = overloaded);
     if (error > 0.05)
-        FINDINGS_ADD(out, error > 0.5 ? WARNING_FEW_PERIODS : WARNING_PARTIAL_PERIODS,
+        FINDINGS_ADD(out, error > 1 ? WARNING_FEW_PERIODS : WARNING_PARTIAL_PERIODS,
                      .amount = error);
 }
 
@@ -149,12 +150,16 @@ static void warn_of_precision(const struct analysis *a, struct findings *out)
 static void warn_of_host(const struct record *record, struct findings *out)
 {
     double cpus = number_or_nan(record_fact(record, "cpus"));
-    size_t loaded = 0, robbed = 0;
+    size_t loaded = 0, robbed = 0, redone = 0;
 
     FOR_EACH (trial, record->trials, record->trial_count) {
-        loaded += trial->foreign_cpus > fmax(0.1, 0.03 * cpus);
-        robbed += trial->steal_cpus > 0.03 * cpus;
+        redone += trial->is_redone;
+        loaded += !trial->is_redone && trial->foreign_cpus > fmax(0.1, 0.03 * cpus);
+        robbed += !trial->is_redone && trial->steal_cpus > 0.03 * cpus;
     }
+    if (redone)
+        FINDINGS_ADD(out, WARNING_REDONE, .record = record, .count = redone,
+                     .total = record->trial_count);
     if (loaded)
         FINDINGS_ADD(out, WARNING_FOREIGN_LOAD, .record = record, .count = loaded,
                      .total = record->trial_count);

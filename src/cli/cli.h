@@ -20,13 +20,15 @@ enum exit_status {
 struct flags {
     struct strings operands, sets, old, new;
     struct sweep sweep;
-    struct pairs settings; /* keys of an experiment file; the next two are among them */
+    struct pairs
+        settings; /* keys of an experiment file; metric, better, margin and decide are among them */
     const char *metric;
     enum better better;
-    const char *preset, *out, *within, *parent, *user, *require, *sysroot, *format, *output;
-    double margin;
-    int64_t count, interval_ns;
-    bool quick, full, is_strict, resume, dry_run, emit, wait, threads, quiet, help;
+    const char *against, *preset, *out, *within, *parent, *user, *require, *sysroot, *format,
+        *output;
+    double margin; /* NAN: not given */
+    int64_t decide_ns, count, interval_ns;
+    bool history, quick, full, is_strict, resume, dry_run, emit, wait, threads, quiet, help;
 };
 
 /* One run of one command. */
@@ -64,7 +66,8 @@ enum {
     TOP = 1 << 9,
     CLEAN = 1 << 10,
     WORKLOAD = 1 << 11,
-    MEASURING = SWEEP | RUN | REPRODUCE | SIZE | VERIFY,
+    DECIDING = SWEEP | RUN | REPRODUCE | VERIFY,
+    MEASURING = DECIDING | SIZE,
 };
 
 /* commands.c */
@@ -78,7 +81,7 @@ command_main sweep_main, run_main, reproduce_main, size_main, verify_main, repor
 struct option_row *flags_list(struct pool *pool, size_t *count);
 bool flags_parse(struct pool *pool, const struct command *command, const char *const *words,
                  struct flags *all, struct error *err);
-/* Lays --better over a saved question. */
+/* Lays --better and --margin over a saved question. */
 void flags_state_direction(struct pool *pool, const struct flags *given, struct question *question);
 
 /* help.c */
@@ -112,12 +115,14 @@ bool call_find_arena(struct call *call);
 struct order {
     struct experiment_source source;
     struct strings notes;
+    const struct record *baseline;
     unsigned optional; /* features whose absence skips cases */
     bool from_stdin, claims_as_data;
     int (*judge)(const struct call *call,
                  const size_t *claims); /* the exit status of a run without a fault; or NULL */
 };
 
+bool call_load_baseline(struct call *call, struct order *order); /* of --against, once */
 int call_measure(struct call *call, struct order *order);
 
 /* dry_run.c */

@@ -4,7 +4,7 @@
 const struct command commands[] = {
     {"sweep", "[-- COMMAND...]",
      "one CPU budget after another, under cpuset, share and quota, alone and beside jerry",
-     "cgbench sweep --mode quota\n"
+     "cgbench sweep --cpus 0.5,1 --decide 2min\n"
      "cgbench sweep --mode share --neighbor-command 'stress-ng --cpu 0' --prepare 'make clean' -- "
      "make -j8\n"
      "cgbench sweep --mode quota --cpus 0.5,1 --burst 0,100% --workload 'service --rate 70 --work "
@@ -35,10 +35,10 @@ const struct command commands[] = {
      "cgbench report cgbench-results/latest --format svg --output charts.svg\n"
      "cgbench report runner-1 runner-2 runner-3 --format markdown",
      report_main, REPORT, SIZE_MAX},
-    {"compare", "OLD NEW", "a regression gate",
+    {"compare", "OLD... NEW", "a regression gate",
      "cgbench compare before after\n"
      "cgbench compare --old a1 --old a2 --new b1 --new b2 --margin 3% --format junit",
-     compare_main, COMPARE, 2},
+     compare_main, COMPARE, SIZE_MAX},
     {"doctor", "", "what this host can measure, what will add noise, and the fix for each",
      "cgbench doctor\n"
      "cgbench doctor --require cpuset,share,quota,burst --format json",

@@ -23,11 +23,14 @@ static bool check_no_repeats(const struct strings *dirs, struct error *err)
     return true;
 }
 
-static bool load_side(struct call *call, struct strings dirs, size_t operand, struct side *side)
+static bool load_side(struct call *call, struct strings dirs, bool is_new, struct side *side)
 {
 
-    if (call->flags.operands.count == 2)
-        strings_add(call->pool, &dirs, call->flags.operands.items[operand]);
+    const struct strings *operands = &call->flags.operands;
+
+    for (size_t i = 0; i < operands->count; i++)
+        if (is_new == (i + 1 == operands->count))
+            strings_add(call->pool, &dirs, operands->items[i]);
     if (dirs.count == 0 || call->flags.operands.count == 1) {
         error_input(&call->err, "compare needs an old and a new result");
         return error_hint(&call->err, "write `cgbench compare OLD NEW`, or use --old and --new");
@@ -45,13 +48,14 @@ static bool load_side(struct call *call, struct strings dirs, size_t operand, st
 int compare_main(struct call *call)
 {
     struct compare_request request = {.metric = call->flags.metric,
-                                      .margin = call->flags.margin,
+                                      .margin = isnan(call->flags.margin) ? DEFAULT_MARGIN
+                                                                          : call->flags.margin,
                                       .is_strict = call->flags.is_strict};
     struct comparison comparison;
     struct report report;
 
-    if (!load_side(call, call->flags.old, 0, &request.old) ||
-        !load_side(call, call->flags.new, 1, &request.new) ||
+    if (!load_side(call, call->flags.old, false, &request.old) ||
+        !load_side(call, call->flags.new, true, &request.new) ||
         !compare_sides(call->pool, &request, &comparison, &call->err))
         return call_fail(call);
     call_warn(call, &comparison.warnings);

@@ -23,6 +23,9 @@ const char *plan_size_text(const struct run *run)
     double cases = (double)plan->runnable, rounds = (double)(x->runs + x->warmup), round_s = 0,
            trials = run_trials_expected(run);
 
+    if (x->decide_ns)
+        return text_format(pool, "%.0f case%s, until they are settled, for at most %s", cases,
+                           plural(cases), duration_rounded(pool, (double)x->decide_ns / SECOND));
     FOR_EACH (c, plan->cases, plan->count)
         round_s += c->skipped ? 0 : c->estimate_s;
     double seconds = round_s * trials / cases;
@@ -33,9 +36,9 @@ const char *plan_size_text(const struct run *run)
             : text_format(pool, "%.0f case%s x %.0f round%s = %.0f trial%s", cases, plural(cases),
                           rounds, plural(rounds), trials, plural(trials));
     return text_format(pool, "%s%s%s", count,
-                       isnan(seconds)
-                           ? ""
-                           : text_format(pool, ", about %s", duration_rounded(pool, ceil(seconds))),
+                       isnan(seconds) ? ""
+                                      : text_format(pool, ", at a guess about %s",
+                                                    duration_rounded(pool, ceil(seconds))),
                        x->precision > 0 ? ", and then as many as the precision needs" : "");
 }
 

@@ -1,7 +1,7 @@
 /* Every option. Parsing, help and completion all read this table. */
 #include "cli.h"
 
-enum kind { SWITCH, TEXT, LIST, REPEATED, PAIR, PERCENT, INTERVAL, WHOLE, STRICTNESS, SETTING };
+enum kind { SWITCH, TEXT, LIST, REPEATED, PAIR, INTERVAL, WHOLE, STRICTNESS, SETTING };
 #define AS(kind, member) kind, offsetof(struct flags, member)
 
 static const struct flag {
@@ -68,7 +68,16 @@ static const struct flag {
     {{"--better", "higher|lower", "which way is better (told from the metric's name)", NULL,
       SWEEP | RUN | REPORT | COMPARE},
      AS(SETTING, settings)},
-    {{"--margin", "PERCENT", "the change that counts (5%)", NULL, COMPARE}, AS(PERCENT, margin)},
+    {{"--margin", "PERCENT", "the difference that matters (5%)", NULL, DECIDING | REPORT | COMPARE},
+     AS(SETTING, settings)},
+    {{"--history", NULL, "the folders are one host over time, not a fleet", NULL, REPORT},
+     AS(SWITCH, history)},
+    {{"--decide", "DURATION", "goes on with what is open, for up to so long in all", NULL,
+      DECIDING},
+     AS(SETTING, settings)},
+    {{"--against", "DIR", "with --decide: until a regression is shown or ruled out", NULL,
+      SWEEP | RUN},
+     AS(TEXT, against)},
     {{"--fail-on", "VERDICT", "regressed, or inconclusive as well (regressed)", NULL, COMPARE},
      AS(STRICTNESS, is_strict)},
     {{"--fail-on", "inconclusive", "an undecided check fails the gate too", NULL, VERIFY},
@@ -139,11 +148,13 @@ struct option_row *flags_list(struct pool *pool, size_t *count)
 static bool read_setting(struct pool *pool, const char *key, const char *text, struct flags *all,
                          struct error *err)
 {
-    struct experiment checked = {0};
+    struct experiment checked = {.question.margin = all->margin, .decide_ns = all->decide_ns};
 
     if (!experiment_set(pool, &checked, key, text, err))
         return false;
     pairs_set(pool, &all->settings, key, text);
+    all->margin = checked.question.margin;
+    all->decide_ns = checked.decide_ns;
     all->metric = checked.question.metric ?: all->metric;
     all->better = checked.question.descriptors.count ? checked.question.descriptors.items->better
                                                      : all->better;
@@ -174,8 +185,6 @@ static bool read_value(struct pool *pool, const struct flag *flag, const struct 
             return error_input(err, "%s is given twice; put all its values in one list", text);
         pairs_set(pool, at, text, use->second);
         return true;
-    case PERCENT:
-        return percent_parse(text, at, err);
     case INTERVAL:
         return duration_parse(text, at, err) &&
                (*(int64_t *)at >= 10 * MS || error_input(err, "it must be at least 10ms"));
@@ -197,7 +206,7 @@ bool flags_parse(struct pool *pool, const struct command *command, const char *c
     bool takes_command = command->bit & (SWEEP | SIZE);
     struct options options;
 
-    *all = (struct flags){.margin = 0.05, .interval_ns = SECOND, .sysroot = ""};
+    *all = (struct flags){.margin = NAN, .interval_ns = SECOND, .sysroot = ""};
     if (!options_parse(pool, rows, count, command->bit, words, &options, err)) {
         if (err->no_guess)
             error_hint(err, "see `cgbench %s --help`%s", command->name,
@@ -229,6 +238,7 @@ void flags_state_direction(struct pool *pool, const struct flags *given, struct 
     /* What was said of the usual metric is not about another. */
     FOR_EACH (earlier, question->descriptors.items, given->metric ? question->descriptors.count : 0)
         earlier->better = earlier->name ? earlier->better : BETTER_UNSAID;
+    question->margin = isnan(given->margin) ? question->margin : given->margin;
     if (given->better)
         metric_state(pool, &question->descriptors,
                      (struct metric_descriptor){.name = given->metric, .better = given->better});

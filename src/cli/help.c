@@ -37,7 +37,7 @@ void help_print(const struct command *command)
     for (size_t i = 0; command->bit == WORKLOAD && i < workload_count; i++)
         printf("  %-14s %s\n", workloads[i]->name, workloads[i]->summary);
     if (command->bit & (SWEEP | SIZE))
-        puts("\n`cgbench workload --help` lists the built-ins. Durations carry a unit: 100ms, 2s, "
+        puts("`cgbench workload --help` lists the built-ins. Durations carry a unit: 100ms, 2s, "
              "1min.");
 }
 

@@ -75,6 +75,47 @@ static void tell_beginning(const struct run *run)
     output_note(plan_size_text(run));
 }
 
+static void tell_estimate(double seconds)
+{
+    SCRATCH_POOL(pool);
+
+    if (seconds >= 5)
+        output_note(text_format(&pool, "by its first round, the run takes about %s in all",
+                                duration_rounded(&pool, seconds)));
+}
+
+/* A new run, with the time that the open rankings seem to need. */
+static void offer_to_decide(const struct call *call, const struct analysis *a)
+{
+    struct strings typed = words_to_repeat(call), words = {0};
+    bool is_open = false, in_command = false;
+    double seconds = 0;
+
+    FOR_EACH (inquiry, a->inquiries, a->inquiry_count) {
+        is_open = is_open || !inquiry->is_settled;
+        seconds +=
+            inquiry->is_settled ? 0 : fmin(fmax(analysis_seconds_needed(a, inquiry), 0), 300);
+    }
+    if (!is_open || call->command->bit != SWEEP || call->flags.decide_ns)
+        return;
+    strings_add(call->pool, &words, "cgbench");
+    for (size_t i = 0; i < typed.count; i++) {
+        const char *word = typed.items[i], *name = text_slice(call->pool, word, strcspn(word, "="));
+        in_command = in_command || text_equal(word, "--");
+        if (!in_command && text_has_word("--runs --precision --decide", name, " "))
+            i += text_equal(name, word);
+        else
+            strings_add(call->pool, &words, word);
+        if (i == 0) {
+            strings_add(call->pool, &words, "--decide");
+            strings_add(call->pool, &words,
+                        text_format(call->pool, "%.0fmin", fmax(ceil(seconds / 60), 2)));
+        }
+    }
+    output_note(
+        text_format(call->pool, "to decide what is open: %s", words_quote(call->pool, &words)));
+}
+
 /* Whatever stopped the run, the tables show the trials that it saved. */
 static bool derive(struct run *run, struct analysis *analysis, struct error *err)
 {
@@ -107,11 +148,27 @@ static void say_last_words(const struct call *call, const struct analysis *a, in
         output_note(claims_tally_text(call->pool, a->verdicts));
     output_note(text_format(call->pool, "results are in %s; open %s there", record->path,
                             has_article ? "article.md or report.html" : "report.html"));
+    offer_to_decide(call, a);
+}
+
+/* Adds the gate of --against to the report, and gives its exit status. */
+static int add_gate(struct call *call, const struct run *run, struct report *report)
+{
+    struct compare_request request = run_gate(run);
+    struct comparison comparison;
+
+    if (!compare_sides(call->pool, &request, &comparison, &call->err))
+        return call_fail(call);
+    report_add_gate(report, &request, &comparison);
+    if (!call->format->for_people)
+        output_note(comparison_headline(call->pool, &request, &comparison));
+    return comparison.passes ? EXIT_DONE : EXIT_GATE_FAILED;
 }
 
 static int finish(struct call *call, const struct order *order, const struct analysis *a,
-                  int stop_signal)
+                  const struct run *run)
 {
+    int stop_signal = run->bench.stop_signal;
     const struct record *record = a->record;
     bool is_search = record->question.goal == GOAL_SIZE;
     int verdict = order->judge ? order->judge(call, a->verdicts) : EXIT_DONE;
@@ -126,6 +183,8 @@ static int finish(struct call *call, const struct order *order, const struct ana
         report.data = claims_table(call->pool, a);
     if (is_search && !a->winner)
         verdict = a->out_of_reach ? EXIT_GATE_FAILED : EXIT_HOST_CANNOT;
+    if (order->baseline)
+        verdict = add_gate(call, run, &report) ?: verdict;
     bool printed = call_print(call, &report);
     FOR_EACH (c, a->cases,
               a->winner ? 0 : record->case_count) /* a search expects some to time out */
@@ -164,8 +223,42 @@ static int measure(struct call *call, const struct order *order, struct run *run
     folder_close(&run->folder);
     FOR_EACH (warning, run->folder.warnings.items, run->folder.warnings.count)
         output_warning(*warning);
-    return ok && analysis.record ? finish(call, order, &analysis, run->bench.stop_signal)
-                                 : call_fail(call);
+    return ok && analysis.record ? finish(call, order, &analysis, run) : call_fail(call);
+}
+
+bool call_load_baseline(struct call *call, struct order *order)
+{
+    if (!call->flags.against || order->baseline)
+        return true;
+    struct record *baseline = NEW(call->pool, struct record, 1);
+    order->baseline = baseline;
+    return record_load(call->pool, call->flags.against, baseline, &call->err);
+}
+
+/* Minutes are not to be spent on a gate that could say nothing. */
+static bool check_baseline(struct call *call, const struct run *run)
+{
+    struct compare_request request = run_gate(run);
+    struct finding difference = compare_work(run->request.baseline, &run->header);
+    struct comparison comparison;
+
+    if (!run->experiment.decide_ns) {
+        error_input(&call->err, "--against needs --decide");
+        return error_hint(&call->err,
+                          "add --decide 5min, or compare afterwards with `cgbench compare`");
+    }
+    if (difference.kind == WARNING_NEW_CASES) {
+        error_input(&call->err, "the baseline %s has no case %.300s", request.old.records->path,
+                    difference.c->name);
+        return error_hint(
+            &call->err,
+            "run the cases that made it (with --name, a changed command keeps its cases): %s",
+            request.old.records->command);
+    }
+    if (difference.kind)
+        output_warning(finding_text(call->pool, &difference));
+    request.new = request.old;
+    return compare_sides(call->pool, &request, &comparison, &call->err);
 }
 
 int call_measure(struct call *call, struct order *order)
@@ -173,6 +266,8 @@ int call_measure(struct call *call, struct order *order)
     const struct flags *f = &call->flags;
     struct run *run = NEW(call->pool, struct run, 1);
 
+    if (!call_load_baseline(call, order))
+        return call_fail(call);
     run->pool = call->pool;
     run->request = (struct run_request){.topology = &call->topology,
                                         .optional = order->optional,
@@ -180,6 +275,8 @@ int call_measure(struct call *call, struct order *order)
                                         .words = call->words,
                                         .repeat = words_to_repeat(call),
                                         .notes = order->notes,
+                                        .baseline = order->baseline,
+                                        .on_estimate = tell_estimate,
                                         .out = f->out,
                                         .user = f->user,
                                         .resume = f->resume,
@@ -191,7 +288,8 @@ int call_measure(struct call *call, struct order *order)
     order->source.sets = f->sets;
     order->source.settings = f->settings;
     if (!experiment_parse(call->pool, &order->source, &call->arena, &run->experiment, &call->err) ||
-        !call_find_layout(call, &run->request.layout) || !run_plan(run, &call->err))
+        !call_find_layout(call, &run->request.layout) || !run_plan(run, &call->err) ||
+        (order->baseline && !check_baseline(call, run)))
         return call_fail(call);
     if (f->emit) {
         emit_experiment(call->pool, &order->source);

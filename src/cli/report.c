@@ -1,5 +1,21 @@
 #include "cli.h"
 
+static int print_history(struct call *call, struct side nights)
+{
+    struct history history;
+    struct report report;
+
+    if (call->format->reach != FOR_ALL && !call->format->full) {
+        error_input(&call->err,
+                    "--history has no format %s; use table, csv, json, markdown, html or svg",
+                    call->format->name);
+        return call_fail(call);
+    }
+    history_make(call->pool, nights, call->flags.metric, &history);
+    report_history(call->pool, &history, &report);
+    return call_print(call, &report) ? EXIT_DONE : call_fail(call);
+}
+
 int report_main(struct call *call)
 {
     const struct strings *dirs = &call->flags.operands;
@@ -20,6 +36,8 @@ int report_main(struct call *call)
             return call_fail(call);
         call_warn(call, &analyses[i].warnings);
     }
+    if (call->flags.history)
+        return print_history(call, (struct side){records, dirs->count});
     report_results(call->pool, analyses, dirs->count, call->format->full, &report);
     return call_print(call, &report) ? EXIT_DONE : call_fail(call);
 }

@@ -40,9 +40,10 @@ int reproduce_main(struct call *call)
     if (!study || (quick && full))
         return call_fail(call);
     /* No judge: a claim that fails is a finding, not a fault. */
-    struct order order = {.source = {.text = study->text, .origin = study->name},
-                          .optional = FEATURE_ALL,
-                          .claims_as_data = true};
+    struct order order = {
+        .source = {.text = study->text, .origin = study->name, .is_built_in = true},
+        .optional = FEATURE_ALL,
+        .claims_as_data = true};
     if (quick || full)
         order.source.preset = quick ? "quick" : "full";
     return call_measure(call, &order);

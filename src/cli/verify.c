@@ -12,11 +12,12 @@ static int judge(const struct call *call, const size_t *tally)
 
 int verify_main(struct call *call)
 {
-    struct order order = {
-        .source = {.text = kernel_checks[0].text, .origin = kernel_checks[0].name},
-        .optional = FEATURE_ALL,
-        .claims_as_data = true,
-        .judge = judge};
+    struct order order = {.source = {.text = kernel_checks[0].text,
+                                     .origin = kernel_checks[0].name,
+                                     .is_built_in = true},
+                          .optional = FEATURE_ALL,
+                          .claims_as_data = true,
+                          .judge = judge};
 
     return call_find_arena(call) ? call_measure(call, &order) : call_fail(call);
 }

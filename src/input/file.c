@@ -23,9 +23,9 @@ bool experiment_read_file(struct pool *pool, const char *path, const char **text
     return strlen(*text) == size || error_input(err, "%s is not a text file", path);
 }
 
-static const char *const setting_keys[] = {"name",    "goal",   "target",   "metric",
-                                           "better",  "runs",   "warmup",   "seed",
-                                           "timeout", "sample", "precision"};
+static const char *const setting_keys[] = {"name",      "goal",   "target", "metric",  "better",
+                                           "runs",      "warmup", "seed",   "timeout", "sample",
+                                           "precision", "decide", "margin"};
 
 bool experiment_set(struct pool *pool, struct experiment *x, const char *key, const char *text,
                     struct error *err)
@@ -47,6 +47,10 @@ bool experiment_set(struct pool *pool, struct experiment *x, const char *key, co
                (!x->sample_ns || x->sample_ns >= MS || error_input(err, "the shortest is 1ms"));
     if (text_equal(key, "precision"))
         return percent_parse(text, &x->precision, err);
+    if (text_equal(key, "decide"))
+        return duration_parse(text, &x->decide_ns, err);
+    if (text_equal(key, "margin"))
+        return percent_parse(text, &q->margin, err);
     if (text_equal(key, "goal")) {
         const char *const *goal = LOOKUP(text, goal_names);
         q->goal = goal ? (enum goal)(goal - goal_names) : GOAL_UNSAID;
@@ -88,6 +92,15 @@ static bool read_settings(const struct scope *scope, const struct node *root)
         if (pairs_get(&x->source.settings, *key) &&
             !experiment_set(scope->pool, x, *key, pairs_get(&x->source.settings, *key), scope->err))
             return error_prefix(scope->err, "--%s", *key);
+    /* Whoever asks for a number of rounds gets that number, unless the same flags say otherwise. */
+    const struct pairs *flags = &x->source.settings;
+    if ((pairs_get(flags, "runs") || pairs_get(flags, "precision")) &&
+        !pairs_get(flags, "decide") && x->source.is_built_in)
+        x->decide_ns = 0;
+    if (x->decide_ns && (x->precision > 0 || x->question.goal == GOAL_SIZE))
+        return error_input(scope->err,
+                           "`decide` chooses the rounds by itself; it cannot go with %s",
+                           x->precision > 0 ? "--precision" : "a search");
     if (x->precision > 0 && x->runs < 3)
         return error_input(scope->err,
                            "--precision needs a pilot of at least 3 rounds: raise --runs");
@@ -162,10 +175,11 @@ static void add_plain_values(struct scope *scope, const struct node *values)
 static bool read_root(struct scope *scope, const struct node *root, struct pairs *overrides)
 {
     static const char *const keys[] = {
-        "name",   "runs",     "warmup",     "seed",   "timeout", "sample",         "precision",
-        "metric", "duration", "parameters", "values", "tenants", "cases",          "presets",
-        "claims", "figures",  "title",      "about",  "credit",  "published_host", "differences",
-        "better", "metrics",  "goal",       "target", "roles",   "axes",           "contrasts"};
+        "name",      "runs",           "warmup",      "seed",       "timeout", "sample",
+        "precision", "metric",         "duration",    "parameters", "values",  "tenants",
+        "cases",     "presets",        "claims",      "figures",    "title",   "about",
+        "credit",    "published_host", "differences", "better",     "metrics", "goal",
+        "target",    "roles",          "axes",        "contrasts",  "decide",  "margin"};
 
     if (!root) {
         error_input(scope->err, "the file is empty");
@@ -194,8 +208,11 @@ bool experiment_parse(struct pool *pool, const struct experiment_source *source,
                           .err = err,
                           .line = &line};
 
-    *experiment = (struct experiment){
-        .source = *source, .name = "experiment", .runs = DEFAULT_RUNS, .seed = -1};
+    *experiment = (struct experiment){.source = *source,
+                                      .name = "experiment",
+                                      .question.margin = NAN,
+                                      .runs = DEFAULT_RUNS,
+                                      .seed = -1};
     if (yaml_load(pool, source->text, &root, &line, err) && read_root(&scope, root, &overrides))
         return true;
     return experiment_blame_line(experiment, line, err);

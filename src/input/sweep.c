@@ -82,6 +82,22 @@ static bool add_builtin(struct writer *w, const char *line, const char *label,
     return workload || strchr(name, '{');
 }
 
+static const char *made_brief(struct pool *pool, const char *line)
+{
+    struct strings words = {0};
+    struct error ignored;
+    const struct workload *workload = words_split(pool, line, &words, &ignored) && words.count
+                                          ? workload_find(words.items[0], &ignored)
+                                          : NULL;
+
+    if (!workload || !workload->sized_by)
+        return line;
+    FOR_EACH (word, words.items, words.count)
+        if (text_has_word(workload->sized_by, text_slice(pool, *word, strcspn(*word, "=")), " "))
+            return line;
+    return text_format(pool, "%s --brief", line);
+}
+
 static bool choose_subjects(struct writer *w, struct runners *subjects)
 {
     const struct sweep *s = w->sweep;
@@ -97,10 +113,12 @@ static bool choose_subjects(struct writer *w, struct runners *subjects)
                             node_texts(w->pool, &s->command), NULL};
         return true;
     }
-    for (size_t i = 0; i < (s->workloads.count ? s->workloads.count : 1); i++)
-        if (!add_builtin(w, s->workloads.count ? s->workloads.items[i] : "prime", s->name,
+    for (size_t i = 0; i < (s->workloads.count ? s->workloads.count : 1); i++) {
+        const char *line = s->workloads.count ? s->workloads.items[i] : "prime";
+        if (!add_builtin(w, s->is_brief ? made_brief(w->pool, line) : line, s->name ?: line,
                          subjects))
             return false;
+    }
     return true;
 }
 

@@ -81,16 +81,20 @@ void claims_add(struct report *report, const struct analysis *analysis, bool ful
             strings_add(pool, &remarks,
                         text_format(pool, "%s fails here. It says: %s", claim->name, claim->text));
         *PUSH(pool, report->checks, report->check_count) = (struct check){
-            record->name, claim->name,
+            record->name,
+            claim->name,
             text_format(pool, "%s: measured %s, holds if %s; %s", verdict_names[result.verdict],
                         measured ?: "nothing", bounds_text(pool, claim),
                         note_of(pool, claim, &result) ?: ""),
-            outcomes[result.verdict], NAN};
+            outcomes[result.verdict],
+            NAN,
+            NULL};
     }
     report_add(report, BLOCK_HEADING, "Claims");
     report_add_table(report, table);
     report_add(report, BLOCK_CAPTION,
-               "Means over rounds, with 95%% t intervals. A claim holds or fails only when its "
-               "whole interval does.");
+               "Means over rounds, with t intervals at %s. A claim holds or fails only when its "
+               "whole interval does.",
+               confidence_text(record));
     report_add_items(report, NULL, &remarks);
 }

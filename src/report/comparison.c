@@ -4,22 +4,42 @@ const char *comparison_headline(struct pool *pool, const struct compare_request 
                                 const struct comparison *comparison)
 {
     const size_t *tally = comparison->tally;
-    const char *otherwise =
-        tally[CHANGE_INCONCLUSIVE] == comparison->count ? "decides nothing" : "passes";
+    const char *otherwise = comparison->open == comparison->count ? "decides nothing" : "passes";
     struct strings counts = {0};
 
-    for (size_t c = 0; c < CHANGE_COUNT; c++)
-        if (tally[c])
-            strings_add(pool, &counts, text_format(pool, "%zu %s", tally[c], change_names[c]));
+    for (size_t c = 0; c < CHANGE_COUNT; c++) {
+        size_t cleared = c == CHANGE_INCONCLUSIVE ? tally[c] - comparison->open : 0;
+        if (cleared)
+            strings_add(pool, &counts, text_format(pool, "%zu no worse", cleared));
+        if (tally[c] > cleared)
+            strings_add(pool, &counts,
+                        text_format(pool, "%zu %s", tally[c] - cleared, change_names[c]));
+    }
     return text_format(pool, "The gate %s at a margin of %g%%: %s",
                        comparison->passes ? otherwise : "fails", 100 * request->margin,
                        strings_join(pool, &counts, ", "));
 }
 
+/* What a gate asks: was it a regression? */
+static const char *regression_of(const struct compared *cell)
+{
+    if (cell->change == CHANGE_REGRESSED || cell->change == CHANGE_MISSING)
+        return change_names[cell->change];
+    return cell->is_ruled_out ? "ruled out" : "too noisy";
+}
+
+static const char *outcome_of(const struct comparison *c)
+{
+    if (c->tally[CHANGE_REGRESSED] || c->tally[CHANGE_MISSING])
+        return change_names[c->tally[CHANGE_REGRESSED] ? CHANGE_REGRESSED : CHANGE_MISSING];
+    return c->open ? "too noisy" : "ruled out";
+}
+
 static struct table *data_of(struct pool *pool, const struct comparison *comparison)
 {
     struct table *table = table_new(
-        pool, "case,tenant,metric,ratio,ratio_low,ratio_high,verdict,old,new,note,better");
+        pool,
+        "case,tenant,metric,ratio,ratio_low,ratio_high,verdict,old,new,note,better,regression");
 
     FOR_EACH (cell, comparison->cells, comparison->count) {
         table_text(table, cell->c->name);
@@ -33,6 +53,7 @@ static struct table *data_of(struct pool *pool, const struct comparison *compari
         table_number(table, cell->new);
         table_text(table, finding_text(pool, &cell->note));
         table_text(table, better_names[cell->better]);
+        table_text(table, regression_of(cell));
     }
     return table;
 }
@@ -54,10 +75,11 @@ static const char *short_name(struct pool *pool, const struct pairs *common,
     return strings_join(pool, &kept, " ");
 }
 
-static void add_cells(struct report *report, const struct comparison *comparison)
+static void add_cells(struct report *report, const struct comparison *comparison,
+                      bool is_sequential)
 {
     struct pool *pool = report->pool;
-    struct table *table = table_new(pool, "case,metric,old,new,new / old,verdict");
+    struct table *table = table_new(pool, "case,metric,old,new,new / old,verdict,regression");
     struct pairs common = pairs_copy(pool, &comparison->cells->c->parameters);
     struct strings notes = {0}, directions = {0};
 
@@ -69,8 +91,9 @@ static void add_cells(struct report *report, const struct comparison *comparison
         const char *name = short_name(pool, &common, cell, comparison->count == 1),
                    *ratio = interval_text(pool, &cell->ratio),
                    *note = finding_text(pool, &cell->note);
-        enum outcome otherwise =
-            cell->change == CHANGE_INCONCLUSIVE ? OUTCOME_SKIPPED : OUTCOME_PASSED;
+        enum outcome otherwise = cell->change == CHANGE_INCONCLUSIVE && !cell->is_ruled_out
+                                     ? OUTCOME_SKIPPED
+                                     : OUTCOME_PASSED;
         strings_add_once(pool, &directions, direction_text(pool, cell->metric, cell->better));
         table_text(table, name);
         table_text(table, cell->metric);
@@ -78,25 +101,42 @@ static void add_cells(struct report *report, const struct comparison *comparison
         table_rounded(table, cell->new);
         table_text(table, ratio);
         table_text(table, change_names[cell->change])->strong = cell->fails;
-        if (note)
+        table_text(table, regression_of(cell));
+        if (note && cell->note.kind != NOTE_RULED_OUT)
             strings_add(pool, &notes,
                         text_format(pool, "%s: %s",
                                     cell->change == CHANGE_MISSING ? cell->c->name : name, note));
         *PUSH(pool, report->checks, report->check_count) = (struct check){
-            cell->tenant, cell->c->name,
+            cell->tenant,
+            cell->c->name,
             text_join(pool,
                       text_format(pool, "%s: %s, new / old = %s", change_names[cell->change],
                                   cell->metric, ratio ?: "unknown"),
                       "; ", note),
-            cell->fails ? OUTCOME_FAILED : otherwise, NAN};
+            cell->fails ? OUTCOME_FAILED : otherwise,
+            NAN,
+            regression_of(cell)};
     }
     report_add_table(report, table);
     report_add(report, BLOCK_CAPTION,
-               "%s Old and new are medians. The ratio is of geometric means, with %.4g%% Welch "
+               "%s Old and new are medians. The ratio is of geometric means, with %s Welch "
                "intervals across %s, for 95%% confidence in the gate as a whole.",
-               strings_join(pool, &directions, " "), 100 * comparison->confidence,
+               strings_join(pool, &directions, " "),
+               is_sequential ? "sequential"
+                             : text_format(pool, "%.4g%%", 100 * comparison->confidence),
                comparison->unit);
     report_add_items(report, NULL, &notes);
+}
+
+void report_add_gate(struct report *report, const struct compare_request *request,
+                     const struct comparison *comparison)
+{
+    report_add(report, BLOCK_HEADING, "%s", comparison_headline(report->pool, request, comparison));
+    add_cells(report, comparison,
+              request->new.count == 1 && record_last_start(request->new.records)->against);
+    report_set_flag(report, "passed", comparison->passes);
+    report_set_text(report, "regression", outcome_of(comparison));
+    report_set_table(report, "comparison", data_of(report->pool, comparison));
 }
 
 void report_comparison(struct pool *pool, const struct compare_request *request,
@@ -109,8 +149,7 @@ void report_comparison(struct pool *pool, const struct compare_request *request,
         strings_add(pool, &hosts,
                     text_format(pool, "%s: %s, now %s", change->name, change->old, change->new));
     report_begin(pool, "cgbench compare", report);
-    report_add(report, BLOCK_HEADING, "%s", comparison_headline(pool, request, comparison));
-    add_cells(report, comparison);
+    report_add_gate(report, request, comparison);
     if (text_equal(kernel->old, kernel->new))
         report_add(report, BLOCK_TEXT, "Both sides ran on the kernel %s%s.", kernel->old,
                    comparison->same_boot ? ", in the same boot" : "");
@@ -121,10 +160,8 @@ void report_comparison(struct pool *pool, const struct compare_request *request,
     report_add_items(report, "Warnings", &warnings);
 
     report->data = data_of(pool, comparison);
-    report_set_flag(report, "passed", comparison->passes);
     report_set_number(report, "margin", request->margin);
     report_set_number(report, "confidence", comparison->confidence);
-    report_set_table(report, "comparison", report->data);
     report_set_strings(report, "host_differences", &hosts);
     report_set_strings(report, "warnings", &warnings);
 }

@@ -26,6 +26,7 @@ const char *effect_text(struct pool *pool,
 const char *metric_title(struct pool *pool, const struct record *record,
                          size_t metric); /* with its unit */
 const char *metric_unit(const struct record *record, size_t metric);
+const char *confidence_text(const struct record *record);
 const char *direction_text(struct pool *pool, const char *metric, enum better better);
 /* "failed" or "timed out" for a case whose medians would mislead; else NULL. */
 const char *fault_text(const struct case_summary *summary);
@@ -38,6 +39,7 @@ const char *case_label(struct pool *pool, const struct record *record, const str
 void directions_add(struct report *report,
                     const struct analysis *analysis); /* which way is better */
 void sweep_add_tables(struct report *report, const struct analysis *analysis);
+void sweep_set_rankings(struct report *report, const struct analysis *analysis);
 void cases_add_table(struct report *report, const struct analysis *analysis);
 void charts_add_budgets(struct report *report, const struct analysis *analysis);
 void charts_add_cases(struct report *report, const struct analysis *analysis);

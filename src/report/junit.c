@@ -16,6 +16,8 @@ static void write_check(FILE *out, const struct check *check)
     fputs("    <testcase", out);
     write_attribute(out, "classname", check->group);
     write_attribute(out, "name", check->name);
+    if (check->status)
+        write_attribute(out, "status", check->status);
     fprintf(out, " time=\"%.3f\">", isnan(check->seconds) ? 0 : check->seconds);
     fprintf(out, "<%s%s", element, check->outcome == OUTCOME_FAILED ? " type=\"cgbench\"" : "");
     /* Some readers show only the attribute, and GitLab only the text. */

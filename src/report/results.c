@@ -6,8 +6,12 @@ static void add_case_checks(struct report *report, const struct analysis *a, con
     for (size_t i = 0; i < a->record->case_count; i++) {
         const struct record_case *c = &a->record->cases[i];
         const struct case_summary *s = &a->cases[i];
-        struct check check = {group, c->name, c->skipped ?: "it was not run", OUTCOME_SKIPPED,
-                              analysis_median(a, i, 0, METRIC_REAL_S)};
+        struct check check = {group,
+                              c->name,
+                              c->skipped ?: "it was not run",
+                              OUTCOME_SKIPPED,
+                              analysis_median(a, i, 0, METRIC_REAL_S),
+                              NULL};
         if (c->trial_count) {
             check.outcome = s->bad ? OUTCOME_FAILED : OUTCOME_PASSED;
             check.message =
@@ -65,10 +69,10 @@ static void add_host_and_method(struct report *report, const struct record *reco
     report_add(report, BLOCK_TEXT,
                "cgbench %s ran %zu trial%s from %s, each in fresh groups, in rounds shuffled with "
                "the seed %lld. CPU time is the group's own counter. "
-               "No outlier is dropped. Ratios within the run have 95%% paired t intervals on their "
-               "logarithms. To repeat it, as root:",
+               "No outlier is dropped. Ratios within the run have paired t intervals on their "
+               "logarithms, at %s. To repeat it, as root:",
                record->version, record->trial_count, plural((double)record->trial_count),
-               start->date, (long long)record->seed);
+               start->date, (long long)record->seed, confidence_text(record));
     report_add(report, BLOCK_CODE, "%s", record->command);
 }
 
@@ -112,6 +116,7 @@ static void add_one(struct report *report, const struct analysis *a, bool full)
                      record->start_count ? &record->starts[0].host : &(struct pairs){0});
     report_set_strings(report, "findings", &findings);
     report_set_strings(report, "warnings", &warnings);
+    sweep_set_rankings(report, a);
     report_set_table(report, "summary", report->data);
     report_set_table(report, "claims", claims_table(report->pool, a));
 }

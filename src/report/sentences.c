@@ -15,7 +15,7 @@ static const char *const sentences[FINDING_KINDS] = {
     [FINDING_WIDEST_GAP] = "The widest gap is at {budget}, where {mode} was {effect} {best}.",
     [FINDING_COST] = "{Under} {mode}, jerry made the subject{whose} {up to}{effect} alone, at {budget}{cause}{loan}.{kept}",
     [FINDING_COST_FAILED] = "{Under} {mode}, {count} trial{s} failed, so the others do not show what jerry cost.",
-    [FINDING_COST_PARTIAL] = "{Under} {mode}, the subject was {effect} alone, which partial periods of the quota can "
+    [FINDING_COST_PARTIAL] = "{Under} {mode}, the subject was {effect} alone, which the head start of the quota can "
         "explain; use longer trials.",
     [FINDING_COST_UNEVEN] = "{Under} {mode}, the subject was {effect} alone, which the medians do not show; use more --runs.",
     [FINDING_HELPED] = "{Under} {mode}, the subject did better beside jerry than alone: a ratio of {ratio}.",
@@ -28,18 +28,30 @@ static const char *const sentences[FINDING_KINDS] = {
     [FINDING_NO_GAPS] = "No tenant is flagged as off its expected share; the largest difference in medians is {cpus} CPUs.",
     [FINDING_SEARCH_UNFINISHED] = "The search was stopped before it had an answer; finish it with --resume.",
 
+    [FINDING_OPEN_FAULTS] = "{Open}: " OF_TRIALS " failed or timed out, and more rounds would not help.",
+    [FINDING_OPEN_DISTURBED] = "{Open}: other load disturbed " OF_TRIALS "; find it with cgbench top, then --resume.",
+    [FINDING_OPEN_NOISE] = "{Open}: noise stood in the way; about {time} more would settle it.",
+    [FINDING_OPEN_TOO_CLOSE] = "{Open}: it lies so near its bound that hours would not settle it.",
+    [FINDING_OPEN_FEW] = "{Open}: the time held too few rounds to tell how long it would take.",
+    [FINDING_MORE_OPEN] = "{count} more are open.",
+    [FINDING_STEP] = "A step on {quote} ({path}), in {count} case{s}: {metric} went to {cpus} times its level, in {case}. {facts}",
+    [FINDING_DRIFT] = "A drift from {other} to {quote}, in {count} case{s}: {metric} went to {cpus} times its level, in {case}. {facts}",
+    [FINDING_MORE_CHANGES] = "The table has {count} more changes.",
+    [FINDING_FLAT] = "No step or drift of over {percent} stands out from the noise of {count} nights.",
+    [FINDING_FEW_NIGHTS] = "It takes six nights to tell a step or a drift; cgbench compare judges fewer.",
+
     [WARNING_UNFINISHED] = "the run is unfinished, with " OF_TRIALS "; finish it with --resume",
     [WARNING_BAD_TRIALS] = "{case}: " OF_TRIALS " do not count ({tenant}, {other}: {quote})",
     [WARNING_MORE_BAD_TRIALS] = "{count} more cases have trials that do not count: see status and note in trials.csv",
-    [WARNING_REJECTED] = "{tenant} wrote \"{quote}\" to $CGBENCH_METRICS, which was ignored, in " OF_TRIALS
+    [WARNING_REJECTED] = "{tenant}{other} wrote \"{quote}\" to $CGBENCH_METRICS, which was ignored, in " OF_TRIALS
         "; write name=number, with a decimal point and no unit",
-    [WARNING_UNREAD] = "{tenant}'s $CGBENCH_METRICS was not read in " OF_TRIALS ": it must stay a file of at most 1 MiB",
-    [WARNING_LEFT_RUNNING] = "{tenant} left up to {whole} processes running in " OF_TRIALS
+    [WARNING_UNREAD] = "the $CGBENCH_METRICS of {tenant}{other} was not read in " OF_TRIALS ": it must stay a file of at most 1 MiB",
+    [WARNING_LEFT_RUNNING] = "{tenant}{other} left up to {whole} processes running in " OF_TRIALS
         "; they were killed, and their work is not timed",
-    [WARNING_PAUSED] = "{tenant} ends at once, and was restarted after pauses in " OF_TRIALS
-        ", so it made little load; give it lasting work",
-    [WARNING_RESTARTED] = "{tenant} ended and was restarted, up to {whole} times, in " OF_TRIALS,
-    [WARNING_ERRORS] = "{tenant} reported errors, up to {exact}, in " OF_TRIALS "; work that fails can look fast",
+    [WARNING_PAUSED] = "{tenant}{other} ended at once, and restarted after pauses, in " OF_TRIALS
+        "; that makes little load, so give it lasting work",
+    [WARNING_RESTARTED] = "{tenant}{other} ended and restarted, up to {whole} times, in " OF_TRIALS,
+    [WARNING_ERRORS] = "{tenant}{other} reported errors, up to {exact}, in " OF_TRIALS "; work that fails can look fast",
     [WARNING_METRICS_LEFT_OUT] = "{count} values are left out of the tables, which take {total} metric names",
     [WARNING_GAP] = "gap: {tenant} used {amount} CPUs where {high} were expected, in {case}",
     [WARNING_MORE_GAPS] = "{count} more tenants got other CPU time than expected: see cpus_expected in summary.csv",
@@ -48,13 +60,14 @@ static const char *const sentences[FINDING_KINDS] = {
     [WARNING_OVERLOADED] = "the latencies of an overloaded service are lower bounds; the worst left {percent} of its "
         "requests unfinished, in {case}",
     [WARNING_FEW_PERIODS] = "some trials last only a few quota periods, so the quota hardly held them back; make them longer",
-    [WARNING_PARTIAL_PERIODS] = "partial periods can make these trials look up to {percent} too fast under quota; "
-        "rankings allow for that, and longer trials shrink it",
+    [WARNING_PARTIAL_PERIODS] = "a quota's head start made some trials up to {percent} faster than long ones; "
+        "medians are as measured, and findings and rankings correct for it",
     [WARNING_IMPRECISE] = "{case} is known to {exact}% after {count} rounds, short of the {high}% asked for",
     [WARNING_MORE_IMPRECISE] = "{count} more cases are short of the precision asked for",
     [WARNING_FOREIGN_LOAD] = "other processes used the arena during " OF_TRIALS "; find them with cgbench top, or avoid "
         "their CPUs with --within",
     [WARNING_STEAL] = "the hypervisor stole over 3% of the CPU time during " OF_TRIALS "; use bare metal or dedicated vCPUs",
+    [WARNING_REDONE] = "other load or the hypervisor took over a tenth of the arena in " OF_TRIALS "; those do not count",
     [WARNING_TORN] = "the record's last line is cut short, and was left out",
 
     [WARNING_SIDE_UNFINISHED] = "{path} is unfinished, with " OF_TRIALS "; finish it with --resume",
@@ -85,42 +98,86 @@ static const char *const sentences[FINDING_KINDS] = {
     [NOTE_NO_CASE] = "no case matches [{quote}]",
     [NOTE_NO_VALUE] = "no trial of {case} gave {metric}",
     [NOTE_DIVIDES_BY_ZERO] = "it divides by zero",
+    [NOTE_UNFAIR] = "other load disturbed its trials, so this was no fair test",
+    [NOTE_RULED_OUT] = "a regression is ruled out",
     [NOTE_ONE_ROUND] = "one round gives no interval",
     [NOTE_MORE_ROUNDS] = "more rounds may tell",
 };
 /* clang-format on */
 
+static const char *list_text(struct pool *pool, const struct strings *items)
+{
+    return text_join(pool,
+                     strings_join(pool, &(struct strings){items->items, items->count - 1}, ", "),
+                     " and ", items->items[items->count - 1]);
+}
+
 static const char *budgets_text(struct pool *pool, const struct strings *budgets)
 {
-    struct strings first = {budgets->items, budgets->count - 1};
-    const char *last = budgets->items[budgets->count - 1];
+    return text_format(pool, "%s CPU%s", list_text(pool, budgets),
+                       budgets->count > 1 ? "s" : plural(number_or_nan(budgets->items[0])));
+}
 
-    return text_format(pool, "%s%s%s CPU%s", strings_join(pool, &first, ", "),
-                       first.count ? " and " : "", last,
-                       first.count ? "s" : plural(number_or_nan(last)));
+static const char *open_text(struct pool *pool, const struct finding *f)
+{
+    if (!f->c || !f->record)
+        return text_format(pool, "\"%s\" is open", f->quote ?: "");
+    if (f->group)
+        return text_format(
+            pool, "The ranking of %s at %s is open", group_title(pool, f->record, f->group),
+            budgets_text(pool, &(struct strings){(const char *[]){f->c->budget}, 1}));
+    return text_format(pool, "The slowdown in %s is open", f->c->name);
+}
+
+static const char *facts_text(struct pool *pool, const struct finding *f)
+{
+    struct strings parts = {0};
+
+    FOR_EACH (change, f->changes, f->total)
+        strings_add(
+            pool, &parts,
+            text_format(pool, "%s went from %s to %s", change->name, change->old, change->new));
+    if (f->is_other_work)
+        strings_add(pool, &parts, "the experiment changed");
+    return parts.count ? text_format(pool, "Meanwhile %s.", list_text(pool, &parts))
+                       : "The host's facts stayed the same.";
 }
 
 /* A group's budgets, by how the mechanisms fared at each. */
-static const char *standings_text(struct pool *pool, const struct sweep_group *group)
+static const char *standings_text(struct pool *pool, const struct sweep_group *group, double margin)
 {
     static const char *const words[MECHANISMS] = {"pinning", "a weight", "a limit"};
-    struct strings won[MECHANISMS] = {0}, trailed[MECHANISMS] = {0}, open = {0}, clauses = {0};
+    enum { SETS = 1 << MECHANISMS };
+    struct strings led[SETS] = {0}, trailed[MECHANISMS] = {0}, open = {0}, clauses = {0};
 
     FOR_EACH (row, group->rows, group->row_count) {
-        bool is_open = sweep_row_counts(group, row);
-        for (int m = 0; sweep_row_counts(group, row) && m < MECHANISMS; m++) {
-            is_open = is_open && !row->cells[m].versus_best.is_clear;
-            if (row->decided ? m == row->best : row->cells[m].versus_best.is_clear)
-                strings_add(pool, row->decided ? &won[m] : &trailed[m], row->cpus);
+        unsigned leaders = 0, beaten = 0;
+        if (!sweep_row_counts(group, row))
+            continue;
+        for (unsigned m = 0; m < MECHANISMS; m++) {
+            leaders |= (unsigned)row->cells[m].leads << m;
+            if (row->cells[m].versus_best.is_clear && row->standing == STANDING_UNDECIDED &&
+                ++beaten)
+                strings_add(pool, &trailed[m], row->cpus);
         }
-        if (is_open)
-            strings_add(pool, &open, row->cpus);
+        if (!beaten)
+            strings_add(pool, row->standing == STANDING_UNDECIDED ? &open : &led[leaders],
+                        row->cpus);
     }
-    for (int m = 0; m < MECHANISMS; m++)
-        if (won[m].count)
+    for (unsigned set = 1; set < SETS; set++) {
+        struct strings names = {0};
+        for (unsigned m = 0; led[set].count && m < MECHANISMS; m++)
+            if (set >> m & 1)
+                strings_add(pool, &names, mechanism_names[m]);
+        if (names.count == 1)
             strings_add(pool, &clauses,
-                        text_format(pool, "%s (%s) did best at %s", mechanism_names[m], words[m],
-                                    budgets_text(pool, &won[m])));
+                        text_format(pool, "%s (%s) did best at %s", names.items[0],
+                                    words[__builtin_ctz(set)], budgets_text(pool, &led[set])));
+        else if (names.count)
+            strings_add(pool, &clauses,
+                        text_format(pool, "%s tie, within %g%%, at %s", list_text(pool, &names),
+                                    100 * margin, budgets_text(pool, &led[set])));
+    }
     for (int m = 0; m < MECHANISMS; m++)
         if (trailed[m].count)
             strings_add(pool, &clauses,
@@ -195,6 +252,10 @@ static struct pairs words_of(struct pool *pool, const struct finding *f)
         {"high", number_rounded(pool, f->high)},
         {"tally", f->tally ? claims_tally_text(pool, f->tally) : NULL},
         {"cause", causes[f->cause]},
+        {"Open", open_text(pool, f)},
+        {"facts", facts_text(pool, f)},
+        {"time",
+         isfinite(f->amount) ? duration_rounded(pool, fmin(fmax(ceil(f->amount), 0), 1e8)) : NULL},
         {"loan", f->mechanism == MECHANISM_SHARE && f->cause == CAUSE_WAITING
                      ? ", since alone a weight borrows the idle CPUs"
                      : ""},
@@ -208,7 +269,8 @@ static struct pairs words_of(struct pool *pool, const struct finding *f)
         pairs_set(pool, &words, "Under",
                   f->names_group ? text_format(pool, "For %s: under", title) : "Under");
         pairs_set(pool, &words, "title", metric_title(pool, f->record, f->group->metric));
-        pairs_set(pool, &words, "standings", standings_text(pool, f->group));
+        pairs_set(pool, &words, "standings",
+                  standings_text(pool, f->group, f->record->question.margin));
     }
     if (!f->effect)
         return words;

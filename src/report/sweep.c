@@ -116,7 +116,7 @@ static void fill_modes(struct table *table, const struct layout *l, const struct
                 text_format(pool, "%s (%s)", text, number_rounded(pool, value_of(l, cell, true)));
         text = fault_of(l, cell) ?: text;
         table_text(table, cell->case_index == NOT_FOUND ? NULL : text)->strong =
-            row->decided && row->best == l->modes[i];
+            row->standing == STANDING_WINNER && row->best == l->modes[i];
         strings_add(
             pool, &kept,
             isnan(analysis_neighbor_cpus(l->a, cell->case_index))
@@ -138,7 +138,9 @@ static void fill_ranking(struct table *table, const struct layout *l, const stru
         table_text(table, l->modes[i] == row->best
                               ? (by_difference ? "0" : "1")
                               : effect_text(table->pool, &row->cells[l->modes[i]].versus_best));
-    table_text(table, row->decided ? mechanism_names[row->best] : "unclear")->strong = row->decided;
+    const char *answer = row->standing == STANDING_TIE ? "tie" : "unclear";
+    table_text(table, row->standing == STANDING_WINNER ? mechanism_names[row->best] : answer)
+        ->strong = row->standing != STANDING_UNDECIDED;
 }
 
 static void add_values(struct report *report, const struct layout *l, const char *metric)
@@ -182,9 +184,10 @@ static void add_ranking(struct report *report, const struct layout *l, const cha
     table_column(table, "winner");
     fill(report, table, l, fill_ranking, true);
     report_add(report, BLOCK_CAPTION,
-               "Above 1 is worse: geometric means of the rounds' ratios, with 95%% t intervals. A "
-               "winner leads every other mode, in the medians too, by more "
-               "than noise, 1%% and the partial periods of a quota explain.");
+               "Above 1 is worse: geometric means of the rounds' ratios, without a quota's head "
+               "start, with t intervals at %s. A winner leads every other mode by over 1%%; in a "
+               "tie, those that lead are within %g%% of each other.",
+               confidence_text(l->a->record), 100 * l->a->record->question.margin);
 }
 
 void sweep_add_tables(struct report *report, const struct analysis *analysis)
@@ -202,4 +205,33 @@ void sweep_add_tables(struct report *report, const struct analysis *analysis)
             add_values(report, &l, metric_title(report->pool, record, metric));
         add_ranking(report, &l, metric_title(report->pool, record, metric));
     }
+}
+
+void sweep_set_rankings(struct report *report, const struct analysis *analysis)
+{
+    const struct record *record = analysis->record;
+    json_t *all = json_array();
+
+    FOR_EACH (group, analysis->groups, analysis->group_count) {
+        FOR_EACH (row, group->rows, group->is_shown ? group->row_count : 0) {
+            if (row->best < 0)
+                continue;
+            json_t *object = json_from_pairs(&group->parameters), *best = json_array();
+            const char *neighbor = question_axis(&record->question, VARIES_NEIGHBOR);
+            for (int m = 0; m < MECHANISMS; m++)
+                if (row->cells[m].leads)
+                    json_array_append_new(best, json_string(mechanism_names[m]));
+            if (row->whole_arena && neighbor)
+                json_object_set_new(object, neighbor,
+                                    json_from_text(question_alone(&record->question)));
+            json_object_set_new(object, question_axis(&record->question, VARIES_BUDGET),
+                                json_from_number(number_or_nan(row->cpus)));
+            json_object_set_new(object, "verdict", json_string(standing_names[row->standing]));
+            json_object_set_new(object, "best", best);
+            json_array_append_new(all, object);
+        }
+    }
+    if (question_ranks(&record->question))
+        json_object_set(report->json, "rankings", all);
+    json_decref(all);
 }

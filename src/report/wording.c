@@ -16,6 +16,12 @@ const char *metric_unit(const struct record *record, size_t metric)
     return metric_of(record, metric).unit ?: record->metrics.items[metric];
 }
 
+const char *confidence_text(const struct record *record)
+{
+    return record_last_start(record)->decide_s > 0 ? "95% over all contrasts and all planned looks"
+                                                   : "95%";
+}
+
 const char *direction_text(struct pool *pool, const char *metric, enum better better)
 {
     return text_format(pool, "For %s, %s is better.", metric, better_names[better]);

@@ -77,6 +77,7 @@ void record_bind(struct pool *pool, struct record *record)
     }
     legacy_infer_question(pool, record);
     list_axes(pool, record);
+    q->margin = q->margin >= 0 ? q->margin : DEFAULT_MARGIN;
     q->roles[ROLE_LIMITED] = q->roles[ROLE_LIMITED] ?: q->roles[ROLE_MEASURED];
     FOR_EACH (c, record->cases, record->case_count)
         place(q, c);

@@ -59,6 +59,7 @@ void legacy_infer_question(struct pool *pool, struct record *record)
 {
     struct question *q = &record->question;
 
+    record->allows_worst_head_start = text_equal(record->version, "1.0.0");
     infer_axes(pool, q, q->axis_count > 0);
     const char *neighbor = question_axis(q, VARIES_NEIGHBOR),
                *mechanism = question_axis(q, VARIES_MECHANISM);
@@ -85,9 +86,12 @@ double legacy_timeout_s(const struct record *record)
     int64_t ns = -1;
 
     words_split(&pool, record->command, &words, &ignored);
-    FOR_EACH (word, words.items, MIN(words.count, strings_find(&words, "--")))
-        if (text_starts(*word, "--timeout"))
-            duration_parse(strchr(*word, '=') ? strchr(*word, '=') + 1 : word[1] ?: "", &ns, &ignored);
+    FOR_EACH (word, words.items, MIN(words.count, strings_find(&words, "--"))) {
+        if (text_starts(*word, "--timeout="))
+            duration_parse(*word + strlen("--timeout="), &ns, &ignored);
+        else if (text_equal(*word, "--timeout") && word[1])
+            duration_parse(word[1], &ns, &ignored);
+    }
     return ns < 0 ? NAN : (double)ns / SECOND;
 }
 

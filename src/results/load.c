@@ -23,6 +23,7 @@ static bool read_start(struct pool *pool, const json_t *line, struct record *rec
 
     if (!schema_read(pool, line, start_fields, start, err))
         return false;
+    start->first_trial = record->trial_count;
     if (isnan(start->timeout_s))
         start->timeout_s = legacy_timeout_s(record);
     return !question || read_question(pool, question, record, err);

@@ -11,7 +11,8 @@ const char *const metric_names[METRIC_FIXED] = {
 const char *const status_names[STATUS_COUNT] = {"ok", "failed", "timeout", "invalid"};
 
 const char *const event_names[EVENT_COUNT] = {"restarts",       "pauses",         "left_running",
-                                              "rejected_lines", "unread_metrics", "timed_out_s"};
+                                              "rejected_lines", "unread_metrics", "disturbed",
+                                              "timed_out_s"};
 const char *const sizing_verdict_names[SIZING_VERDICTS] = {"meets", "out of reach", "inconclusive"};
 
 const char *const track_value_names[TRACK_VALUES] = {
@@ -81,12 +82,29 @@ bool record_fills_arena(const struct record *record, const struct record_case *c
     return c->is_alone && number_or_nan(c->budget) == number_or_nan(record_fact(record, "cpus"));
 }
 
+const struct record_start *record_last_start(const struct record *record)
+{
+    static const struct record_start none;
+
+    for (size_t i = record->start_count; i-- > 0;)
+        if (record->starts[i].first_trial < record->trial_count)
+            return &record->starts[i];
+    return &none;
+}
+
+bool record_is_disturbed(const struct record *record, const struct trial_record *trial)
+{
+    double others = fmax(trial->foreign_cpus, 0) + fmax(trial->steal_cpus, 0);
+    return others > 0 && others > 0.1 * number_or_nan(record_fact(record, "cpus"));
+}
+
 size_t record_trials_wanted(const struct record *record)
 {
     int64_t runs = record->start_count ? record->starts[record->start_count - 1].runs : 0;
     size_t wanted = 0;
 
-    if (record->question.goal == GOAL_SIZE) /* a search runs only some of its cases */
+    /* A search runs only some of its cases, and --decide only those that are open. */
+    if (record->question.goal == GOAL_SIZE || record_last_start(record)->decide_s > 0)
         return record->trial_count;
     FOR_EACH (c, record->cases, record->case_count)
         wanted += c->skipped ? 0 : MAX(c->trial_count, (size_t)MAX(runs, 0));

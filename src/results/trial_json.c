@@ -61,6 +61,7 @@ json_t *trial_to_json(const struct record_case *c, const struct trial_record *tr
 
     for (size_t i = 0; i < c->tenant_count; i++)
         json_array_append_new(rows, row_to_json(c->tenants[i].name, &trial->rows[i]));
+    set_number(line, "elapsed_s", trial->elapsed_s);
     set_number(line, "gate_cpu_s", trial->gate_cpu_s);
     set_number(line, "steal_cpus", trial->steal_cpus);
     set_number(line, "foreign_cpus", trial->foreign_cpus);
@@ -161,6 +162,7 @@ bool trial_from_json(struct pool *pool, const json_t *line, struct record *recor
                  *user = json_object_get(line, "cpu_user");
     struct trial_record trial = {.case_index = name_index_find(&record->case_index, name),
                                  .round = json_integer_value(json_object_get(line, "round")),
+                                 .elapsed_s = json_to_number(json_object_get(line, "elapsed_s")),
                                  .steal_cpus = json_to_number(json_object_get(line, "steal_cpus")),
                                  .foreign_cpus =
                                      json_to_number(json_object_get(line, "foreign_cpus"))};
@@ -181,6 +183,7 @@ bool trial_from_json(struct pool *pool, const json_t *line, struct record *recor
         if (row->status != STATUS_OK && (!trial.fault || (trial.fault->status == STATUS_INVALID &&
                                                           row->status != STATUS_INVALID)))
             trial.fault = row;
+        trial.is_redone = trial.is_redone || row->events[EVENT_DISTURBED] > 0;
         trial.timed_out = trial.timed_out || row->events[EVENT_TIMED_OUT_S] > 0;
     }
     trial.cpu_user = json_to_numbers(pool, user, json_array_size(user));

@@ -9,7 +9,8 @@ enum { STEERING_ROUNDS = 2 }; /* of `size`: rounds 1 and 2; those that confirm c
 struct case_state {
     bool *saved;     /* by round: a resumed record has it. NULL if it has none */
     int64_t planned; /* trials still to run */
-    double seconds;  /* the last trial's length, with set-up; NAN before the first */
+    double seconds;  /* a trial's mean length, with set-up; NAN before the first */
+    double timed;    /* the trials in that mean */
 };
 
 /* describe.c: plans for `run->abilities`, and describes the plan in `run->header`. */
@@ -19,14 +20,16 @@ const char *run_command(const struct run *run); /* that repeats it */
 /* resume.c */
 bool run_begin_record(struct run *run, struct error *err);
 
-/* The strategies: rounds.c, size.c */
+/* The strategies: rounds.c, decide.c, size.c */
 bool run_rounds(struct run *run, struct error *err);
+bool run_decide(struct run *run, struct error *err);
 bool run_search(struct run *run, struct error *err);
 size_t run_search_trials(const struct run *run);
 bool run_search_has_one_neighbor(const struct record *header);
 
 /* step.c */
 void run_begin(struct run *run);
+double run_seconds_left(const struct run *run); /* for the trials that are planned */
 bool run_has(const struct run *run, size_t index, int64_t round);
 /* Runs and saves one trial, unless the resumed record has it. Rounds below 1 are not saved. */
 bool run_trial(struct run *run, size_t index, int64_t round, struct error *err);

@@ -113,6 +113,8 @@ bool run_begin_record(struct run *run, struct error *err)
                                  .runs = x->runs,
                                  .precision = x->precision,
                                  .timeout_s = (double)x->timeout_ns / SECOND,
+                                 .decide_s = (double)x->decide_ns / SECOND,
+                                 .against = run->request.baseline != NULL,
                                  .host = run->host.facts,
                                  .notes = run_notes(run)};
 

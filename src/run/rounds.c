@@ -35,6 +35,10 @@ static bool run_stage(struct run *run, int64_t first, const int64_t *last, struc
         for (size_t i = 0; i < run->plan.runnable; i++)
             if (round <= last[order[i]] && !run_trial(run, order[i], round, err))
                 return false;
+        if (run->progress.done == run->plan.runnable && run->progress.done < trials &&
+            !run->bench.stop_signal)
+            run->request.on_estimate((double)(clock_now_ns() - run->begun_ns) / SECOND +
+                                     run_seconds_left(run));
     }
     return true;
 }

@@ -84,7 +84,10 @@ bool run_measure(struct run *run, struct error *err)
     if (ok) {
         run->request.on_begin(run);
         run_begin(run);
-        ok = run->header.question.goal == GOAL_SIZE ? run_search(run, err) : run_rounds(run, err);
+        if (run->header.question.goal == GOAL_SIZE)
+            ok = run_search(run, err);
+        else
+            ok = run->experiment.decide_ns ? run_decide(run, err) : run_rounds(run, err);
     }
     if (run->bench.request.topology && !bench_close(&run->bench, ok ? err : &later))
         ok = false;

@@ -100,7 +100,7 @@ static void ascend(struct search *s, size_t steps, enum verdict verdict, struct 
         found->note = not_least;
     } else {
         found->note = isnan(found->measured.low)
-                          ? "one round gives no interval"
+                          ? "no interval: there was one round, or some trials failed or timed out"
                           : "the response is too noisy or not monotonic; more --runs may tell";
         found->verdict = SIZING_INCONCLUSIVE;
     }

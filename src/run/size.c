@@ -96,7 +96,7 @@ static int compare_budgets(const void *a, const void *b, void *context)
 /* A case alone is a rung only where no neighbor has room; beside a case with one, it is none. */
 static struct ladder *list_ladders(struct pool *pool, const struct record *header, size_t *count)
 {
-    struct ladder *ladders = NULL;
+    struct ladder *ladders = NEW(pool, struct ladder, header->case_count);
     struct name_index by_key = {0};
     bool *is_base = NEW(pool, bool, header->case_count);
 
@@ -108,10 +108,8 @@ static struct ladder *list_ladders(struct pool *pool, const struct record *heade
                                        1 << VARIES_BUDGET | 1 << VARIES_NEIGHBOR);
         if (header->cases[i].skipped || is_base[i])
             continue;
-        if (name_index_find(&by_key, key) == NOT_FOUND) {
-            name_index_add(pool, &by_key, key, *count);
-            *PUSH(pool, ladders, *count) = (struct ladder){0};
-        }
+        if (name_index_find(&by_key, key) == NOT_FOUND)
+            name_index_add(pool, &by_key, key, (*count)++);
         struct ladder *l = &ladders[name_index_find(&by_key, key)];
         *PUSH(pool, l->cases, l->count) = i;
     }

@@ -9,6 +9,7 @@ void run_begin(struct run *run)
     const struct record *resumed = &run->folder.record;
 
     malloc_trim(0); /* every fork copies the page tables of what planning has left behind */
+    run->begun_ns = clock_now_ns();
     run->states = NEW(run->pool, struct case_state, run->plan.count);
     run->last_round = STEERING_ROUNDS + MAX(run->experiment.runs, MOST_PRECISION_ROUNDS);
     for (size_t i = 0; i < run->plan.count; i++)
@@ -29,7 +30,7 @@ bool run_has(const struct run *run, size_t index, int64_t round)
 }
 
 /* A case not yet run takes its guess, scaled by how the guesses have fared so far. */
-static double seconds_left(const struct run *run)
+double run_seconds_left(const struct run *run)
 {
     double left = 0, guessed = 0, took = 0, known = 0, unknown_guess = 0, unknown = 0;
 
@@ -80,6 +81,24 @@ static bool save(struct run *run, const struct trial_result *result, struct erro
     return true;
 }
 
+/* On outside evidence alone: its own values have no say. */
+static void mark_if_disturbed(struct pool *pool, const struct record *record,
+                              struct trial_record *trial, size_t tenants)
+{
+    bool is_ok = true;
+
+    FOR_EACH (row, trial->rows, tenants)
+        is_ok = is_ok && row->status == STATUS_OK;
+    FOR_EACH (row, trial->rows, is_ok && record_is_disturbed(record, trial) ? tenants : 0) {
+        row->status = STATUS_INVALID;
+        row->events[EVENT_DISTURBED] = 1;
+        row->note =
+            text_join(pool, row->note, "; ",
+                      text_format(pool, "disturbed by %.2f CPUs of other load and %.2f of steal",
+                                  trial->foreign_cpus, trial->steal_cpus));
+    }
+}
+
 bool run_trial(struct run *run, size_t index, int64_t round, struct error *err)
 {
     SCRATCH_POOL(pool);
@@ -99,7 +118,8 @@ bool run_trial(struct run *run, size_t index, int64_t round, struct error *err)
     run->current = index;
     run->progress.case_name = run->header.cases[index].name;
     run->progress.round = round;
-    run->progress.left_s = run->progress.total ? seconds_left(run) : NAN;
+    if (!run->experiment.decide_ns)
+        run->progress.left_s = run->progress.total ? run_seconds_left(run) : NAN;
     run->request.on_progress(&run->progress);
     /* A sync can block, so it goes before the trial that would make it overdue. */
     if (!folder_sync(&run->folder, isnan(state->seconds) ? INFINITY : 2 * state->seconds, err))
@@ -110,7 +130,14 @@ bool run_trial(struct run *run, size_t index, int64_t round, struct error *err)
         return false;
     if (!result.finished)
         return true;
-    state->seconds = (double)(clock_now_ns() - run->trial_start_ns) / SECOND;
+    result.record.elapsed_s =
+        number_round((double)(clock_now_ns() - run->trial_start_ns) / SECOND, 4);
+    state->seconds =
+        state->timed++ > 0
+            ? state->seconds + (result.record.elapsed_s - state->seconds) / state->timed
+            : result.record.elapsed_s;
+    if (run->experiment.decide_ns)
+        mark_if_disturbed(&pool, &run->folder.record, &result.record, run->plan.cases[index].count);
     state->planned -= state->planned > 0;
     run->progress.done++;
     result.record.case_index = index;

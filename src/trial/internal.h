@@ -71,6 +71,7 @@ struct trial {
     int helper_status;
     size_t running_foreground, ended_background;
     struct name_index by_session;
+    bool has_stray_usage; /* of a process that could have been any command's */
 
     enum trial_outcome outcome;
     const struct member *culprit; /* the first that failed or timed out */

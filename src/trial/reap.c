@@ -81,6 +81,19 @@ static struct member *member_of(const struct trial *t, pid_t pid, pid_t session)
     return NULL;
 }
 
+/* Who alone can have started a process with a session of its own; or NULL. */
+static struct member *only_command(const struct trial *t)
+{
+    struct member *only = NULL;
+
+    FOR_EACH (m, t->members, t->helpers.path ? 0 : t->count) {
+        if (m->tenant->kind == TENANT_COMMAND && only)
+            return NULL;
+        only = m->tenant->kind == TENANT_COMMAND ? m : only;
+    }
+    return only;
+}
+
 static bool reap_one(struct trial *t)
 {
     siginfo_t info = {0};
@@ -102,8 +115,10 @@ static bool reap_one(struct trial *t)
         return true;
     }
     struct member *owner = member_of(t, pid, session);
-    if (owner)
-        add_usage(&owner->usage, &usage);
+    struct member *user = owner ?: only_command(t);
+    if (user)
+        add_usage(&user->usage, &usage);
+    t->has_stray_usage = t->has_stray_usage || (!user && t->phase == PHASE_WINDOW);
     if (owner && owner->pid == pid)
         on_member_exit(t, owner, status);
     else /* A daemon has a session of its own. The group that is now empty tells whose it was. */

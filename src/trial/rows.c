@@ -54,10 +54,11 @@ static void fill_times(const struct trial *t, const struct member *m)
     v[METRIC_SYS_S] = number_round(v[METRIC_CPU_S] * system_share(m, v[METRIC_CPU_S]), 9);
     v[METRIC_USER_S] = number_round(v[METRIC_CPU_S] - v[METRIC_SYS_S], 9);
     v[METRIC_CPUS_USED] = number_round(v[METRIC_CPU_S] / v[METRIC_REAL_S], 6);
-    if (m->usage.ru_maxrss > 0)
+    bool is_whole = !t->has_stray_usage || m->tenant->kind != TENANT_COMMAND;
+    if (is_whole && m->usage.ru_maxrss > 0)
         v[METRIC_CONTEXT_SWITCHES] = (double)m->usage.ru_nvcsw;
     /* A child starts as a copy of us, and exec does not clear its peak. */
-    if (m->usage.ru_maxrss > *t->bench->launch_rss_kb + LAUNCH_SLACK_KB)
+    if (is_whole && m->usage.ru_maxrss > *t->bench->launch_rss_kb + LAUNCH_SLACK_KB)
         v[METRIC_MAX_RSS_KB] = (double)m->usage.ru_maxrss;
     if (!m->planned->limits.quota_us)
         return;

@@ -10,6 +10,8 @@ import tempfile
 import time
 
 sys.path.insert(0, str(pathlib.Path(__file__).parent.parent))
+from answers import estimates, gates, interval, lengths, studies, sweeps  # noqa: E402
+from measuring import in_turns, run, show  # noqa: E402
 from support import CGBENCH, ROOT, lines, median, read, rows, running, save, words  # noqa: E402
 
 PEERS = pathlib.Path(CGBENCH).parent / "tests"
@@ -20,28 +22,6 @@ for i in $(seq 50); do
   cgexec -g $g true; cgget -nvr cpuacct.usage ${g#*:} >> usage
   for c in cpu cpuacct cpuset; do cgdelete -g $c:${g#*:}; done
 done"""
-
-
-def run(command, keep=False):
-    """Wall seconds, CPU seconds and peak MB. GNU time is small, so it does not add our own memory."""
-    if not keep:
-        subprocess.run(["rm", "-rf", "out"])
-    begun = time.perf_counter()
-    child = subprocess.Popen(["/usr/bin/time", "-f", "%M", "-o", "peak", *command], stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(child.pid, 0)
-    assert status == 0, command
-    return time.perf_counter() - begun, usage.ru_utime + usage.ru_stime, int(read("peak")) / 1024
-
-
-def in_turns(commands, repeats=9, which=0):
-    return [statistics.median(column) for column in zip(*([run(command)[which] for command in commands] for _ in range(repeats)))]
-
-
-def show(what, ours, peer, unit, target):
-    value = ours / peer if peer else ours
-    beside = f"{peer:.3g} {unit} | {value:.3g}" if peer else "| "
-    verdict = f"{target:g} | {'met' if value <= target else 'missed'}" if target else "| "
-    print(f"| {what} | {ours:.3g} {unit} | {beside} | {verdict} |", flush=True)
 
 
 def experiment(text, options=""):
@@ -150,6 +130,6 @@ def precision():
 with tempfile.TemporaryDirectory() as folder:
     os.chdir(folder)
     print("| What | cgbench | Peer | Ratio | At most | |\n|---|--:|--:|--:|--:|---|")
-    for part in (trials, accuracy, overhead, scale, growth, primes, precision):
+    for part in (trials, accuracy, overhead, scale, growth, primes, precision, studies, sweeps, interval, gates, lengths, estimates):
         if part.__name__ in (sys.argv[1:] or [part.__name__]):
             part()

@@ -24,7 +24,7 @@ def test_a_daemon_that_crashes_is_not_started_again(daemon):
 
 def test_a_script_that_kills_its_own_helper_is_started_again():
     said = beside("command: 'sleep 9 & sleep 0.1; kill $!'").stdout
-    assert "restarted" in rows(tenant="server")[0]["note"] and said.count("server ended and was restarted") == 1
+    assert "restarted" in rows(tenant="server")[0]["note"] and said.count("server ended and restarted") == 1
 
 
 def test_the_note_quotes_the_server_and_not_its_probe():
@@ -42,7 +42,7 @@ def test_grace_lasts_until_the_group_is_empty(line):
 def test_a_neighbor_that_ends_at_once_is_paused():
     said = beside("command: ['true']").stdout
     row = lines()[-1]["tenants"][1]
-    assert row["pauses"] > 0 and row["restarts"] < 40 and "ends at once" in said
+    assert row["pauses"] > 0 and row["restarts"] < 40 and "ended at once" in said
 
 
 def test_rejected_lines_leftovers_and_errors_are_told_once():
@@ -74,6 +74,15 @@ def test_peak_memory_is_the_commands_or_empty():
     cgbench(f"{ONE_TRIAL} -L size 1,40M -- dd if=/dev/zero of=/dev/null count=1 bs={{size}}")
     assert rows(size="1")[0]["max_rss_kb"] == "" or int(rows(size="1")[0]["max_rss_kb"]) < 2600
     assert int(rows(size="40M")[0]["max_rss_kb"]) == pytest.approx(42000, rel=0.1)
+
+
+def test_what_a_daemon_used_is_counted_or_unknown():
+    line = "setsid -f sh -c 'dd if=/dev/zero of=/dev/null count=1 bs=40M; touch done'; until test -e done; do sleep 0.1; done; sleep 0.1; rm done"
+    cgbench(f"{ONE_TRIAL} -- sh -c", line)
+    assert int(rows()[0]["max_rss_kb"]) > 40000
+    shutil.rmtree("out")
+    experiment(f'runs: 1\ntenants: {{a: {{command: "{line}"}}, b: {{command: "true"}}}}')
+    assert {row["context_switches"] for row in rows()} == {""}
 
 
 def test_a_direction_is_saved_with_the_results():

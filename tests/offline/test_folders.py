@@ -11,7 +11,7 @@ MAY_USE = {
     "src/input": MODEL + "input yaml", "src/plan": MODEL + "plan stats host",
     "src/probe": "probe cgroup results",
     "src/trial": "trial plan probe host results", "src/results": "results question writeup stats jansson",
-    "src/analysis": "analysis compare findings series results", "src/run": "run input trial inspect series",
+    "src/analysis": "analysis compare findings series results", "src/run": "run input trial inspect analysis compare",
     "src/inspect": "inspect host probe",
     "src/report": "report analysis compare cpu_limits jansson libsmartcols", "workloads": "workload stats",
 }

@@ -17,7 +17,7 @@ def options_in(text):
 
 def try_out(line):
     """Measuring commands are dry-run; the others must at least parse."""
-    words = shlex.split(re.split(r" [>|] ", line)[0], comments=True)
+    words = shlex.split(re.sub(r" --against /\S+", "", re.split(r" [>|] ", line)[0]), comments=True)  # no baseline is at hand
     if words[0] in ("sweep", "run", "reproduce", "size", "verify"):
         words = [str(ROOT / "docs/examples/burstable.yaml") if re.fullmatch(r"(mine|burstable)\.yaml", word) else word for word in words]
         cgbench(words[0] + " --dry-run", *words[1:], env=MACHINE, cwd=ROOT)
@@ -46,7 +46,13 @@ def test_the_man_page_has_no_option_that_the_program_lacks():
 
 def test_the_manual_has_every_workload_option():
     for name in cgbench("--complete workload").stdout.split():
-        assert options_in(cgbench(f"--complete workload {name}").stdout) <= options_in((ROOT / "docs/workloads.md").read_text())
+        manual = (ROOT / "docs/workloads.md").read_text()
+        assert f"`{name}`" in manual and set() < options_in(cgbench(f"--complete workload {name}").stdout) <= options_in(manual), "set `variant`"
+
+
+def test_the_manual_has_every_format():
+    for name in cgbench("--complete report --format").stdout.split():
+        assert f"`{name}`" in (ROOT / "docs/results.md").read_text() and name in (ROOT / "docs/cgbench.1.scd").read_text()
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -12,6 +12,10 @@ NUMBER = r"-?\d+(?:\.\d+)?(?:e[-+]?\d+)?"
 SENTENCES = {"findings", "warnings", "note"}  # their words may improve; the tables beside them hold their figures
 
 
+# Sentences, and the ranking, whose ratios 1.0.0 gave with a quota's head start in them.
+VERDICTS = r"^- [^\n]*|<li>.*?</li>|Each mode(?:'|&#39;|&apos;)s .*?explain\."
+
+
 def stored(pattern):
     return pytest.mark.parametrize("file", sorted(RELEASES.glob(pattern)), ids=lambda file: str(file.relative_to(RELEASES)))
 
@@ -43,7 +47,8 @@ def assert_same(form, old, new):
         assert old == new
     else:
         found = iter(re.findall(NUMBER, new))
-        assert [number for number in re.findall(NUMBER, old) if number not in found] == [], "every figure, in its order"
+        figures = re.findall(NUMBER, re.sub(VERDICTS, "", old, flags=re.M | re.S))
+        assert figures and [number for number in figures if number not in found] == [], "every figure, in its order"
 
 
 @stored("*/*/report.*")

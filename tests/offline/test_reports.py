@@ -40,7 +40,7 @@ def test_findings_name_a_winner_only_when_the_intervals_do():
         return line
     variant("even")
     variant("uneven", change=slow_quota)
-    assert "did best" not in report("table", "even") and "no mode was clearly ahead" in report("table", "even")
+    assert "did best" not in report("table", "even") and "cpuset, share and quota tie, within 5%" in report("table", "even")
     assert "cpuset (pinning) did best at 1 CPU" in report("table", "uneven")
 
 

@@ -84,9 +84,65 @@ def test_a_ratio_that_the_medians_do_not_show_says_so():
     assert "did best" not in said("report r")
 
 
-def test_a_slowdown_within_partial_periods_is_not_called_no_cost():
-    make("r", lambda mode, beside, n: {"real_s": 1 + beside * (0.03 + n / 100)})
-    assert "no measurable cost" not in said("report r") and "partial periods of the quota can explain" in said("report r")
+def test_a_small_slowdown_is_not_called_no_cost():
+    make("r", lambda mode, beside, n: {"real_s": 1 + beside * (0.03 + n / 100), "cpu_s": 1}, header=lambda line: line.update(version="1.1.0"))
+    assert "no measurable cost" not in said("report r") and "Under quota, jerry made the subject up to 1.06" in said("report r")
+
+
+def test_a_quotas_head_start_neither_wins_nor_counts_against_jerry():
+    make("r", lambda mode, beside, n: {"real_s": (1.9 if beside else 1.6) + n / 100} if mode == "quota" else {}, header=lambda line: line.update(version="1.1.0"))
+    found = json.loads(said("report r --format json"))
+    assert [(row["cpus"], row["verdict"], row["best"]) for row in found["rankings"]] == [(1, "tie", ["cpuset", "share", "quota"])]
+    assert "Under quota, jerry had no measurable cost" in found["findings"][-1] and pick(found["summary"], mode="quota")[0]["real_s"] == 1.635
+
+
+def test_a_claim_does_not_fail_under_foreign_load():
+    claim = {"name": "fast", "measure": "real_s[subject mode=share neighbor=none]", "expected": "", "most": 1}
+    for load, verdict in ((0, "fails"), (0.5, "inconclusive")):
+        make("r", header=lambda line: line["writeup"].update(claims=[claim]), foreign_cpus=load)
+        assert json.loads(said("report r --format json"))["claims"][0]["verdict"] == verdict
+
+
+def test_a_regression_that_is_ruled_out_is_settled_and_noise_is_told_from_a_regression():
+    make("old", lambda mode, beside, n: {"real_s": 2 + n / 100})
+    for factor, noise, outcome, status in ((0.95, 100, "ruled out", 0), (0.95, 5, "too noisy", 1), (1.5, 100, "regressed", 1)):
+        make("new", lambda mode, beside, n: {"real_s": factor * (2 + n / noise)})
+        assert json.loads(said("compare old new --fail-on inconclusive --format json", status=status))["regression"] == outcome
+        assert said("compare old new --fail-on inconclusive --format junit", status=status).count(f'status="{outcome}"') == 6
+
+
+def test_a_gate_on_slowdown_is_not_moved_by_the_speed_of_the_host():
+    for name, speed, cost in (("old", 2, 2), ("slower", 3, 2), ("worse", 2, 3)):
+        make(name, lambda mode, beside, n: {"real_s": speed * cost ** beside + n / 1000})
+    assert verdicts("old slower --metric slowdown") == {"same"} and verdicts("old worse --metric slowdown", status=1) == {"regressed"}
+
+
+def test_several_baselines_judge_by_their_spread():
+    for name, seconds in (("a", 2), ("b", 2.4), ("c", 2.2), ("d", 1.9), ("new", 2.5)):
+        make(name, lambda mode, beside, n: {"real_s": seconds + n / 1000})
+    assert verdicts("a new", status=1) == {"regressed"} and verdicts("a b c d new") == {"inconclusive"}
+
+
+@pytest.mark.parametrize("level, kind, words", [
+    (lambda night: 1.1 ** (night >= 12), "step", "A step on 2026-01-13 (18), in 6 cases"), (lambda night: 1 + 0.28 * night / 29, "drift", "A drift from 2026-01-01"),
+    (lambda night: 1, None, "No step or drift")])
+def test_history_names_steps_and_drifts(level, kind, words):
+    for night in range(30):
+        make(str(30 - night), lambda mode, beside, n: {"real_s": 2 * level(night) * (1 + night * 7 % 5 / 200)}, rounds=1)
+        header, begun, *trials = lines(str(30 - night))
+        begun.update(date=f"2026-01-{night + 1:02}T03:00:00Z", host={**begun["host"], "kernel": f"6.{night // 12}"})
+        save(str(30 - night), [header, begun, *trials])
+    folders = " ".join(map(str, range(1, 31)))
+    found = json.loads(said(f"report --history --format json {folders}"))
+    assert [(change["kind"], change["folder"]) for change in found["changes"]] == [(kind, "18" if kind == "step" else None)] * (6 if kind else 0)
+    assert words in found["findings"][0] and ("kernel went from 6.0 to 6." in found["findings"][0]) == bool(kind)
+    assert "<svg" in said(f"report --history --format html {folders}")
+
+
+def test_the_odd_host_is_found_among_zeros():
+    for name, errors in (("a", 0), ("b", 0), ("c", 100)):
+        make(name, lambda *_: {"metrics": {"errors": errors}})
+    assert {row["odd_one_out"] for row in table(cgbench("report a b c --metric errors --format csv").stdout)} == {"c"}
 
 
 def test_equal_counts_in_a_few_rounds_settle_nothing():

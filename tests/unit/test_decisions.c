@@ -21,9 +21,10 @@ static struct series around(double centre, double noise, size_t phase)
 static struct sweep_row ranked(struct series cpuset, struct series share, struct series quota,
                                enum better better, const double *lead)
 {
+    struct rank_rule rule = {better, 0.05, {lead[0], lead[1], lead[2]}, {.alpha = ALPHA}};
     struct sweep_row row = {0};
 
-    sweep_rank((struct series[]){cpuset, share, quota}, better, lead, &row);
+    sweep_rank((struct series[]){cpuset, share, quota}, &rule, &row);
     return row;
 }
 
@@ -32,11 +33,11 @@ TEST(a_winner_beats_every_other)
     struct sweep_row row =
         ranked(around(2, 0.01, 0), around(1, 0.01, 1), around(1.5, 0.01, 2), BETTER_LOWER, no_lead);
 
-    assert_true(row.decided && row.best == MECHANISM_SHARE);
+    assert_true(row.standing == STANDING_WINNER && row.best == MECHANISM_SHARE);
     assert_near(row.cells[MECHANISM_CPUSET].versus_best.worse.value, 2, 1e-9);
     row = ranked(around(2, 0.01, 0), around(1, 0.01, 1), around(1.5, 0.01, 2), BETTER_HIGHER,
                  no_lead);
-    assert_true(row.decided && row.best == MECHANISM_CPUSET);
+    assert_true(row.standing == STANDING_WINNER && row.best == MECHANISM_CPUSET);
 }
 
 TEST(a_close_second_leaves_it_open_though_the_third_is_beaten)
@@ -44,7 +45,8 @@ TEST(a_close_second_leaves_it_open_though_the_third_is_beaten)
     struct sweep_row row = ranked(around(1, 0.05, 0), around(1.02, 0.05, 1), around(2, 0.05, 2),
                                   BETTER_LOWER, no_lead);
 
-    assert_false(row.decided || row.cells[MECHANISM_SHARE].versus_best.is_clear);
+    assert_false(row.standing == STANDING_WINNER ||
+                 row.cells[MECHANISM_SHARE].versus_best.is_clear);
     assert_true(row.cells[MECHANISM_QUOTA].versus_best.is_clear);
 }
 
@@ -53,10 +55,11 @@ TEST(a_lead_that_partial_periods_explain_is_none)
     struct series none = {0};
 
     assert_true(
-        ranked(around(1.1, 0.001, 0), none, around(1, 0.001, 1), BETTER_LOWER, no_lead).decided);
+        ranked(around(1.1, 0.001, 0), none, around(1, 0.001, 1), BETTER_LOWER, no_lead).standing ==
+        STANDING_WINNER);
     assert_false(ranked(around(1.1, 0.001, 0), none, around(1, 0.001, 1), BETTER_LOWER,
                         (double[]){0.01, 0.01, 0.2})
-                     .decided);
+                     .standing);
     assert_int_equal(ranked(none, none, around(1, 0.01, 0), BETTER_LOWER, no_lead).best, -1);
 }
 
@@ -65,8 +68,10 @@ TEST(timeouts_can_lose_and_never_win)
     struct series cut = around(1, 0.01, 0), none = {0};
 
     cut.open_above = true;
-    assert_false(ranked(cut, around(2, 0.01, 1), none, BETTER_LOWER, no_lead).decided);
-    assert_true(ranked(cut, around(0.5, 0.01, 1), none, BETTER_LOWER, no_lead).decided);
+    assert_false(ranked(cut, around(2, 0.01, 1), none, BETTER_LOWER, no_lead).standing ==
+                 STANDING_WINNER);
+    assert_true(ranked(cut, around(0.5, 0.01, 1), none, BETTER_LOWER, no_lead).standing ==
+                STANDING_WINNER);
 }
 
 TEST(zeros_are_ranked_by_difference)
@@ -74,7 +79,7 @@ TEST(zeros_are_ranked_by_difference)
     struct sweep_row row =
         ranked(around(0, 0, 0), around(200, 0.05, 1), (struct series){0}, BETTER_LOWER, no_lead);
 
-    assert_true(row.decided && row.best == MECHANISM_CPUSET);
+    assert_true(row.standing == STANDING_WINNER && row.best == MECHANISM_CPUSET);
     assert_near(row.cells[MECHANISM_SHARE].versus_best.worse.value, 200, 1e-9);
 }
 

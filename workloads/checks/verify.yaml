@@ -4,6 +4,7 @@
 name: verify
 title: Does this kernel deliver what is set?
 runs: 4
+decide: 2min
 cases:
   - name: accounting
     tenants:

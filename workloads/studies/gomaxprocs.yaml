@@ -10,9 +10,10 @@ differences:
   - The CPU time of a request, 0.4 ms, is inferred. Rows are the published rates; those here are scaled by the CPUs over 96.
   - {when: 1 - has_go, text: "This is an analogue: Go was not installed at build time, so `service --spin` stands in for its runtime."}
 runs: 4
+decide: 290s
 presets:
-  quick: {runs: 2, values: {window: 1500ms}}
-  full: {runs: 6, values: {window: 60s}}
+  quick: {runs: 2, decide: 0, values: {window: 1500ms}}
+  full: {runs: 6, decide: 0, values: {window: 60s}}
 parameters:
   rate: [200, 1000, 2000, 4000]
 values:
@@ -94,12 +95,15 @@ claims:
     text: Above 1,000 requests a second, the host's CPU count gives clearly more latency.
     measure: "mean_ms[variant=host rate={rate}] / mean_ms[variant=fit rate={rate}]"
     at_least: 1.2
+    needs: &wide {"24 CPUs, for the quota to be one of them and the host to have many more": arena >= 24}
   - name: more CPU at 4000
     text: With the host's CPU count, the service uses 2.2 times the CPU, in idle threads that look for work.
     measure: cpu_s[variant=host rate=4000] / cpu_s[variant=fit rate=4000]
     published: 2.2
     at_least: 1.6
+    needs: *wide
   - name: more throttling at 4000
     text: With the host's CPU count, the service is throttled in more periods (the difference in their number).
     measure: throttled_periods[variant=host rate=4000] - throttled_periods[variant=fit rate=4000]
     at_least: 1
+    needs: *wide

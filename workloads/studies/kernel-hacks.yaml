@@ -12,14 +12,15 @@ differences:
   - {when: 1 - given.pids, text: "The guests are stood in for by two spinning threads; --set pids=... borrows running processes."}
   - That the build and the guests share two CPUs is inferred.
 runs: 6
+decide: 280s
 presets:
-  quick: {runs: 3, values: {range: "60001:60900"}}
-  full: {runs: 3, values: {range: "1010001:1020000"}}
+  quick: {runs: 3, decide: 0, values: {range: "15001:16000"}}
+  full: {runs: 3, decide: 0, values: {range: "1010001:1020000"}}
 values:
   command: ""
   prepare: ""
   pids: ""
-  range: "60001:62000"
+  range: "15001:16000"
   stand_in: {if: given.command, then: "", else: "prime-private --threads 2 --range {range}"}
   guests: {if: given.pids, then: "", else: spin --threads 2}
 tenants:

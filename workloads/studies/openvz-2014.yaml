@@ -8,14 +8,16 @@ published_host: {kernel: OpenVZ 2.6.32, cpus: "8", cpu_mhz: "3400"}
 differences:
   - On mainline cgroups this is an analogue. OpenVZ's --cpus caps the CPUs in use at once; the nearest thing is a quota.
   - The settings of case 11, and the busy CPUs of cases 3 and 14, are inferred. An idle or stopped container is a sleeping process.
+  - "Trials last {window}."
   - The clock rate that a container would see is computed by OpenVZ's rule, not measured.
 runs: 4
+decide: 280s
 duration: "{window}"
 presets:
-  quick: {runs: 2, values: {window: 900ms, is_quick: 1}}
-  full: {runs: 6, values: {window: 30s}}
+  quick: {runs: 2, decide: 0, values: {window: 900ms, is_quick: 1}}
+  full: {runs: 6, decide: 0, values: {window: 30s}}
 values:
-  window: 3s
+  window: 2s
   is_quick: 0
   # The published settings; 0 is "not set".
   a_cpus: 0
@@ -131,3 +133,4 @@ claims:
     measure: "100 * cpu_s[a variant={n}] / (cpu_s[a variant={n}] + cpu_s[b variant={n}])"
     published: "{seen}"
     at_least: (exact + seen) / 2
+    needs: {"8 CPUs, across which the author saw it": arena >= 8}

@@ -15,10 +15,11 @@ differences:
     as it does from 0.15.08. This run has pause={pause_used}.
   - The size of the pool, and that a full pool holds VMs of the same size and load, are inferred.
 runs: 4
+decide: 290s
 duration: "{window}"
 presets:
-  quick: {runs: 2, values: {window: 1200ms}}
-  full: {runs: 6, values: {window: 60s}}
+  quick: {runs: 2, decide: 0, values: {window: 1200ms}}
+  full: {runs: 6, decide: 0, values: {window: 60s}}
 values:
   window: 4s
   pause: ""

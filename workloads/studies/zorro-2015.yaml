@@ -11,17 +11,18 @@ credit: >-
   The published figures and settings are the author's; the programs are written from the description.
 published_host: {kernel: 3.10.90, cgroup: v1, cpus: "24", cores: "12", cpu_model: 2 x Xeon E5-2620 v3}
 differences:
-  - "The work is {plain} without reads and {reading} with them; the article used 100010001:100020000 and 1010001:1020000."
+  - "The work is {plain} without reads and {reading} with them; the article used 100010001:100020000 and 1010001:1020000. The 48 threads, and the one read for each division, are the same."
   - Inferred, not published, are that the cpusets are whole cores, and that jerry has the rest of the CPUs or of the quota.
   - Current kernels return from a read at the end of a file before they touch the page cache, which may remove the contention.
 runs: 3
+decide: 280s
 values:
-  plain_span: {calc: 410 * arena}
-  reading_span: {calc: 260 * arena}
-  plain_end: {calc: 10000001 + plain_span}
-  reading_end: {calc: 30001 + reading_span}
-  plain: "10000001:{plain_end}"
-  reading: "30001:{reading_end}"
+  plain_span: {calc: 400 * arena}
+  reading_span: {calc: 250 * arena}
+  plain_end: {calc: 5000001 + plain_span}
+  reading_end: {calc: 15001 + reading_span}
+  plain: "5000001:{plain_end}"
+  reading: "15001:{reading_end}"
   file: /etc/passwd
   extra: ""
   range: "{reading}"
@@ -31,8 +32,10 @@ values:
 presets:
   quick:
     runs: 1
-    values: {plain_span: {calc: 130 * arena}, reading_span: {calc: 80 * arena}}
+    decide: 0
+    values: {plain_span: {calc: 260 * arena}, reading_span: {calc: 160 * arena}}
   full:
+    decide: 0
     values: {plain: "100010001:100020000", reading: "1010001:1020000"}
 parameters:
   row: [2, 4, 6, 8, 12, 16, 24]
@@ -47,6 +50,7 @@ x-parts:
   - &cpuset {<<: *cpuset-alone, jerry: {<<: *jerry, cpuset_count: "{rest}"}}
   - &share {<<: *share-alone, jerry: {<<: *jerry, portion: "{rest}"}}
   - &quota {<<: *quota-alone, jerry: {<<: *jerry, quota: "{rest}"}}
+  - &many {"12 CPUs, for the smallest budget to be a whole one and the largest to be many": arena >= 12}
   - &plain {range: "{plain}"}
 cases:
   - name: published
@@ -344,7 +348,7 @@ claims:
   - name: quota agrees with share
     text: Without shared kernel state the modes take the same time.
     measure: >-
-      real_s[variant=published mode=quota workload=prime neighbor=prime row=4]
+      steady_s[variant=published mode=quota workload=prime neighbor=prime row=4]
       / real_s[variant=published mode=share workload=prime neighbor=prime row=4]
     published: 0.994
     expected: 0.994
@@ -372,6 +376,7 @@ claims:
       / sys_s[variant=published mode=share workload=prime-shared neighbor=prime-private row=2]
     published: 6.13
     at_least: 3.56
+    needs: *many
   - name: shared file, quota vs cpuset
     text: At the smallest budget quota does worst and cpuset best.
     measure: >-
@@ -379,6 +384,7 @@ claims:
       / real_s[variant=published mode=cpuset workload=prime-shared neighbor=prime-private row=2]
     published: 1.88
     at_least: 1.44
+    needs: *many
   - name: shared file, quota vs share
     text: At the smallest budget quota does worse than share.
     measure: >-
@@ -386,6 +392,7 @@ claims:
       / real_s[variant=published mode=share workload=prime-shared neighbor=prime-private row=2]
     published: 1.72
     at_least: 1.36
+    needs: *many
   - name: quota alone, sys is flat
     text: Alone, sys time under a quota does not depend on the budget.
     measure: >-
@@ -401,6 +408,7 @@ claims:
       / real_s[variant=published mode=quota workload=prime-shared neighbor=prime-private row=2]
     published: 1.96
     at_least: 1.48
+    needs: *many
   - name: cores beat SMT siblings
     text: Separate cores are much faster than half as many with their siblings.
     measure: >-
@@ -412,6 +420,6 @@ claims:
     for: {mode: [cpuset, share, quota]}
     text: Groups that use one kernel object slow each other under any mode. The article did not measure this; the bound is ours.
     measure: >-
-      real_s[variant=one-file mode={mode}]
-      / real_s[variant=published mode={mode} workload=prime-shared neighbor=prime-private row=12]
+      steady_s[variant=one-file mode={mode}]
+      / steady_s[variant=published mode={mode} workload=prime-shared neighbor=prime-private row=12]
     at_least: 1.1

@@ -1,0 +1,149 @@
+/* One host's nights by date. */
+#include "internal.h"
+
+enum { MOST_LINES = 8 };
+
+static const char *date_of(const struct record *night)
+{
+    return night->start_count ? night->starts->date : NULL;
+}
+
+static struct table *changes_of(struct pool *pool, const struct history *h, bool for_people)
+{
+    struct table *table = table_new(pool, for_people ? "case,kind,ratio,folder"
+                                                     : "case,tenant,metric,kind,ratio,folder,date");
+
+    FOR_EACH (change, h->changes, h->change_count) {
+        const struct record *night = &h->nights.records[change->trend.to];
+        struct strings varying = analysis_varying(pool, night);
+        table_text(table,
+                   for_people
+                       ? text_join(pool, case_label(pool, night, change->row->cell.c, &varying),
+                                   ", ",
+                                   change->row->cell.c->timed_count == 1 && varying.count
+                                       ? NULL
+                                       : change->row->cell.tenant)
+                       : change->row->cell.c->name);
+        if (!for_people) {
+            table_text(table, change->row->cell.tenant);
+            table_text(table, change->row->cell.metric);
+        }
+        table_text(table, change->trend.is_step ? "step" : "drift");
+        (for_people ? table_rounded : table_number)(table, change->trend.change);
+        table_text(table, change->trend.is_step ? night->path : NULL);
+        if (!for_people)
+            table_text(table, change->trend.is_step ? date_of(night) : NULL);
+    }
+    return table;
+}
+
+static struct table *nights_of(struct pool *pool, const struct history *h)
+{
+    struct table *table = table_new(pool, "date,folder,case,tenant,metric,median");
+
+    FOR_EACH (night, h->nights.records, h->nights.count) {
+        FOR_EACH (row, h->rows, h->row_count) {
+            table_text(table, date_of(night));
+            table_text(table, night->path);
+            table_text(table, row->cell.c->name);
+            table_text(table, row->cell.tenant);
+            table_text(table, row->cell.metric);
+            table_number(table, row->medians[night - h->nights.records]);
+        }
+    }
+    return table;
+}
+
+/* Those that changed come first. */
+static struct strings list_drawn(struct pool *pool, const struct history *h,
+                                 const struct fleet_row **drawn)
+{
+    const struct record *last = &h->nights.records[h->nights.count - 1];
+    struct strings varying = analysis_varying(pool, last), names = {0};
+    bool *taken = NEW(pool, bool, h->row_count);
+
+    for (size_t i = 0; i < h->change_count + h->row_count && names.count < MOST_LINES; i++) {
+        const struct fleet_row *row =
+            i < h->change_count ? h->changes[i].row : &h->rows[i - h->change_count];
+        if (taken[row - h->rows])
+            continue;
+        taken[row - h->rows] = true;
+        drawn[names.count] = row;
+        strings_add(
+            pool, &names,
+            text_join(pool, case_label(pool, last, row->cell.c, &varying), ", ",
+                      row->cell.c->timed_count == 1 && varying.count ? NULL : row->cell.tenant));
+    }
+    return names;
+}
+
+static void draw(struct report *report, const struct history *h)
+{
+    static const char *const blocks[] = {"_", ".", "-", "=", "#"};
+    struct pool *pool = report->pool;
+    const struct fleet_row *drawn[MOST_LINES];
+    struct strings names = list_drawn(pool, h, drawn);
+    struct chart *chart =
+        chart_new(pool, CHART_LINES, "Each night against the first", "night", "ratio of medians");
+    struct table *table = table_new(pool, "case,first,last,night by night");
+    size_t stride = (h->nights.count + 29) / 30;
+
+    FOR_EACH (night, h->nights.records, h->nights.count)
+        strings_add(pool, &chart->labels,
+                    strlen(date_of(night) ?: "") >= 10
+                        ? text_slice(pool, date_of(night) + strlen("2000-"), strlen("01-01"))
+                        : "?");
+    for (size_t i = 0; i < names.count; i++) {
+        struct chart_series *series = chart_add_series(pool, chart, names.items[i], (int)i, false);
+        const double *medians = drawn[i]->medians;
+        double first = NAN, last = NAN, least = INFINITY;
+        const char *line = "";
+        for (size_t n = 0; n < h->nights.count; n++) {
+            first = isnan(first) ? medians[n] : first;
+            last = isnan(medians[n]) ? last : medians[n];
+            least = fmin(least, medians[n]);
+            chart_add_point(pool, series, (double)n, medians[n] / first);
+        }
+        for (size_t n = 0; n < h->nights.count; n += stride)
+            line = text_format(pool, "%s%s", line,
+                               medians[n] > 0 && least > 0
+                                   ? blocks[(int)fmin((medians[n] / least - 1) / 0.05, 4)]
+                                   : "?");
+        table_short(table, names.items[i]);
+        table_rounded(table, first);
+        table_rounded(table, last);
+        table_text(table, line);
+    }
+    report_add(report, BLOCK_HEADING, "Medians");
+    report_add_table(report, table);
+    report_add(report, BLOCK_CAPTION,
+               "The marks _ . - = # rise by 5%% each from a case's lowest night. %zu of %zu cases "
+               "are drawn.",
+               names.count, h->row_count);
+    report_add_chart(report, chart);
+}
+
+void report_history(struct pool *pool, const struct history *h, struct report *report)
+{
+    struct strings findings = findings_text(pool, &h->findings), directions = {0};
+
+    report_begin(pool, "cgbench history", report);
+    report_add(report, BLOCK_TITLE, "%s, over %zu night%s", h->nights.records->name,
+               h->nights.count, plural((double)h->nights.count));
+    report_add_items(report, NULL, &findings);
+    if (h->change_count)
+        report_add(report, BLOCK_HEADING, "Changes");
+    report_add_table(report, changes_of(pool, h, true));
+    draw(report, h);
+    FOR_EACH (row, h->rows, h->row_count)
+        strings_add_once(pool, &directions,
+                         direction_text(pool, row->cell.metric,
+                                        metric_describe(&h->nights.records->question.descriptors,
+                                                        row->cell.metric)
+                                            .better));
+    report_add(report, BLOCK_CAPTION, "%s", strings_join(pool, &directions, " "));
+    report->data = nights_of(pool, h);
+    report_set_strings(report, "findings", &findings);
+    report_set_table(report, "changes", changes_of(pool, h, false));
+    report_set_table(report, "nights", report->data);
+}

@@ -1,0 +1,104 @@
+"""How soon, and how often, cgbench comes to a decided answer."""
+import json
+import math
+import os
+import pathlib
+import random
+import re
+import shutil
+import statistics
+import subprocess
+import time
+
+from measuring import run, show, show_count
+from support import ROOT, cgbench, lines, rows, words
+
+STUDIES = ("zorro-2015", "openvz-2014", "kernel-hacks", "ubicloud-2025", "gomaxprocs")
+
+
+def found(folder="out"):
+    return json.loads(cgbench(f"report {folder} --format json").stdout)
+
+
+def studies():
+    """Keeps the result folders in $CGBENCH_BENCH_KEEP, if it is set, for docs/studies.md."""
+    seconds, verdicts = [], {}
+    for name in STUDIES:
+        seconds.append(run(words(f"reproduce {name} --quiet --out out"), statuses=(0, 4))[0])
+        verdicts[name] = [claim["verdict"] != "inconclusive" for claim in found()["claims"] if claim["verdict"] != "skipped"]
+        if keep := os.environ.get("CGBENCH_BENCH_KEEP"):
+            shutil.copytree("out", f"{keep}/{name}")
+    every = sum(verdicts.values(), [])
+    show_count("Testable claims decided, in all studies", sum(every), len(every), 0.85)
+    show_count("The same in zorro-2015", sum(verdicts["zorro-2015"]), len(verdicts["zorro-2015"]), 0.8)
+    show("The longest study", max(seconds), None, "s", 300)
+
+
+def sweeps():
+    seconds, decided = [], 0
+    for _ in range(10):
+        seconds.append(run(words("sweep --cpus 0.5,1 --decide 2min --quiet --out out"))[0])
+        decided += all(ranking["verdict"] != "undecided" for ranking in found()["rankings"])
+    show_count("`sweep --cpus 0.5,1 --decide 2min` decides both budgets", decided, 10, 0.9)
+    show("Its median time", statistics.median(seconds), None, "s", None)
+
+
+def log_ratios(mode, against, value=lambda row: float(row["real_s"])):
+    """Round by round, beside jerry."""
+    ours, theirs = ({row["round"]: value(row) for row in rows(mode=name, tenant="subject", status="ok") if row["neighbor"] != "none"}
+                    for name in (mode, against))
+    return [math.log(ours[at] / theirs[at]) for at in ours if at in theirs]
+
+
+def interval():
+    """The rounds that the measured spread of share against cpuset needs for 5%, at the pace of each version's run."""
+    subprocess.run(f"mkdir old && git -C {ROOT} archive 20279af | tar -xC old && cmake -S old -B old/build && make -C old/build -j2 cgbench",
+                   shell=True, check=True, capture_output=True)
+    line = "sweep --cpus 1 --workload prime-private --quiet --out out"
+    needed = []
+    for command in (words(f"{line} --decide 1min --margin 0.1%"), ["old/build/cgbench", *words(f"{line} --runs 8")[1:]]):
+        seconds, ratios = run(command)[0], log_ratios("share", "cpuset")
+        needed.append(seconds / len(ratios) * (2 + (1.96 * statistics.stdev(ratios) / math.log(1.05)) ** 2))  # 2 more make it a t interval
+    show("Time to a 5% interval on `prime-private`, beside 1.0.0", *needed, "s", round(1 / 3, 3))
+
+
+def gates():
+    """gzip on seeded text, and on 15% more of it, in all modes at one CPU."""
+    generator = random.Random(1)
+    text = " ".join(generator.choices([f"{generator.getrandbits(24):x}" for _ in range(5000)], k=400000))
+    line, command = "sweep --cpus 1 --quiet", "-- gzip -kf input"
+    passed, failed, seconds = 0, 0, []
+    for _ in range(10):
+        shutil.rmtree("base", ignore_errors=True)
+        pathlib.Path("input").write_text(text[:2000000])
+        run(words(f"{line} --runs 40 --out base {command}"))
+        same = run(words(f"{line} --decide 1min --against base --out out {command}"), statuses=(0, 1))
+        pathlib.Path("input").write_text(text[:2300000])
+        failed += run(words(f"{line} --decide 1min --against base --out out {command}"), statuses=(0, 1))[3] == 1
+        passed += same[3] == 0
+        seconds.append(same[0])
+    show_count("gzip against its own baseline: a regression is ruled out in every case", passed, 10, 0.9)
+    show_count("The same with 15% more work: the gate fails", failed, 10, 1)
+    show("Median time to rule it out", statistics.median(seconds), None, "s", None)
+
+
+def lengths():
+    """Quota against cpuset beside jerry, as a ranking has it. The work is CPU time, so that the host's speed is no part of it."""
+    def steady(row):
+        return max(float(row["real_s"]), float(row["cpu_s"]) if row["mode"] == "quota" else 0)
+    ratios = []
+    for each, runs in (("150ms", 20), ("2500ms", 3)):
+        run(words(f"sweep --cpus 1 --mode cpuset,quota --runs {runs} --workload 'spin --threads 2 --cpu-time {each}' --quiet --out out"))
+        ratios.append(math.exp(statistics.mean(log_ratios("quota", "cpuset", steady))))
+    show("Trials of 0.3 s against trials of 5 s, difference in a ranking", abs(ratios[0] / ratios[1] - 1) * 100, None, "%", 3)
+
+
+def estimates():
+    errors = []
+    for line in ("--cpus 1 --runs 3", "--cpus 1 --mode share --workload prime-private --runs 4", "--cpus 0.5 --runs 8 -- sleep 0.5"):
+        shutil.rmtree("out", ignore_errors=True)
+        begun = time.perf_counter()
+        amount, unit = re.findall(r"about ([\d.]+) ?(s|min)", cgbench(f"sweep --out out {line}").stderr)[-1]
+        assert lines()
+        errors.append(abs(float(amount) * (60 if unit == "min" else 1) / (time.perf_counter() - begun) - 1))
+    show("Worst error of the estimate after the first round", max(errors) * 100, None, "%", 20)

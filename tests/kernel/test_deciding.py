@@ -1,0 +1,75 @@
+"""--decide and --against, on real trials that report made-up costs."""
+import json
+import pathlib
+import subprocess
+
+from support import CGBENCH, CPUS, TWO, cgbench, experiment, lines, needs_cgroups, rows, start, wait_for
+
+pytestmark = needs_cgroups
+COSTS = """
+    metric: cost
+    parameters: {cpus: 1, neighbor: none}
+    seed: 1
+    tenants: {subject: {command: 'set -- $(echo $CGBENCH_SEED {mode} | md5sum | cksum); echo cost=$(( {base} + $1 % {noise} )) >$CGBENCH_METRICS'}}
+    cases:
+      - {parameters: {mode: cpuset, job: clear}, values: {base: 1000, noise: 3}}
+      - {parameters: {mode: share, job: clear}, values: {base: 2000, noise: 3}}
+      - {parameters: {mode: cpuset, job: close}, values: {base: 1000, noise: 97}}
+      - {parameters: {mode: share, job: close}, values: {base: 1000, noise: 97}}
+"""
+
+
+def found():
+    return json.loads(cgbench("report out --format json").stdout)
+
+
+def test_what_is_settled_is_dropped_and_the_cases_of_a_contrast_run_together():
+    experiment(COSTS, "--decide 1min")
+    assert {row["job"]: (row["verdict"], row["best"]) for row in found()["rankings"]} == {
+        "clear": ("winner", ["cpuset"]), "close": ("tie", ["cpuset", "share"])}
+    assert len(rows(job="clear")) == 12 < len(rows(job="close"))
+    jobs = [row["job"] for row in rows() if row["round"] != "1"]
+    assert jobs[::2] == jobs[1::2]
+
+
+def test_what_stays_open_says_why_and_a_resume_goes_on():
+    experiment(COSTS, "--decide 150ms --margin 0.1%")
+    before = len(rows())
+    assert "undecided" in {row["verdict"] for row in found()["rankings"]} and "at 1 CPU is open: " in found()["findings"][-1]
+    experiment(COSTS, "--decide 150ms --margin 0.1% --resume")
+    assert len(rows()) <= before + 4
+    experiment(COSTS, "--decide 1min --resume")
+    assert "undecided" not in {row["verdict"] for row in found()["rankings"]}
+
+
+def test_a_failing_case_does_not_use_up_the_time():
+    said = cgbench("sweep --cpus 1 --neighbor none --decide 1h --out out -- false", status=4).stdout
+    assert len(rows()) == 18 and "more rounds would not help" in " ".join(said.split())
+
+
+def test_a_disturbed_trial_stays_in_the_record_and_is_run_again():
+    with subprocess.Popen(["taskset", "-c", str(CPUS[0]), CGBENCH, "workload", "spin", "--threads", "1", "--duration", "30s"]) as hog:
+        run = start(f"sweep --mode share --cpus 1 --neighbor none --within {TWO} --runs 2 --decide 1min --out out -- sleep 0.3")
+        wait_for(lambda: len(lines()) > 3)
+        hog.kill()
+    assert run.wait() == 0
+    assert [row["status"] for row in rows()][:2] == ["invalid"] * 2 and len(rows(status="ok")) == 2 and "disturbed by" in rows()[0]["note"]
+
+
+def test_a_gate_runs_until_a_regression_is_shown_or_ruled_out():
+    line = "sweep --mode share --cpus 1 --neighbor none --metric cost --seed 1"
+    command = ["--", "sh", "-c", "echo cost=$(( $(cat cost) + $CGBENCH_SEED % 17 )) >$CGBENCH_METRICS"]
+    pathlib.Path("cost").write_text("1000")
+    cgbench(f"{line} --runs 20 --out old", *command)
+    assert "needs --decide" in cgbench(f"{line} --against old", *command, status=2).stderr
+    assert "has no case" in cgbench(f"{line} --cpus 0.5 --decide 1min --against old", *command, status=2).stderr
+    for cost, outcome, status in (("950", "ruled out", 0), ("1150", "regressed", 1)):
+        pathlib.Path("cost").write_text(cost)
+        said = cgbench(f"{line} --decide 1min --against old --out {cost} --format json", *command, status=status).stdout
+        assert json.loads(said)["regression"] == outcome and len(lines(cost)) < 20
+        cgbench(f"compare old {cost} --metric cost --fail-on inconclusive", status=status)
+
+
+def test_a_plain_sweep_offers_the_command_that_would_decide_it():
+    said = cgbench("sweep --cpus 1 --neighbor none --runs 1 --out out -- true").stderr
+    assert "to decide what is open: cgbench sweep --decide 2min --cpus 1 --neighbor none -- true" in said
