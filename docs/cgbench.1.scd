@@ -68,13 +68,14 @@ errors go to stderr. Durations carry a unit: 500us, 100ms, 2s, 1min.
 	For sweep, size: what to call the workload in the results.
 
 *--jerry*, *--neighbor* _NAME_
-	For sweep, size: a built-in for jerry to run, or none; repeatable.
+	For sweep, size: a built-in for jerry to run, none, or all (a panel of
+	five); repeatable.
 
 *--neighbor-command* _LINE_
 	For sweep, size: a shell line for jerry to run; repeatable.
 
 *--neighbor-name* _TEXT_
-	For sweep, size: what to call the neighbor in the results.
+	For sweep, size: what to call a neighbor in the results; one for each.
 
 *--placement* _HOW_
 	For sweep, size: cores: whole cores; spread: a thread of each first
@@ -140,6 +141,10 @@ errors go to stderr. Durations carry a unit: 500us, 100ms, 2s, 1min.
 	For sweep, run, reproduce, size, verify: records a timeline at this
 	interval (off).
 
+*--profile*
+	For sweep, run, reproduce, size, verify: samples kernel functions and
+	binaries, to tell what grew.
+
 *--out* _DIR_
 	For sweep, run, reproduce, size, verify: the result folder (a new one in
 	cgbench-results/).
@@ -175,6 +180,10 @@ errors go to stderr. Durations carry a unit: 500us, 100ms, 2s, 1min.
 *--format* _FORMAT_
 	For sweep, run, reproduce, size, verify, doctor, limits, top: table, csv,
 	json or markdown (table).
+
+*--verbose*
+	For sweep, run, reproduce, size, verify, report, compare: every finding,
+	table and warning. With --help, every option.
 
 *-h*, *--help*
 	shows this.

@@ -2,6 +2,9 @@
 
 #include <inttypes.h>
 #include <signal.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 bool crew_configure(const struct options *options, int64_t default_threads, int64_t default_ns,
@@ -56,6 +59,8 @@ static int64_t crew_wait_ns(const struct crew *crew)
 
     for (size_t i = 0; i < threads.count; i++)
         total += queue_wait_ns(file_text(&pool, "/proc/self/task/%s/schedstat", threads.items[i]));
+    FOR_EACH (worker, crew->workers, crew->forks ? crew->size : 0)
+        total += queue_wait_ns(file_text(&pool, "/proc/%d/schedstat", worker->process));
     return total - crew->wait_before_ns;
 }
 
@@ -66,6 +71,24 @@ static void announce_ready(void)
         file_write_all((int)fd, "r", 1);
 }
 
+/* The child is left a zombie, so that its run-queue wait can still be read. */
+static void work_in_a_process(struct worker *worker)
+{
+    pid_t parent = getpid(), child = fork();
+    siginfo_t end;
+
+    if (child == 0) {
+        if (prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && getppid() == parent)
+            worker->crew->work(worker);
+        _exit(0);
+    }
+    worker->process = child;
+    if (child < 0)
+        worker->error = errno;
+    else if (waitid(P_PID, (id_t)child, &end, WEXITED | WNOWAIT) == 0 && end.si_code != CLD_EXITED)
+        worker->error = ECANCELED;
+}
+
 static void *worker_main(void *argument)
 {
     struct worker *worker = argument;
@@ -73,8 +96,8 @@ static void *worker_main(void *argument)
 
     if (++crew->started == crew->size)
         announce_ready();
-    crew->work(worker);
-    if (--crew->running == 0)
+    (crew->forks ? work_in_a_process : crew->work)(worker);
+    if (--crew->running == 0 || worker->error)
         kill(getpid(), SIGUSR2);
     /* The thread stays, so that its run-queue wait can still be read. */
     for (;;)
@@ -87,8 +110,9 @@ static bool start_workers(struct crew *crew, struct error *err)
     pthread_attr_t attributes;
     int code = 0;
 
-    crew->workers = aligned_alloc(_Alignof(struct worker), crew->size * sizeof(struct worker));
-    if (!crew->workers)
+    crew->workers = mmap(NULL, crew->size * sizeof(struct worker), PROT_READ | PROT_WRITE,
+                         (crew->forks ? MAP_SHARED : MAP_PRIVATE) | MAP_ANONYMOUS, -1, 0);
+    if (crew->workers == MAP_FAILED)
         return error_system(err, "cannot start %zu threads", crew->size);
     crew->running = crew->size;
     for (size_t i = 0; i < crew->size; i++)
@@ -146,6 +170,13 @@ bool crew_run(struct crew *crew, FILE *metrics, struct error *err)
     await_end(crew, &signals);
     if (metrics != stdout && access("/proc/self/schedstat", R_OK) == 0)
         fprintf(metrics, "wait_s=%.6f\n", (double)crew_wait_ns(crew) / SECOND);
+    FOR_EACH (worker, crew->workers, crew->size) {
+        errno = worker->error;
+        if (errno)
+            return error_system(err, "thread %zu gave up", worker->index);
+        if (worker->process > 0 && kill(worker->process, SIGKILL) == 0)
+            waitpid(worker->process, NULL, 0);
+    }
     return true;
 }
 

@@ -14,6 +14,8 @@ struct worker {
     /* A cache line each, and written by the worker alone. */
     _Alignas(128) _Atomic uint64_t counters[CREW_COUNTERS];
     size_t index;
+    _Atomic int error;     /* the errno at which it gave up, or 0 */
+    _Atomic pid_t process; /* that does its work, in a crew that forks */
     struct crew *crew;
 };
 
@@ -23,6 +25,7 @@ struct crew {
     void (*work)(struct worker *worker);
     void (*on_window)(void); /* optional: the timed window has begun */
     size_t size;
+    bool forks; /* each worker is a process, with an address space of its own */
     struct worker *workers;
     int64_t start_ns, end_ns; /* end_ns is INT64_MAX without a duration */
     uint64_t before_window[CREW_COUNTERS];
@@ -37,6 +40,10 @@ uint64_t crew_total(const struct crew *crew, int counter);
 /* crew_run for workloads that report counter 0 as `ops`. */
 bool crew_run_ops(const struct workload_config *config, void (*work)(struct worker *),
                   FILE *metrics, struct error *err);
+/* files.c. A file in $TMPDIR without a name: private, and gone however the process ends. */
+int nameless_file(const char *content);
+void descriptors_allow_all(void);
+
 /* One op: 1,000 dependent multiplications, a microsecond or so. */
 void burn_ops(unsigned count);
 /* Reads --threads and --duration. `default_ns` applies unless the workload is to loop. */

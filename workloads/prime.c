@@ -2,7 +2,6 @@
 #include "crew.h"
 
 #include <inttypes.h>
-#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -25,7 +24,7 @@ struct prime_settings {
 static const struct option_row rows[] = {
     OPTION_THREADS("48, or twice the arena if that is more"),
     {"--range", "START:END", "numbers to test, END left out (grows with the arena)", NULL, ~0U},
-    {"--brief", NULL, "smaller numbers, for trials of about 0.3 s", NULL, ~0U},
+    {"--brief", NULL, "smaller numbers, for about a fifth of the usual work", NULL, ~0U},
     {"--rewind", NULL, "read the start of a small file each time, not its end", NULL,
      PRIVATE | SHARED},
     {"--file", "PATH", "the shared file (a private one of its own)", NULL, SHARED},
@@ -39,6 +38,7 @@ static struct {
 } slot = {PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER, 0, false};
 
 static const char *shared_path;
+static const char content[] = "A small file for cgbench's reading workloads.\n";
 
 static bool parse_range(const char *text, struct prime_settings *own, struct error *err)
 {
@@ -138,39 +138,19 @@ static int32_t search_reading(int32_t number, int fd, bool rewind)
     return i;
 }
 
-/* A file without a name: private, and gone however the process ends. */
-static int scratch_file(bool filled)
-{
-    static const char content[] = "A small file for cgbench's reading workloads.\n";
-    SCRATCH_POOL(pool);
-    const char *dir = path_temporary();
-    int fd = open(dir, O_TMPFILE | O_RDWR | O_NONBLOCK, 0600);
-    if (fd < 0) { /* not every file system has O_TMPFILE */
-        char *path = text_format(&pool, "%s/cgbench-prime-XXXXXX", dir);
-        fd = mkostemp(path, O_NONBLOCK);
-        if (fd >= 0)
-            unlink(path);
-    }
-    if (fd >= 0 && filled && !file_write_all(fd, content, sizeof(content) - 1))
-        fd_close(&fd);
-    return fd;
-}
-
 /* Done once before the threads start, so that a bad file or folder gets a clear error. */
 static bool prepare_files(const struct workload_config *config, struct error *err)
 {
     static struct pool pool;
     const struct prime_settings *own = config->settings;
-    struct rlimit limit;
     struct stat info;
 
-    if (getrlimit(RLIMIT_NOFILE, &limit) == 0)
-        setrlimit(RLIMIT_NOFILE, &(struct rlimit){limit.rlim_max, limit.rlim_max});
+    descriptors_allow_all();
     if (own->file && (stat(own->file, &info) != 0 || !S_ISREG(info.st_mode) || info.st_size == 0)) {
         error_input(err, "--file %s is not a regular file with something in it", own->file);
         return error_hint(err, "name a small file that exists; it is only read");
     }
-    int fd = own->file ? open(own->file, O_RDONLY | O_NONBLOCK) : scratch_file(true);
+    int fd = own->file ? open(own->file, O_RDONLY | O_NONBLOCK) : nameless_file(content);
     if (fd < 0)
         return error_system(err, "cannot open %s", own->file ?: "a scratch file in $TMPDIR");
     shared_path = own->file ?: text_format(&pool, "/proc/self/fd/%d", fd);
@@ -183,7 +163,7 @@ static int open_own_file(const struct workload_config *config)
 {
     const struct prime_settings *own = config->settings;
     int fd = config->workload->variant == SHARED ? open(shared_path, O_RDONLY | O_NONBLOCK)
-                                                 : scratch_file(own->rewind);
+                                                 : nameless_file(own->rewind ? content : "");
 
     if (fd < 0)
         give_up("cgbench: cannot open the workload's file");

@@ -3,15 +3,22 @@
 
 #include "cgbench/findings.h"
 
+/* Mean CPU seconds a trial, the largest first. */
+struct profile {
+    struct function_time *items;
+    size_t count;
+};
+
 struct tenant_summary {
     struct spread *metrics; /* by record.metrics */
     size_t metric;          /* the one it is judged by */
     struct effect slowdown; /* against its base case, as measured */
     struct effect
         steady_slowdown; /* the same without a quota's head start: findings rest on this */
-    enum cause cause;
+    struct blame blame;
+    struct profile profile;
     double quota_error; /* how much too fast partial periods could make it look at worst, as a
-                           fraction */
+                               fraction */
     double head_start;  /* how much they did: the median */
     bool has_gap;       /* cpus_used is off cpus_expected by more than noise explains */
 };
@@ -50,6 +57,8 @@ struct analysis {
     struct case_summary *cases;
     struct sweep_group *groups; /* none unless the record is a sweep */
     size_t group_count;
+    struct sweep_group *panels; /* with several neighbors: the same rows, by budget */
+    size_t panel_count;
     struct claim_result *claims;    /* by claim of the record */
     size_t *verdicts;               /* how many claims have each */
     struct figure_values **figures; /* by figure and column */
@@ -79,13 +88,14 @@ struct sweep_cell {
     size_t case_index, subject; /* NOT_FOUND: this mechanism has no such budget */
     struct effect versus_best;  /* clear: beaten, beyond noise and not within the margin */
     bool leads;                 /* it has values, and is not beaten */
+    struct blame blame;         /* for being beaten */
 };
 
 enum standing { STANDING_UNDECIDED, STANDING_WINNER, STANDING_TIE, STANDING_COUNT };
 extern const char *const standing_names[STANDING_COUNT];
 
 struct sweep_row {
-    const char *cpus;
+    const char *cpus, *neighbor; /* the second only in a panel */
     struct sweep_cell cells[MECHANISMS];
     int best;               /* by mean; -1 with under two to compare */
     enum standing standing; /* a tie: every pair of those that lead lies within the margin */
@@ -96,6 +106,7 @@ struct sweep_row {
 
 struct sweep_group {
     struct pairs parameters; /* all but the mechanism and the budget */
+    const char *budget; /* of a panel, whose rows are neighbors; else NULL, and they are budgets */
     bool alone;
     bool is_shown; /* it has figures that no other group shows beside its own */
     size_t metric;

@@ -74,6 +74,7 @@ struct experiment {
     int64_t runs, warmup, seed; /* seed -1: none given */
     int64_t timeout_ns, sample_ns, decide_ns;
     double precision;
+    bool profiles;
     struct strings parameters; /* names, in the order of columns */
     struct experiment_case *cases;
     size_t case_count;

@@ -7,14 +7,28 @@
 enum cause { CAUSE_NONE, CAUSE_CONTENTION, CAUSE_THROTTLED, CAUSE_WAITING };
 extern const char *const cause_names[];
 
+/* Mean CPU seconds a trial in one function, in the faster case and in the slower. */
+struct growth {
+    const char *function;
+    double from_s, to_s;
+};
+
+/* Why one case was slower than another. */
+struct blame {
+    double cpu; /* the ratio of CPU time for the same work, or NAN; the rest is waiting */
+    enum cause cause;
+    struct growth *grown; /* beyond noise, in a profile; the largest first */
+    size_t grown_count;
+};
+#define BLAME_UNKNOWN ((struct blame){.cpu = NAN})
+
 /* clang-format off */
 enum finding_kind {
     FINDING_NONE,
     /* What the results show. */
     FINDING_FIRST_LOOK, FINDING_ONE_ROUND, FINDING_NO_GOOD_TRIAL, FINDING_RANKED, FINDING_WIDEST_GAP,
     FINDING_COST, FINDING_COST_FAILED, FINDING_COST_PARTIAL, FINDING_COST_UNEVEN, FINDING_HELPED,
-    FINDING_COST_TIMED_OUT, FINDING_COST_HIDDEN, FINDING_NO_COST, FINDING_MORE_GROUPS,
-    FINDING_SLOWED, FINDING_GAPS, FINDING_NO_GAPS, FINDING_CLAIMS,
+    FINDING_COST_TIMED_OUT, FINDING_COST_HIDDEN, FINDING_NO_COST, FINDING_MORE_GROUPS, FINDING_HURT, FINDING_SLOWED, FINDING_GAPS, FINDING_NO_GAPS, FINDING_CLAIMS,
     FINDING_OPEN_FAULTS, FINDING_OPEN_DISTURBED, FINDING_OPEN_NOISE, FINDING_OPEN_TOO_CLOSE, FINDING_OPEN_FEW,
     FINDING_MORE_OPEN, FINDING_STEP, FINDING_DRIFT, FINDING_FLAT, FINDING_FEW_NIGHTS, FINDING_MORE_CHANGES, FINDING_SEARCH_UNFINISHED,
     /* What a reader should know before trusting them. */
@@ -23,10 +37,11 @@ enum finding_kind {
     WARNING_GAP, WARNING_MORE_GAPS, WARNING_FEW_REQUESTS, WARNING_OVERLOADED, WARNING_FEW_PERIODS,
     WARNING_PARTIAL_PERIODS, WARNING_IMPRECISE, WARNING_MORE_IMPRECISE, WARNING_FOREIGN_LOAD,
     WARNING_STEAL, WARNING_TORN, WARNING_REDONE,
+    WARNING_NO_PROFILE, WARNING_LOST_SAMPLES,
     /* What a gate does not cover. */
     WARNING_SIDE_UNFINISHED, WARNING_OTHER_WORK, WARNING_OTHER_REVISION, WARNING_OTHER_COUNT,
     WARNING_OTHER_TENANTS, WARNING_MORE_OTHER_WORK, WARNING_NEW_CASES, WARNING_NOT_GATED,
-    WARNING_BAD_HOST, WARNING_NOTHING_DECIDED, WARNING_NOTHING_DECIDED_LAX,
+    WARNING_BAD_HOST, WARNING_NOTHING_DECIDED, WARNING_NOTHING_DECIDED_LAX, WARNING_ONE_SIDE_PROFILED,
     /* Notes on one cell of a gate, or one claim. */
     NOTE_BY_DIFFERENCE, NOTE_NO_OLD_VALUE, NOTE_TOO_FEW, NOTE_WOULD_SETTLE, NOTE_TOO_NOISY,
     NOTE_TIMED_OUT, NOTE_NOT_RUN, NOTE_NOT_POSSIBLE, NOTE_FAILED, NOTE_NO_METRIC, NOTE_OUTLIER,
@@ -48,7 +63,8 @@ struct finding {
     const char *tenant, *metric;
     int mechanism, best;
     const struct effect *effect;
-    enum cause cause;
+    const struct blame *blame;
+    struct strings names;
     size_t count, total;
     const struct fact_change *changes; /* `total` of them */
     const size_t *tally;               /* by verdict */

@@ -13,9 +13,13 @@ bool experiment_set(struct pool *pool, struct experiment *experiment, const char
 
 /* A sweep's flags, as typed. NULL or empty is the default. */
 struct sweep {
-    const char *modes, *cpus, *placement, *periods, *bursts, *prepare, *accept_exit, *name,
-        *neighbor_name;
-    struct strings workloads, command, neighbors, neighbor_commands, env;
+    const char *modes, *cpus, *placement, *periods, *bursts, *prepare, *accept_exit, *name;
+    struct strings workloads, command, neighbor_names, env;
+    struct sweep_neighbor {
+        const char *line;
+        bool is_command;
+    } * neighbors;
+    size_t neighbor_count;
     struct pairs lists;     /* -L */
     struct pairs settings;  /* top-level keys, such as runs */
     bool is_brief;          /* built-ins do their brief work */

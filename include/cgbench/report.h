@@ -34,12 +34,12 @@ const char *text_clip(struct pool *pool, const char *text, size_t characters);
 
 /* Charts. */
 
-enum chart_kind { CHART_LINES, CHART_BARS, CHART_STACKED_BARS, CHART_COLUMNS };
+enum chart_kind { CHART_LINES, CHART_HEAT, CHART_BARS, CHART_STACKED_BARS, CHART_COLUMNS };
 
 struct point {
     double x, y;      /* x is a label's position where the chart has labels */
     double low, high; /* the spread, or NAN */
-    bool marked;      /* the stretch that ends here is shaded */
+    bool marked;      /* its cell, or the stretch that ends here, is shaded */
 };
 
 struct chart_series {

@@ -59,11 +59,17 @@ enum event {
     EVENT_LEFT_RUNNING,
     EVENT_REJECTED_LINES, /* of $CGBENCH_METRICS */
     EVENT_UNREAD_METRICS,
-    EVENT_DISTURBED,   /* by steal time or foreign load, and so invalid, under --decide */
-    EVENT_TIMED_OUT_S, /* it was still running after this long */
+    EVENT_DISTURBED,    /* by steal time or foreign load, and so invalid, under --decide */
+    EVENT_LOST_SAMPLES, /* of the profile, by all tenants together */
+    EVENT_TIMED_OUT_S,  /* it was still running after this long */
     EVENT_COUNT
 };
 extern const char *const event_names[EVENT_COUNT];
+
+struct function_time {
+    const char *function;
+    double cpu_s;
+};
 
 /* One tenant in one trial. */
 struct row {
@@ -73,6 +79,8 @@ struct row {
     double values[METRIC_FIXED], events[EVENT_COUNT];
     struct own_metric *own;
     size_t own_count;
+    struct function_time *profile;
+    size_t profile_count;
 };
 
 void row_clear(struct row *row);
@@ -157,10 +165,12 @@ struct record_start {
     const char *date, *boot_id;
     int64_t runs;
     double precision;
-    double timeout_s;   /* 0: none; NAN: not saved, as by 1.0.0 */
-    double decide_s;    /* above 0: it went on with what was open, for up to so long in all */
-    bool against;       /* what was open was a comparison with a baseline */
-    size_t first_trial; /* once loaded */
+    double timeout_s; /* 0: none; NAN: not saved, as by 1.0.0 */
+    double decide_s;  /* above 0: it went on with what was open, for up to so long in all */
+    bool against;     /* what was open was a comparison with a baseline */
+    bool profiled;
+    const char *profile_fault; /* what --profile could not do, and the fix; or NULL */
+    size_t first_trial;        /* once loaded */
     struct pairs host, noise;
     struct strings notes;
 };

@@ -3,7 +3,9 @@
 
 #include "cgbench/plan.h"
 #include "cgbench/probe.h"
+#include "cgbench/profiler.h"
 #include "cgbench/results.h"
+#include "cgbench/tasks.h"
 
 #include <signal.h>
 #include <sys/resource.h>
@@ -28,7 +30,7 @@ struct bench_request {
     struct account account;
     bool own_parent;
     bool measures; /* false: share the CPUs with any other cgbench */
-    bool wait;
+    bool wait, counts_waits, profiles;
     void (*on_note)(const char *note);
 };
 
@@ -38,6 +40,9 @@ struct bench {
     struct nest nest;
     struct meter load;
     struct hotplug hotplug;
+    struct exits exits;
+    struct profiler profiler;
+    const char *no_waits, *profile_fault; /* why those two fall short of the request; or NULL */
     long *launch_rss_kb; /* shared with the children: their peak before exec, which the kernel keeps
                           */
     const char *scratch;

@@ -13,6 +13,7 @@ bool analysis_make(struct pool *pool, const struct record *record, const char *m
     FOR_EACH (claim, record->writeup.claims, record->writeup.claim_count)
         analysis->contrasts += !claim->skipped;
     sweep_arrange(pool, analysis);
+    panels_arrange(pool, analysis);
     writeup_evaluate(pool, analysis);
     slowdowns_find(analysis);
     for (size_t i = 0; i < record->case_count; i++)

@@ -100,6 +100,19 @@ static void warn_of_side(struct side side, struct findings *out)
     }
 }
 
+static void warn_of_profiling(const struct compare_request *request, struct findings *out)
+{
+    FOR_EACH (old, request->old.records, request->old.count) {
+        FOR_EACH (new, request->new.records, request->new.count) {
+            if (record_last_start(old)->profiled != record_last_start(new)->profiled) {
+                FINDINGS_ADD(out, WARNING_ONE_SIDE_PROFILED,
+                             .record = record_last_start(old)->profiled ? old : new);
+                return;
+            }
+        }
+    }
+}
+
 static void warn_of_new_cases(struct pool *pool, const struct compare_request *request,
                               struct findings *out)
 {
@@ -169,5 +182,6 @@ void caveats_list(struct pool *pool, const struct compare_request *request,
     warn_of_side(request->old, &comparison->warnings);
     warn_of_side(request->new, &comparison->warnings);
     warn_of_new_cases(pool, request, &comparison->warnings);
+    warn_of_profiling(request, &comparison->warnings);
     list_hosts(pool, request, comparison);
 }

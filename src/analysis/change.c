@@ -56,7 +56,8 @@ static void compare_at(struct series old, struct series new, double margin, doub
     else
         cell->change =
             change.low >= below && change.high <= above ? CHANGE_SAME : CHANGE_INCONCLUSIVE;
-    if (cell->change == CHANGE_INCONCLUSIVE && cell->is_ruled_out && change.logs) {
+    if (cell->change == CHANGE_INCONCLUSIVE && cell->is_ruled_out && change.logs &&
+        isfinite(change.low + change.high)) {
         cell->note.kind = NOTE_RULED_OUT;
     } else if (cell->change == CHANGE_INCONCLUSIVE && change.logs) {
         cell->note = before.count == 0

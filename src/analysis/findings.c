@@ -18,7 +18,10 @@ static bool is_worse(const struct effect *a, const struct effect *b)
 
 static void find_ranking(struct analysis *a, const struct sweep_group *group)
 {
-    struct finding widest = {.kind = FINDING_WIDEST_GAP, .record = a->record};
+    struct finding widest = {.kind = FINDING_WIDEST_GAP,
+                             .record = a->record,
+                             .group = group,
+                             .metric = a->record->metrics.items[group->metric]};
     bool is_ranked = false;
 
     FOR_EACH (row, group->rows, group->row_count) {
@@ -28,6 +31,7 @@ static void find_ranking(struct analysis *a, const struct sweep_group *group)
                 is_worse(&row->cells[m].versus_best, widest.effect)) {
                 widest.effect = &row->cells[m].versus_best;
                 widest.c = &a->record->cases[row->cells[m].case_index];
+                widest.blame = &row->cells[m].blame;
                 widest.mechanism = m;
                 widest.best = row->best;
             }
@@ -56,9 +60,11 @@ static struct finding find_cost(const struct analysis *a, const struct sweep_gro
             continue;
         const struct tenant_summary *s = &a->cases[index].tenants[row->cells[mechanism].subject];
         f.count += a->cases[index].failures;
+        if (s->steady_slowdown.is_clear && row->neighbor)
+            strings_add(a->findings.pool, &f.names, row->neighbor);
         if (s->steady_slowdown.is_clear && is_worse(&s->steady_slowdown, f.effect)) {
             f.effect = &s->steady_slowdown;
-            f.cause = s->cause;
+            f.blame = &s->blame;
             f.c = &a->record->cases[index];
             f.amount = analysis_neighbor_cpus(a, index);
         }
@@ -70,7 +76,9 @@ static struct finding find_cost(const struct analysis *a, const struct sweep_gro
                      ? &s->steady_slowdown
                      : helped;
     }
-    if (f.effect || f.count) {
+    if (f.effect && group->budget) {
+        f.kind = FINDING_HURT;
+    } else if (f.effect || f.count) {
         f.kind = f.effect ? FINDING_COST : FINDING_COST_FAILED;
     } else if (doubtful) {
         f.kind = doubtful->of_medians > 1 ? FINDING_COST_PARTIAL : FINDING_COST_UNEVEN;
@@ -89,11 +97,12 @@ static struct finding find_cost(const struct analysis *a, const struct sweep_gro
 
 static void find_in_sweep(struct analysis *a)
 {
-    size_t shown = 0, total = 0;
+    const struct sweep_group *groups = a->panels ?: a->groups;
+    size_t count = a->panel_count ?: a->group_count, shown = 0, total = 0;
 
-    FOR_EACH (group, a->groups, a->group_count)
+    FOR_EACH (group, groups, count)
         total += group->is_shown;
-    FOR_EACH (group, a->groups, a->group_count) {
+    FOR_EACH (group, groups, count) {
         if (!group->is_shown || shown++ >= MOST_GROUPS)
             continue;
         size_t before = a->findings.count;
@@ -120,13 +129,13 @@ static void find_in_cases(struct analysis *a)
             const struct tenant_summary *s = &a->cases[i].tenants[t];
             /* A cause is named only for a slowdown worth naming; some can have none. */
             if (s->steady_slowdown.is_clear &&
-                (s->cause || a->cases[i].timeouts || !s->steady_slowdown.worse.logs ||
+                (s->blame.cause || a->cases[i].timeouts || !s->steady_slowdown.worse.logs ||
                  !metric_of(record, s->metric).is_speed) &&
                 slowdowns++ < MOST_SLOWDOWNS)
                 FINDINGS_ADD(&a->findings, FINDING_SLOWED, .record = record, .c = &record->cases[i],
                              .tenant = record->cases[i].tenants[t].name,
                              .metric = record->metrics.items[s->metric],
-                             .effect = &s->steady_slowdown, .cause = s->cause);
+                             .effect = &s->steady_slowdown, .blame = &s->blame);
             gaps += s->has_gap;
             expected += s->metrics[METRIC_CPUS_EXPECTED].count > 0;
             farthest = fmax(farthest, fabs(s->metrics[METRIC_CPUS_USED].median -

@@ -7,6 +7,7 @@
 /* The steps of analysis_make, in their order. */
 void summaries_make(struct pool *pool, struct analysis *analysis, size_t asked);
 void sweep_arrange(struct pool *pool, struct analysis *analysis);
+void panels_arrange(struct pool *pool, struct analysis *analysis);
 void writeup_evaluate(struct pool *pool, struct analysis *analysis);
 void slowdowns_find(struct analysis *analysis);
 void gaps_find(struct analysis *analysis, size_t case_index);
@@ -16,6 +17,25 @@ void warnings_collect(struct analysis *analysis);
 
 /* summary.c: the head start that metric_steady_series cannot take out of a tenant's metric. */
 double head_start_allowance(const struct analysis *analysis, size_t case_index, size_t tenant);
+
+/* profile.c */
+struct profile profile_of(struct pool *pool, const struct record *record, size_t case_index,
+                          size_t tenant);
+/* A tenant of one case, against a tenant of another. */
+struct pairing {
+    size_t index, tenant, base, twin;
+};
+void profile_find_growth(const struct analysis *analysis, struct pairing pair, struct blame *blame);
+
+/* blame.c */
+struct blame blame_find(const struct analysis *analysis, struct pairing pair,
+                        const struct effect *slowdown);
+
+/* panel.c */
+bool record_has_panel(const struct record *record);
+
+/* slowdown.c */
+size_t slowdowns_count(const struct record *record);
 
 /* warnings.c: those that hold for a comparison too. */
 void warnings_of_trials(const struct record *record, struct findings *out);

@@ -1,45 +1,5 @@
-/* What a neighbor cost, and why. */
+/* What a neighbor cost. */
 #include "internal.h"
-
-const char *const cause_names[] = {NULL, "contention", "throttled", "waiting"};
-
-#define LEAST_EFFECT 1.02 /* a factor nearer to 1 than this is no cause worth naming */
-#define OFTEN_THROTTLED 0.1
-
-/* CPU time for the same work. */
-static struct series cost_series(struct pool *pool, const struct analysis *a, size_t index,
-                                 size_t tenant)
-{
-    const struct record *record = a->record;
-    struct series cpu = metric_series(pool, record, index, tenant, METRIC_CPU_S);
-
-    if (!record->cases[index].tenants[tenant].by_clock)
-        return cpu;
-    size_t ops = record_known(record, KNOWN_OPS), requests = record_known(record, KNOWN_REQUESTS);
-    struct series work = metric_series(pool, record, index, tenant,
-                                       analysis_median(a, index, tenant, ops) > 0 ? ops : requests);
-    double *cost = NEW(pool, double, cpu.count);
-    for (size_t i = 0; i < cpu.count; i++)
-        cost[i] = cpu.values[i] / work.values[i];
-    return SERIES(cost, cpu.count);
-}
-
-enum cause cause_of(const struct effect *slowdown, const struct interval *cpu_cost,
-                    double throttled, double throttled_alone)
-{
-    if (!slowdown->is_clear || !slowdown->worse.logs || slowdown->worse.value <= LEAST_EFFECT)
-        return CAUSE_NONE;
-    if (cpu_cost->logs && cpu_cost->value * cpu_cost->value > slowdown->worse.value)
-        return cpu_cost->low > 1 ? CAUSE_CONTENTION : CAUSE_NONE;
-    /* Throttled less beside the neighbor than alone, it was the neighbor that held it back. */
-    return throttled > OFTEN_THROTTLED && throttled >= 0.9 * throttled_alone ? CAUSE_THROTTLED
-                                                                             : CAUSE_WAITING;
-}
-
-static double throttled_share(const struct tenant_summary *s)
-{
-    return s->metrics[METRIC_THROTTLED_PERIODS].median / s->metrics[METRIC_PERIODS].median;
-}
 
 struct pair_of_cases {
     struct series beside, alone;
@@ -93,26 +53,32 @@ static struct inquiry find_slowdown(struct analysis *a, size_t index, size_t t, 
     s->slowdown = effect_between(metric_series(&pool, record, index, t, s->metric),
                                  metric_series(&pool, record, base, twin, s->metric), metric.better,
                                  0, ALPHA);
-    /* The counters say nothing of trials that timed out, nor of why errors rose. */
-    if (!a->cases[index].timeouts && metric.is_speed && p.effect.is_clear) {
-        struct interval cost = interval_paired(cost_series(&pool, a, index, t),
-                                               cost_series(&pool, a, base, twin), ALPHA);
-        s->cause = cause_of(&p.effect, &cost, throttled_share(s),
-                            throttled_share(&a->cases[base].tenants[twin]));
-    }
+    s->blame = blame_find(a, (struct pairing){index, t, base, twin}, &p.effect);
     return inquiry;
 }
 
-/* Slowdowns are what a run settles only where it has no ranking and no claim. */
+size_t slowdowns_count(const struct record *record)
+{
+    size_t count = 0;
+
+    FOR_EACH (c, record->cases, record->case_count)
+        count += c->base == NOT_FOUND ? 0 : MAX(c->timed_count, 1);
+    return count;
+}
+
+/* Slowdowns are what a run settles in a panel, and where it has no ranking and no claim. */
 void slowdowns_find(struct analysis *a)
 {
     const struct record *record = a->record;
-    bool are_asked = a->contrasts == 0;
+    bool are_asked = a->contrasts == 0 || a->panel_count;
 
-    FOR_EACH (c, record->cases, are_asked ? record->case_count : 0)
-        a->contrasts += c->base == NOT_FOUND ? 0 : MAX(c->timed_count, 1);
+    a->contrasts = a->contrasts ?: slowdowns_count(record);
+
     struct looks looks =
         are_asked ? record_looks(record, a->contrasts) : (struct looks){.alpha = ALPHA};
+
+    if (a->panel_count && !looks.is_sequential) /* one neighbor in twenty would seem to hurt */
+        looks.alpha /= (double)MAX(slowdowns_count(record), 1);
     for (size_t i = 0; i < record->case_count; i++) {
         const struct record_case *c = &record->cases[i];
         for (size_t t = 0; c->base != NOT_FOUND && t < c->tenant_count; t++) {

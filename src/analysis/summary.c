@@ -132,6 +132,8 @@ static void summarize_case(struct pool *pool, struct analysis *a, size_t index, 
                 ? asked
                 : metric_default(record, index, t);
         tenant->slowdown = tenant->steady_slowdown = EFFECT_UNKNOWN;
+        tenant->blame = BLAME_UNKNOWN;
+        tenant->profile = profile_of(pool, record, index, t);
         for (size_t i = 0; i < summary->runs; i++)
             values[i] = row_head_start(&rows[i][t]);
         tenant->head_start = fmax(series_spread(SERIES(values, summary->runs)).median, 0);

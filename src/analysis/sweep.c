@@ -85,7 +85,7 @@ static void add_case(struct pool *pool, const struct analysis *a, size_t index,
         struct sweep_row *fresh = PUSH(pool, group->rows, group->row_count);
         *fresh = (struct sweep_row){.cpus = c->budget, .best = -1};
         FOR_EACH (cell, fresh->cells, MECHANISMS)
-            *cell = (struct sweep_cell){NOT_FOUND, NOT_FOUND, EFFECT_UNKNOWN, false};
+            *cell = (struct sweep_cell){NOT_FOUND, NOT_FOUND, EFFECT_UNKNOWN, false, BLAME_UNKNOWN};
     }
     struct sweep_row *row = &group->rows[at];
     row->whole_arena = record_fills_arena(a->record, c);
@@ -153,6 +153,13 @@ static void rank(struct analysis *a, const struct sweep_group *group, struct loo
         *PUSH(a->findings.pool, inquiry.cases, inquiry.count) = cell->case_index;
     }
     sweep_rank(series, &rule, row);
+    FOR_EACH (cell, row->cells, MECHANISMS)
+        if (cell->versus_best.is_clear)
+            cell->blame = blame_find(a,
+                                     (struct pairing){cell->case_index, cell->subject,
+                                                      row->cells[row->best].case_index,
+                                                      row->cells[row->best].subject},
+                                     &cell->versus_best);
     if (!group->is_shown || inquiry.count < 2)
         return;
     inquiry.is_settled = row->standing != STANDING_UNDECIDED;
@@ -196,6 +203,7 @@ void sweep_arrange(struct pool *pool, struct analysis *a)
     bool ranks =
         question_ranks(q) && !a->record->writeup.figure_count; /* a study has tables of its own */
     a->contrasts += ranks ? count_pairs(a) : 0;
+    a->contrasts += record_has_panel(a->record) ? slowdowns_count(a->record) : 0;
     struct looks looks = record_looks(a->record, a->contrasts);
     /* A search runs one mechanism after another, so its rounds are no pairs. */
     FOR_EACH (group, a->groups, ranks ? a->group_count : 0)

@@ -71,6 +71,10 @@ static void warn_of_events(const struct record *record, struct findings *out)
     if (!warn_of_event(record, EVENT_PAUSES, WARNING_PAUSED, out))
         warn_of_event(record, EVENT_RESTARTS, WARNING_RESTARTED, out);
     warn_of_event(record, EVENT_COUNT, WARNING_ERRORS, out);
+    warn_of_event(record, EVENT_LOST_SAMPLES, WARNING_LOST_SAMPLES, out);
+    if (record_last_start(record)->profile_fault)
+        FINDINGS_ADD(out, WARNING_NO_PROFILE, .record = record,
+                     .quote = record_last_start(record)->profile_fault);
     if (record->metrics_left_out)
         FINDINGS_ADD(out, WARNING_METRICS_LEFT_OUT, .record = record,
                      .count = record->metrics_left_out, .total = MOST_METRICS);

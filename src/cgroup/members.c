@@ -68,6 +68,14 @@ size_t group_population(const struct cpu_group *group)
         .count;
 }
 
+struct strings group_threads(struct pool *pool, const struct cpu_group *group)
+{
+    const struct hierarchy *h = &group->nest->hierarchies[0];
+
+    return group_read_ids(pool, group_dir(pool, group, h),
+                          cgroup_dialect(h->place.version)->threads_file);
+}
+
 void group_terminate(const struct cpu_group *group, pid_t process_group)
 {
     SCRATCH_POOL(pool);

@@ -28,7 +28,8 @@ struct flags {
         *output;
     double margin; /* NAN: not given */
     int64_t decide_ns, count, interval_ns;
-    bool history, quick, full, is_strict, resume, dry_run, emit, wait, threads, quiet, help;
+    bool history, quick, full, is_strict, resume, dry_run, emit, wait, threads, quiet, verbose,
+        help;
 };
 
 /* One run of one command. */
@@ -86,7 +87,7 @@ void flags_state_direction(struct pool *pool, const struct flags *given, struct 
 
 /* help.c */
 enum format_reach command_reach(const struct command *command);
-void help_print(const struct command *command);
+void help_print(const struct command *command, bool in_full);
 void help_print_workload(const struct workload *workload);
 
 /* complete.c. For the shells: the words that may follow `words`, one a line. */

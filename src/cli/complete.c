@@ -28,6 +28,8 @@ static void list_values(const struct command *command, const char *option)
         puts(choice->value);
     if (text_has_word("--workload --neighbor --jerry", option, " "))
         list_workloads();
+    if (text_has_word("--neighbor --jerry", option, " "))
+        puts("all\nnone");
     for (size_t i = 0; text_equal(option, "--require") && i < FEATURE_COUNT; i++)
         puts(feature_names[i]);
     for (size_t i = 0; text_equal(option, "--metric") && i < METRIC_FIXED; i++)

@@ -1,7 +1,19 @@
 /* Every option. Parsing, help and completion all read this table. */
 #include "cli.h"
 
-enum kind { SWITCH, TEXT, LIST, REPEATED, PAIR, INTERVAL, WHOLE, STRICTNESS, SETTING };
+enum kind {
+    SWITCH,
+    TEXT,
+    LIST,
+    REPEATED,
+    BUILT_IN,
+    SHELL_LINE,
+    PAIR,
+    INTERVAL,
+    WHOLE,
+    STRICTNESS,
+    SETTING
+};
 #define AS(kind, member) kind, offsetof(struct flags, member)
 
 static const struct flag {
@@ -26,14 +38,15 @@ static const struct flag {
      AS(REPEATED, sweep.workloads)},
     {{"--name", "TEXT", "what to call the workload in the results", NULL, SWEEP | SIZE},
      AS(TEXT, sweep.name)},
-    {{"--neighbor", "NAME", "a built-in for jerry to run, or none; repeatable", "--jerry",
+    {{"--neighbor", "NAME", "a built-in for jerry, none, or all (a panel); repeatable", "--jerry",
       SWEEP | SIZE},
-     AS(REPEATED, sweep.neighbors)},
+     AS(BUILT_IN, sweep)},
     {{"--neighbor-command", "LINE", "a shell line for jerry to run; repeatable", NULL,
       SWEEP | SIZE},
-     AS(REPEATED, sweep.neighbor_commands)},
-    {{"--neighbor-name", "TEXT", "what to call the neighbor in the results", NULL, SWEEP | SIZE},
-     AS(TEXT, sweep.neighbor_name)},
+     AS(SHELL_LINE, sweep)},
+    {{"--neighbor-name", "TEXT", "what to call a neighbor in the results; one for each", NULL,
+      SWEEP | SIZE},
+     AS(REPEATED, sweep.neighbor_names)},
     {{"--placement", "HOW", "cores: whole cores; spread: a thread of each first (cores)", NULL,
       SWEEP | SIZE},
      AS(TEXT, sweep.placement)},
@@ -95,6 +108,9 @@ static const struct flag {
      AS(SETTING, settings)},
     {{"--sample", "DURATION", "records a timeline at this interval (off)", NULL, MEASURING},
      AS(SETTING, settings)},
+    {{"--profile", NULL, "samples kernel functions and binaries, to tell what grew", NULL,
+      MEASURING},
+     AS(SETTING, settings)},
     {{"--out", "DIR", "the result folder (a new one in cgbench-results/)", NULL, MEASURING},
      AS(TEXT, out)},
     {{"--resume", NULL, "goes on with the results in --out", NULL, MEASURING}, AS(SWITCH, resume)},
@@ -127,6 +143,9 @@ static const struct flag {
     {{"--interval", "DURATION", "the time between updates (1s)", NULL, TOP},
      AS(INTERVAL, interval_ns)},
     {{"--quiet", NULL, "no progress and no notes", NULL, MEASURING | CLEAN}, AS(SWITCH, quiet)},
+    {{"--verbose", NULL, "every finding, table and warning; with --help, every option", NULL,
+      MEASURING | REPORT | COMPARE},
+     AS(SWITCH, verbose)},
     {{"--format", "FORMAT", NULL /* help.c lists them */, NULL,
       MEASURING | DOCTOR | LIMITS | TOP | REPORT | COMPARE},
      AS(TEXT, format)},
@@ -180,6 +199,11 @@ static bool read_value(struct pool *pool, const struct flag *flag, const struct 
     case REPEATED:
         strings_add(pool, at, text);
         return true;
+    case BUILT_IN:
+    case SHELL_LINE:
+        *PUSH(pool, all->sweep.neighbors, all->sweep.neighbor_count) =
+            (struct sweep_neighbor){text, flag->kind == SHELL_LINE};
+        return true;
     case PAIR:
         if (pairs_get(at, text))
             return error_input(err, "%s is given twice; put all its values in one list", text);
@@ -194,7 +218,8 @@ static bool read_value(struct pool *pool, const struct flag *flag, const struct 
         *(bool *)at = text_equal(text, verdicts[1]);
         return LOOKUP(text, verdicts) || ERROR_UNKNOWN(err, "value", text, verdicts);
     default:
-        return read_setting(pool, flag->row.name + strlen("--"), text, all, err);
+        return read_setting(pool, flag->row.name + strlen("--"), flag->row.argument ? text : "true",
+                            all, err);
     }
 }
 

@@ -1,5 +1,7 @@
 #include "cli.h"
 
+#include <string.h>
+
 enum format_reach command_reach(const struct command *command)
 {
     if (command->bit == REPORT)
@@ -7,8 +9,26 @@ enum format_reach command_reach(const struct command *command)
     return command->bit == COMPARE ? FOR_COMPARE : FOR_ALL;
 }
 
-static void print_options(const struct command *command)
+/* The longest lists of options only name these, so as to fit two screens. */
+static const char rare[] =
+    "--name --neighbor-name --placement --accept-exit --better --precision --warmup --seed "
+    "--sample --parent --user --wait --quiet --resolution --load-cpus --env";
+
+static void print_names(const struct strings *names)
 {
+    size_t column = 0;
+
+    FOR_EACH (name, names->items, names->count) {
+        bool breaks = column == 0 || column + strlen(*name) > 78;
+
+        column = (breaks ? 0 : column) + (size_t)printf("%s %s", breaks ? "\n   " : "", *name);
+    }
+    putchar('\n');
+}
+
+static void print_options(const struct command *command, bool in_full)
+{
+    struct strings named = {0};
     SCRATCH_POOL(pool);
     struct strings names = format_names(&pool, command_reach(command));
 
@@ -18,11 +38,19 @@ static void print_options(const struct command *command)
     FOR_EACH (listed, rows, count) {
         struct option_row row = *listed;
         row.help = row.help ?: text_format(&pool, "%s (table)", strings_join(&pool, &names, ", "));
-        options_print(stdout, &row, 1, command->bit);
+        if (in_full || !(row.users & command->bit & (SWEEP | SIZE)) ||
+            !text_has_word(rare, row.name, " "))
+            options_print(stdout, &row, 1, command->bit);
+        else
+            strings_add(&pool, &named, row.name);
+    }
+    if (named.count) {
+        fputs("More, which --help --verbose explains:", stdout);
+        print_names(&named);
     }
 }
 
-void help_print(const struct command *command)
+void help_print(const struct command *command, bool in_full)
 {
     SCRATCH_POOL(pool);
 
@@ -33,7 +61,7 @@ void help_print(const struct command *command)
            command->bit == WORKLOAD ? "" : "[OPTIONS] ", command->operands,
            command->bit == WORKLOAD ? "Workloads" : "Options, with defaults in brackets");
     if (command->bit != WORKLOAD)
-        print_options(command);
+        print_options(command, in_full);
     for (size_t i = 0; command->bit == WORKLOAD && i < workload_count; i++)
         printf("  %-14s %s\n", workloads[i]->name, workloads[i]->summary);
     if (command->bit & (SWEEP | SIZE))

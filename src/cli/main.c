@@ -58,7 +58,7 @@ static int run_command(struct call *call, const char *name)
     bool lacks_workload = call->command->bit == WORKLOAD && call->words.count == 1;
     if (!call->flags.help && !lacks_workload)
         return call->command->run(call);
-    help_print(call->command);
+    help_print(call->command, call->flags.verbose);
     return lacks_workload ? EXIT_BAD_INPUT : EXIT_DONE;
 }
 
@@ -74,7 +74,8 @@ static int dispatch(struct call *call)
     if (text_has_word("--version -V version", first, " "))
         puts("cgbench " CGBENCH_VERSION);
     else if (text_has_word("--help -h help", first, " "))
-        command_find(rest.items[0]) ? help_print(command_find(rest.items[0])) : print_overview();
+        command_find(rest.items[0]) ? help_print(command_find(rest.items[0]), true)
+                                    : print_overview();
     else if (text_equal(first, "--complete"))
         complete_print(&rest);
     else

@@ -66,6 +66,8 @@ static void tell_notes(const struct run *run)
 static void tell_beginning(const struct run *run)
 {
     tell_notes(run);
+    if (run->bench.profile_fault)
+        output_note(text_format(run->pool, "warning: %s", run->bench.profile_fault));
     FOR_EACH (noise, run->host.noise, run->host.noise_count)
         if (noise->is_grave)
             output_note(text_format(run->pool, "warning: %s; %s", noise->finding, noise->fix));
@@ -178,7 +180,7 @@ static int finish(struct call *call, const struct order *order, const struct ana
     if (is_search)
         report_sizing(call->pool, a, &report);
     else
-        report_results(call->pool, a, 1, call->format->full, &report);
+        report_results(call->pool, a, 1, call->format->full || call->flags.verbose, &report);
     if (order->claims_as_data)
         report.data = claims_table(call->pool, a);
     if (is_search && !a->winner)

@@ -38,6 +38,7 @@ int report_main(struct call *call)
     }
     if (call->flags.history)
         return print_history(call, (struct side){records, dirs->count});
-    report_results(call->pool, analyses, dirs->count, call->format->full, &report);
+    report_results(call->pool, analyses, dirs->count, call->format->full || call->flags.verbose,
+                   &report);
     return call_print(call, &report) ? EXIT_DONE : call_fail(call);
 }

@@ -34,7 +34,7 @@ int workload_main(struct call *call)
         if (workload)
             help_print_workload(workload);
         else
-            help_print(call->command);
+            help_print(call->command, true);
         return EXIT_DONE;
     }
     prctl(PR_SET_NAME, "cgbench"); /* the harness starts us as /proc/self/exe */

@@ -25,7 +25,7 @@ bool experiment_read_file(struct pool *pool, const char *path, const char **text
 
 static const char *const setting_keys[] = {"name",      "goal",   "target", "metric",  "better",
                                            "runs",      "warmup", "seed",   "timeout", "sample",
-                                           "precision", "decide", "margin"};
+                                           "precision", "decide", "margin", "profile"};
 
 bool experiment_set(struct pool *pool, struct experiment *x, const char *key, const char *text,
                     struct error *err)
@@ -49,6 +49,8 @@ bool experiment_set(struct pool *pool, struct experiment *x, const char *key, co
         return percent_parse(text, &x->precision, err);
     if (text_equal(key, "decide"))
         return duration_parse(text, &x->decide_ns, err);
+    if (text_equal(key, "profile"))
+        return boolean_parse(text, &x->profiles, err);
     if (text_equal(key, "margin"))
         return percent_parse(text, &q->margin, err);
     if (text_equal(key, "goal")) {
@@ -175,11 +177,11 @@ static void add_plain_values(struct scope *scope, const struct node *values)
 static bool read_root(struct scope *scope, const struct node *root, struct pairs *overrides)
 {
     static const char *const keys[] = {
-        "name",      "runs",           "warmup",      "seed",       "timeout", "sample",
-        "precision", "metric",         "duration",    "parameters", "values",  "tenants",
-        "cases",     "presets",        "claims",      "figures",    "title",   "about",
-        "credit",    "published_host", "differences", "better",     "metrics", "goal",
-        "target",    "roles",          "axes",        "contrasts",  "decide",  "margin"};
+        "name",   "runs",     "warmup",     "seed",   "timeout", "sample",         "precision",
+        "metric", "duration", "parameters", "values", "tenants", "cases",          "presets",
+        "claims", "figures",  "title",      "about",  "credit",  "published_host", "differences",
+        "better", "metrics",  "goal",       "target", "roles",   "axes",           "contrasts",
+        "decide", "margin",   "profile"};
 
     if (!root) {
         error_input(scope->err, "the file is empty");

@@ -4,6 +4,7 @@
 
 #define SUBJECT "subject"
 #define JERRY "jerry"
+#define PANEL "all"
 
 static const char *const budget_keys[MECHANISMS] = {"cpuset_count", "portion", "quota"};
 /* The last two are there only when they are given. */
@@ -122,25 +123,77 @@ static bool choose_subjects(struct writer *w, struct runners *subjects)
     return true;
 }
 
+static bool add_panel(struct writer *w, struct runners *neighbors)
+{
+    static const struct pair panel[] = {{"spin", "spin"},
+                                        {"bursty", "duty --load 50% --slice 10ms"},
+                                        {"cache", "cache"},
+                                        {"membw", "membw"},
+                                        {"syscalls", "contend --op mmap"}};
+
+    FOR_EACH (member, panel, COUNT(panel))
+        if (!add_builtin(w, member->value, member->name, neighbors))
+            return false;
+    return true;
+}
+
+/* Names go to the neighbors in the order in which both were typed; `none` and `all` take none. */
+static bool name_neighbors(struct writer *w, const struct sweep_neighbor *given, size_t count,
+                           const char **labels)
+{
+    struct strings names = w->sweep->neighbor_names;
+    size_t wanted = 0, next = 0;
+
+    FOR_EACH (n, given, count)
+        wanted += n->is_command || !text_has_word(NO_NEIGHBOR " " PANEL, n->line, " ");
+    if (names.count > 1 && wanted == 1) { /* a repeated flag overrides the earlier one */
+        next = names.count - 1;
+        strings_add_once(w->pool, w->notes,
+                         "there is one neighbor, so only the last --neighbor-name counts");
+    } else if (names.count && names.count != wanted &&
+               (wanted || count != 1 || text_equal(given->line, PANEL))) {
+        error_input(w->err,
+                    "--neighbor-name fits one neighbor each, and there are %zu names for %zu",
+                    names.count, wanted);
+        return error_hint(
+            w->err, "put one after each --neighbor-command or --neighbor, but for none and all");
+    }
+    FOR_EACH (n, given, count)
+        labels[n - given] =
+            names.count && (n->is_command || !text_has_word(NO_NEIGHBOR " " PANEL, n->line, " "))
+                ? names.items[next++]
+                : n->line;
+    return strings_find(&names, NO_NEIGHBOR) == NOT_FOUND ||
+           error_input(w->err, "--neighbor-name cannot be \"none\"");
+}
+
 static bool choose_neighbors(struct writer *w, const struct runner *subject,
                              struct runners *neighbors)
 {
-    const struct sweep *s = w->sweep;
-    size_t given = s->neighbors.count + s->neighbor_commands.count;
+    const struct sweep_neighbor usual = {subject->usual_neighbor ?: "spin", false},
+                                *given = w->sweep->neighbor_count ? w->sweep->neighbors : &usual;
+    size_t count = w->sweep->neighbor_count ?: 1;
+    const char **labels = NEW(w->pool, const char *, count);
 
-    for (size_t i = 0; i < s->neighbors.count; i++)
-        if (!text_equal(s->neighbors.items[i], "none") &&
-            !add_builtin(w, s->neighbors.items[i], s->neighbor_name, neighbors))
+    if (!name_neighbors(w, given, count, labels))
+        return false;
+    FOR_EACH (n, given, count)
+        if (!n->is_command && !text_equal(n->line, NO_NEIGHBOR) &&
+            !(text_equal(n->line, PANEL) ? add_panel(w, neighbors)
+                                         : add_builtin(w, n->line, labels[n - given], neighbors)))
             return false;
-    for (size_t i = 0; i < s->neighbor_commands.count; i++) {
-        const char *line = s->neighbor_commands.items[i];
-        *PUSH(w->pool, neighbors->items, neighbors->count) = (struct runner){
-            s->neighbor_name ? s->neighbor_name : line, "command", node_text(w->pool, line), NULL};
-    }
-    if (s->neighbor_name && (neighbors->count > 1 || text_equal(s->neighbor_name, "none")))
-        return error_input(w->err, "--neighbor-name fits one neighbor, and cannot be \"none\"");
-    return given > 0 || add_builtin(w, subject->usual_neighbor ? subject->usual_neighbor : "spin",
-                                    s->neighbor_name, neighbors);
+    FOR_EACH (n, given, count)
+        if (n->is_command)
+            *PUSH(w->pool, neighbors->items, neighbors->count) =
+                (struct runner){labels[n - given], "command", node_text(w->pool, n->line), NULL};
+    FOR_EACH (neighbor, neighbors->items, neighbors->count)
+        if (name_lookup(neighbor->label, neighbors->items, neighbors->count, sizeof(*neighbor)) !=
+            neighbor)
+            return error_input(w->err,
+                               "two neighbors are called \"%.80s\"; leave one out, or give it a "
+                               "--neighbor-name of its own",
+                               neighbor->label);
+    return true;
 }
 
 static void write_case(struct writer *w, enum mechanism mode, const char *budget,

@@ -78,16 +78,21 @@ static void add_summary_row(struct table *table, const struct analysis *a, size_
         table_number(table, s->metrics[m].max);
     }
     struct interval slowdown = s->slowdown.worse.logs ? s->slowdown.worse : INTERVAL_UNKNOWN;
-    table_number(table, isinf(slowdown.low) || isinf(slowdown.high) ? NAN : slowdown.value);
+    bool is_known = !isinf(slowdown.low) && !isinf(slowdown.high);
+
+    table_number(table, is_known ? slowdown.value : NAN);
     table_number(table, slowdown.low);
     table_number(table, slowdown.high);
-    table_text(table, cause_names[s->cause]);
+    table_text(table, cause_names[s->blame.cause]);
     table_text(table, s->has_gap ? "yes" : NULL);
+    table_number(table, is_known ? s->blame.cpu : NAN);
+    table_number(table, is_known ? slowdown.value / s->blame.cpu : NAN);
 }
 
 struct table *summary_table(struct pool *pool, const struct analysis *analysis)
 {
-    static const char *const last[] = {"slowdown", "slowdown_low", "slowdown_high", "cause", "gap"};
+    static const char *const last[] = {"slowdown", "slowdown_low", "slowdown_high", "cause",
+                                       "gap",      "slowdown_cpu", "slowdown_wait"};
     const struct record *record = analysis->record;
     struct table *table = table_new(pool, "case,tenant");
 
@@ -98,8 +103,10 @@ struct table *summary_table(struct pool *pool, const struct analysis *analysis)
         table_column(table, text_format(pool, "%s_min", record->metrics.items[m]));
         table_column(table, text_format(pool, "%s_max", record->metrics.items[m]));
     }
-    for (size_t i = 0; i < COUNT(last); i++)
-        table_column(table, last[i]);
+    FOR_EACH (name, last, COUNT(last)) /* a user may have had a name before we did */
+        table_column(table, strings_find(&table->columns, *name) == NOT_FOUND
+                                ? *name
+                                : text_format(pool, "cgbench_%s", *name));
     for (size_t i = 0; i < record->case_count; i++)
         for (size_t t = 0; record->cases[i].trial_count && t < record->cases[i].tenant_count; t++)
             add_summary_row(table, analysis, i, t);

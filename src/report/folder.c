@@ -39,6 +39,9 @@ static bool write_tables(struct pool *pool, const struct analysis *analysis,
         if (!WRITE_FILE(pivots[i].name,
                         csv_write_table(out, pivot_table(pool, analysis, pivots[i].metric), true)))
             return false;
+    if (record_last_start(record)->profiled &&
+        !WRITE_FILE("profile.csv", csv_write_table(out, profile_table(pool, analysis), true)))
+        return false;
     for (size_t i = 0; i < record->trial_count; i++)
         sampled = sampled || record->trials[i].timeline.count > 0;
     return !sampled || WRITE_FILE("timeline.csv", timeline_write(out, record));

@@ -40,6 +40,10 @@ void directions_add(struct report *report,
                     const struct analysis *analysis); /* which way is better */
 void sweep_add_tables(struct report *report, const struct analysis *analysis);
 void sweep_set_rankings(struct report *report, const struct analysis *analysis);
+void table_standing(struct table *table, const struct sweep_row *row); /* a cell for the winner */
+void panels_add(struct report *report, const struct analysis *analysis);
+void profiles_add(struct report *report, const struct analysis *analysis, bool full);
+struct table *profile_table(struct pool *pool, const struct analysis *analysis);
 void cases_add_table(struct report *report, const struct analysis *analysis);
 void charts_add_budgets(struct report *report, const struct analysis *analysis);
 void charts_add_cases(struct report *report, const struct analysis *analysis);
@@ -71,6 +75,16 @@ struct chart_series *chart_add_series(struct pool *pool, struct chart *chart, co
                                       int colour, bool dashed);
 struct point *chart_add_point(struct pool *pool, struct chart_series *series, double x, double y);
 bool chart_is_empty(const struct chart *chart);
+
+/* svg.c and svg_heat.c */
+enum {
+    SVG_WIDTH = 440,
+    /* narrow, so that its text stays legible on a phone */ SVG_MARGIN = 12,
+    HEAT_ROW = 38
+};
+void svg_write_label(FILE *out, double x, double y, const char *attributes, const char *text,
+                     size_t characters);
+void svg_write_heat(FILE *out, const struct chart *chart, double top);
 
 /* scale.c */
 struct scale {

@@ -90,15 +90,17 @@ static void add_one(struct report *report, const struct analysis *a, bool full)
     if (record->sizings.target)
         sizing_add(report, a);
     report_add_items(report, NULL, &findings);
+    panels_add(report, a);
     if (writeup->figure_count)
         figures_add(report, a, full);
-    else if (a->group_count)
-        sweep_add_tables(report, a);
-    else
+    else if (!a->group_count)
         cases_add_table(report, a);
+    else if (full || !a->panel_count)
+        sweep_add_tables(report, a);
     directions_add(report, a);
     if (writeup->claim_count)
         claims_add(report, a, full);
+    profiles_add(report, a, full);
     report_add_items(report, "Warnings", &warnings);
     if (full && !writeup->figure_count)
         add_charts(report, a);

@@ -12,18 +12,20 @@ static const char *const sentences[FINDING_KINDS] = {
     [FINDING_ONE_ROUND] = "One round gives no interval, so nothing is concluded from it.",
     [FINDING_NO_GOOD_TRIAL] = "No trial finished without a fault.",
     [FINDING_RANKED] = "For {group}, by {title}: {standings}.",
-    [FINDING_WIDEST_GAP] = "The widest gap is at {budget}, where {mode} was {effect} {best}.",
-    [FINDING_COST] = "{Under} {mode}, jerry made the subject{whose} {up to}{effect} alone, at {budget}{cause}{loan}.{kept}",
-    [FINDING_COST_FAILED] = "{Under} {mode}, {count} trial{s} failed, so the others do not show what jerry cost.",
+    [FINDING_WIDEST_GAP] = "The widest gap is {where}, where {mode} was {effect} {best}{cause}.{factors}",
+    [FINDING_COST] = "{Under} {mode}, jerry made the subject{whose} {up to}{effect} alone, at {budget}{cause}{loan}.{factors}{kept}",
+    [FINDING_HURT] =
+        "{Under} {mode}, {names} hurt: beside {neighbor} the subject{whose} was {effect} alone{cause}{loan}.{factors}",
+    [FINDING_COST_FAILED] = "{Under} {mode}, {count} trial{s} failed, so the others do not show what {jerry} cost.",
     [FINDING_COST_PARTIAL] = "{Under} {mode}, the subject was {effect} alone, which the head start of the quota can "
         "explain; use longer trials.",
     [FINDING_COST_UNEVEN] = "{Under} {mode}, the subject was {effect} alone, which the medians do not show; use more --runs.",
     [FINDING_HELPED] = "{Under} {mode}, the subject did better beside jerry than alone: a ratio of {ratio}.",
-    [FINDING_COST_TIMED_OUT] = "{Under} {mode}, timeouts hide what jerry cost; raise --timeout.",
-    [FINDING_COST_HIDDEN] = "{Under} {mode}, noise or short trials hide what jerry cost; use more --runs, or longer trials.",
-    [FINDING_NO_COST] = "{Under} {mode}, jerry had no measurable cost; the intervals allow for at most {percent}.",
+    [FINDING_COST_TIMED_OUT] = "{Under} {mode}, timeouts hide what {jerry} cost; raise --timeout.",
+    [FINDING_COST_HIDDEN] = "{Under} {mode}, noise or short trials hide what {jerry} cost; use more --runs, or longer trials.",
+    [FINDING_NO_COST] = "{Under} {mode}, {jerry} had no measurable cost; the intervals allow for at most {percent}.",
     [FINDING_MORE_GROUPS] = "The tables have the other {count} combinations.",
-    [FINDING_SLOWED] = "{tenant} ({label}) was {effect} {base}{cause}.",
+    [FINDING_SLOWED] = "{tenant} ({label}) was {effect} {base}{cause}.{factors}",
     [FINDING_GAPS] = "{count} tenant{s} got more or less CPU time than the settings promise, beyond the noise.",
     [FINDING_NO_GAPS] = "No tenant is flagged as off its expected share; the largest difference in medians is {cpus} CPUs.",
     [FINDING_SEARCH_UNFINISHED] = "The search was stopped before it had an answer; finish it with --resume.",
@@ -68,6 +70,8 @@ static const char *const sentences[FINDING_KINDS] = {
         "their CPUs with --within",
     [WARNING_STEAL] = "the hypervisor stole over 3% of the CPU time during " OF_TRIALS "; use bare metal or dedicated vCPUs",
     [WARNING_REDONE] = "other load or the hypervisor took over a tenth of the arena in " OF_TRIALS "; those do not count",
+    [WARNING_NO_PROFILE] = "{quote}",
+    [WARNING_LOST_SAMPLES] = "the profile lost up to {whole} samples, in " OF_TRIALS "; its shares are less sure",
     [WARNING_TORN] = "the record's last line is cut short, and was left out",
 
     [WARNING_SIDE_UNFINISHED] = "{path} is unfinished, with " OF_TRIALS "; finish it with --resume",
@@ -79,6 +83,7 @@ static const char *const sentences[FINDING_KINDS] = {
     [WARNING_NEW_CASES] = "cases that only the new side has, such as {case}, are not gated",
     [WARNING_NOT_GATED] = "{count} of {total} cases are not gated: the old side has no {metric} for them",
     [WARNING_BAD_HOST] = "{path} by itself regresses against every old result; gate it against its own host's baseline",
+    [WARNING_ONE_SIDE_PROFILED] = "{path} was profiled and the other side was not, which can cost up to 2%",
     [WARNING_NOTHING_DECIDED] = UNDECIDED,
     [WARNING_NOTHING_DECIDED_LAX] = UNDECIDED ", or --fail-on inconclusive",
 
@@ -143,7 +148,15 @@ static const char *facts_text(struct pool *pool, const struct finding *f)
                        : "The host's facts stayed the same.";
 }
 
-/* A group's budgets, by how the mechanisms fared at each. */
+/* "at 0.5 and 1 CPUs", or in a panel "beside spin and cache". */
+static const char *rows_text(struct pool *pool, const struct sweep_group *group,
+                             const struct strings *rows)
+{
+    return group->budget ? text_format(pool, "beside %s", list_text(pool, rows))
+                         : text_format(pool, "at %s", budgets_text(pool, rows));
+}
+
+/* A group's rows, by how the mechanisms fared at each. */
 static const char *standings_text(struct pool *pool, const struct sweep_group *group, double margin)
 {
     static const char *const words[MECHANISMS] = {"pinning", "a weight", "a limit"};
@@ -158,11 +171,11 @@ static const char *standings_text(struct pool *pool, const struct sweep_group *g
             leaders |= (unsigned)row->cells[m].leads << m;
             if (row->cells[m].versus_best.is_clear && row->standing == STANDING_UNDECIDED &&
                 ++beaten)
-                strings_add(pool, &trailed[m], row->cpus);
+                strings_add(pool, &trailed[m], row->neighbor ?: row->cpus);
         }
         if (!beaten)
             strings_add(pool, row->standing == STANDING_UNDECIDED ? &open : &led[leaders],
-                        row->cpus);
+                        row->neighbor ?: row->cpus);
     }
     for (unsigned set = 1; set < SETS; set++) {
         struct strings names = {0};
@@ -171,22 +184,22 @@ static const char *standings_text(struct pool *pool, const struct sweep_group *g
                 strings_add(pool, &names, mechanism_names[m]);
         if (names.count == 1)
             strings_add(pool, &clauses,
-                        text_format(pool, "%s (%s) did best at %s", names.items[0],
-                                    words[__builtin_ctz(set)], budgets_text(pool, &led[set])));
+                        text_format(pool, "%s (%s) did best %s", names.items[0],
+                                    words[__builtin_ctz(set)], rows_text(pool, group, &led[set])));
         else if (names.count)
             strings_add(pool, &clauses,
-                        text_format(pool, "%s tie, within %g%%, at %s", list_text(pool, &names),
-                                    100 * margin, budgets_text(pool, &led[set])));
+                        text_format(pool, "%s tie, within %g%%, %s", list_text(pool, &names),
+                                    100 * margin, rows_text(pool, group, &led[set])));
     }
     for (int m = 0; m < MECHANISMS; m++)
         if (trailed[m].count)
             strings_add(pool, &clauses,
-                        text_format(pool, "%s fell behind the best at %s", mechanism_names[m],
-                                    budgets_text(pool, &trailed[m])));
+                        text_format(pool, "%s fell behind the best %s", mechanism_names[m],
+                                    rows_text(pool, group, &trailed[m])));
     if (open.count)
         strings_add(
             pool, &clauses,
-            text_format(pool, "no mode was clearly ahead at %s", budgets_text(pool, &open)));
+            text_format(pool, "no mode was clearly ahead %s", rows_text(pool, group, &open)));
     return strings_join(pool, &clauses, "; ");
 }
 
@@ -226,11 +239,49 @@ static void set_effect_words(struct pool *pool, const struct finding *f, struct 
                   : "alone");
 }
 
-static struct pairs words_of(struct pool *pool, const struct finding *f)
+static void set_blame_words(struct pool *pool, const struct finding *f, struct pairs *words)
 {
     static const char *const causes[] = {
         "", "; the cause is contention: the same work took more CPU time",
         "; the cause is its own quota, which throttled it", "; the cause is waiting for a CPU"};
+    enum { MOST_NAMED = 3 };
+    const struct blame *b = f->blame;
+    struct strings grown = {0};
+
+    pairs_set(pool, words, "cause", causes[b->cause]);
+    if (f->mechanism == MECHANISM_SHARE && b->cause == CAUSE_WAITING)
+        pairs_set(pool, words, "loan", ", since alone a weight borrows the idle CPUs");
+    FOR_EACH (g, b->grown, b->grown_count < MOST_NAMED ? b->grown_count : MOST_NAMED)
+        strings_add(pool, &grown,
+                    text_format(pool, "%s (+%s s)", g->function,
+                                number_rounded(pool, g->to_s - g->from_s)));
+    if (b->cause && isfinite(b->cpu))
+        pairs_set(pool, words, "factors",
+                  text_format(pool, " Its factors are %.2f for CPU time and %.2f for waiting%s%s.",
+                              b->cpu, f->effect->worse.value / b->cpu,
+                              grown.count ? "; what grew is " : "",
+                              grown.count ? list_text(pool, &grown) : ""));
+}
+
+static void set_case_words(struct pool *pool, const struct finding *f, struct pairs *words)
+{
+    struct strings varying = analysis_varying(pool, f->record),
+                   budget = {(const char *[]){f->c->budget ?: ""}, 1},
+                   neighbor = {(const char *[]){question_value(&f->record->question,
+                                                               &f->c->parameters, VARIES_NEIGHBOR)
+                                                    ?: ""},
+                               1};
+
+    pairs_set(pool, words, "label", case_label(pool, f->record, f->c, &varying));
+    pairs_set(pool, words, "budget", budgets_text(pool, &budget));
+    pairs_set(pool, words, "neighbor", *neighbor.items);
+    if (f->group)
+        pairs_set(pool, words, "where",
+                  rows_text(pool, f->group, f->group->budget ? &neighbor : &budget));
+}
+
+static struct pairs words_of(struct pool *pool, const struct finding *f)
+{
     struct pair plain[] = {
         {"tenant", f->tenant},
         {"metric", f->metric},
@@ -251,14 +302,13 @@ static struct pairs words_of(struct pool *pool, const struct finding *f)
         {"low", number_rounded(pool, f->low)},
         {"high", number_rounded(pool, f->high)},
         {"tally", f->tally ? claims_tally_text(pool, f->tally) : NULL},
-        {"cause", causes[f->cause]},
+        {"names", f->names.count ? list_text(pool, &f->names) : NULL},
+        {"jerry", f->group && f->group->budget ? "the neighbors" : "jerry"},
         {"Open", open_text(pool, f)},
         {"facts", facts_text(pool, f)},
         {"time",
          isfinite(f->amount) ? duration_rounded(pool, fmin(fmax(ceil(f->amount), 0), 1e8)) : NULL},
-        {"loan", f->mechanism == MECHANISM_SHARE && f->cause == CAUSE_WAITING
-                     ? ", since alone a weight borrows the idle CPUs"
-                     : ""},
+
         {"kept",
          isnan(f->amount) ? "" : text_format(pool, " jerry still got %.2f CPUs.", f->amount)}};
     struct pairs words = pairs_copy(pool, &(struct pairs){plain, COUNT(plain)});
@@ -275,12 +325,10 @@ static struct pairs words_of(struct pool *pool, const struct finding *f)
     if (!f->effect)
         return words;
     set_effect_words(pool, f, &words);
-    if (f->c) {
-        struct strings varying = analysis_varying(pool, f->record);
-        pairs_set(pool, &words, "label", case_label(pool, f->record, f->c, &varying));
-        pairs_set(pool, &words, "budget",
-                  budgets_text(pool, &(struct strings){(const char *[]){f->c->budget ?: ""}, 1}));
-    }
+    if (f->blame)
+        set_blame_words(pool, f, &words);
+    if (f->c)
+        set_case_words(pool, f, &words);
     return words;
 }
 

@@ -2,11 +2,11 @@
 #include "internal.h"
 
 enum {
-    SVG_WIDTH = 440, /* narrow, so that its text stays legible on a phone */
+
     COLOURS = 6,
     LEFT = 52,
     RIGHT = SVG_WIDTH - 14,
-    MARGIN = 12,
+
     LINE = 17,
     PLOT_HEIGHT = 190,
     BAR = 8,
@@ -28,8 +28,8 @@ static const char style[] =
     ".cg .c2{color:#2fc79b}.cg .c3{color:#e09cc6}"
     ".cg .c4{color:#f0e442}.cg .c5{color:#a9d9f5}}";
 
-static void write_label(FILE *out, double x, double y, const char *attributes, const char *text,
-                        size_t characters)
+void svg_write_label(FILE *out, double x, double y, const char *attributes, const char *text,
+                     size_t characters)
 {
     SCRATCH_POOL(pool);
 
@@ -86,18 +86,18 @@ static double write_head(FILE *out, const struct chart *chart)
     const char *title = utf8_printable(&pool, chart->title),
                *space =
                    strlen(title) > TITLE_CHARACTERS ? memrchr(title, ' ', TITLE_CHARACTERS) : NULL;
-    double x = MARGIN, y = space ? 40 + LINE : 40;
+    double x = SVG_MARGIN, y = space ? 40 + LINE : 40;
 
     if (out)
-        write_label(out, MARGIN, 20, "class=\"title\"",
-                    space ? text_slice(&pool, title, (size_t)(space - title)) : title,
-                    TITLE_CHARACTERS);
+        svg_write_label(out, SVG_MARGIN, 20, "class=\"title\"",
+                        space ? text_slice(&pool, title, (size_t)(space - title)) : title,
+                        TITLE_CHARACTERS);
     if (out && space)
-        write_label(out, MARGIN, 20 + LINE, "class=\"title\"", space + 1, TITLE_CHARACTERS);
-    FOR_EACH (series, chart->series, chart->series_count) {
+        svg_write_label(out, SVG_MARGIN, 20 + LINE, "class=\"title\"", space + 1, TITLE_CHARACTERS);
+    FOR_EACH (series, chart->series, chart->kind == CHART_HEAT ? 0 : chart->series_count) {
         double width = series->count ? 36 + text_width(series->name, NAME_CHARACTERS) : 0;
         y += x + width > SVG_WIDTH ? LINE : 0;
-        x = x + width > SVG_WIDTH ? MARGIN : x;
+        x = x + width > SVG_WIDTH ? SVG_MARGIN : x;
         if (out && series->count) {
             open_series(out, series);
             if (chart->kind == CHART_LINES) {
@@ -108,7 +108,7 @@ static double write_head(FILE *out, const struct chart *chart)
                 write_box(out, series, x + 6, y - 9, 14, 10);
             }
             fputs("</g>", out);
-            write_label(out, x + 25, y, "", series->name, NAME_CHARACTERS);
+            svg_write_label(out, x + 25, y, "", series->name, NAME_CHARACTERS);
         }
         x += width;
     }
@@ -122,6 +122,8 @@ static double bar_row_height(const struct chart *chart)
 
 static double plot_height(const struct chart *chart)
 {
+    if (chart->kind == CHART_HEAT)
+        return (double)chart->labels.count * HEAT_ROW;
     return chart->kind == CHART_BARS || chart->kind == CHART_STACKED_BARS
                ? (double)chart->labels.count * bar_row_height(chart)
                : PLOT_HEIGHT;
@@ -175,10 +177,10 @@ static void write_ticks(FILE *out, const struct scale *scale, bool along_x, doub
         const char *text = tick_text(&pool, scale->ticks[i]);
         fprintf(out, "<path class=\"grid\" d=\"M%.1f %.1f%c%.1f\"/>", along_x ? at : from,
                 along_x ? from : at, along_x ? 'V' : 'H', to);
-        write_label(out, along_x ? at : from - 5, along_x ? to + 15 : at + 4,
-                    along_x ? "class=\"soft\" text-anchor=\"middle\""
-                            : "class=\"soft\" text-anchor=\"end\"",
-                    text, 12);
+        svg_write_label(out, along_x ? at : from - 5, along_x ? to + 15 : at + 4,
+                        along_x ? "class=\"soft\" text-anchor=\"middle\""
+                                : "class=\"soft\" text-anchor=\"end\"",
+                        text, 12);
     }
 }
 
@@ -217,12 +219,13 @@ static void write_upright(FILE *out, const struct chart *chart, double top)
     write_ticks(out, &ys, false, LEFT, RIGHT);
     write_ticks(out, &xs, true, top, bottom);
     for (size_t i = 0; i < chart->labels.count; i += 1 + chart->labels.count / 14)
-        write_label(out, scale_at(&xs, (double)i), bottom + 15,
-                    "class=\"soft\" text-anchor=\"middle\"", chart->labels.items[i],
-                    (size_t)fmax(6, step / 6.5));
-    write_label(out, -(top + bottom) / 2, 14,
-                "class=\"soft\" text-anchor=\"middle\" transform=\"rotate(-90)\"",
-                text_format(&pool, "%s%s", chart->y_title ?: "", ys.log ? ", log scale" : ""), 38);
+        svg_write_label(out, scale_at(&xs, (double)i), bottom + 15,
+                        "class=\"soft\" text-anchor=\"middle\"", chart->labels.items[i],
+                        (size_t)fmax(6, step / 6.5));
+    svg_write_label(out, -(top + bottom) / 2, 14,
+                    "class=\"soft\" text-anchor=\"middle\" transform=\"rotate(-90)\"",
+                    text_format(&pool, "%s%s", chart->y_title ?: "", ys.log ? ", log scale" : ""),
+                    38);
     FOR_EACH (series, chart->series, chart->series_count) {
         open_series(out, series);
         if (chart->kind == CHART_LINES && series->count)
@@ -239,13 +242,14 @@ static void write_upright(FILE *out, const struct chart *chart, double top)
 
 static void write_bars(FILE *out, const struct chart *chart, double top)
 {
-    struct scale xs = fit(chart, false, MARGIN + 2, RIGHT - 6);
+    struct scale xs = fit(chart, false, SVG_MARGIN + 2, RIGHT - 6);
     double row = bar_row_height(chart);
     bool stacked = chart->kind == CHART_STACKED_BARS;
 
     write_ticks(out, &xs, true, top, top + plot_height(chart));
     for (size_t i = 0; i < chart->labels.count; i++)
-        write_label(out, xs.from + 2, top + (double)i * row + 13, "", chart->labels.items[i], 62);
+        svg_write_label(out, xs.from + 2, top + (double)i * row + 13, "", chart->labels.items[i],
+                        62);
     FOR_EACH (series, chart->series, chart->series_count) {
         open_series(out, series);
         FOR_EACH (p, series->points, series->count) {
@@ -273,12 +277,18 @@ void svg_write_chart(FILE *out, const struct chart *chart, double top, bool stan
             "</title><style>%s</style>\n<rect class=\"paper\" width=\"%d\" height=\"%.0f\"/>\n",
             style, SVG_WIDTH, height);
     double plot = write_head(out, chart), bottom = plot + plot_height(chart);
-    (chart->kind == CHART_BARS || chart->kind == CHART_STACKED_BARS ? write_bars : write_upright)(
-        out, chart, plot);
-    write_label(out, SVG_WIDTH / 2.0, bottom + 33, "class=\"soft\" text-anchor=\"middle\"",
-                chart->x_title ?: "", 60);
+    static void (*const plotters[])(FILE *, const struct chart *,
+                                    double) = {[CHART_LINES] = write_upright,
+                                               [CHART_HEAT] = svg_write_heat,
+                                               [CHART_BARS] = write_bars,
+                                               [CHART_STACKED_BARS] = write_bars,
+                                               [CHART_COLUMNS] = write_upright};
+
+    plotters[chart->kind](out, chart, plot);
+    svg_write_label(out, SVG_WIDTH / 2.0, bottom + 33, "class=\"soft\" text-anchor=\"middle\"",
+                    chart->x_title ?: "", 60);
     if (chart->note)
-        write_label(out, MARGIN, bottom + 34 + LINE, "class=\"note\"", chart->note, 74);
+        svg_write_label(out, SVG_MARGIN, bottom + 34 + LINE, "class=\"note\"", chart->note, 74);
     fputs("</svg>\n", out);
 }
 

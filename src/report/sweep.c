@@ -95,7 +95,7 @@ static void fill_one_mode(struct table *table, const struct layout *l, const str
     if (l->neighbored) {
         table_rounded(table, value_of(l, cell, true));
         table_text(table, effect_text(table->pool, &s->slowdown));
-        table_text(table, row->whole_arena ? "no room for jerry" : cause_names[s->cause]);
+        table_text(table, row->whole_arena ? "no room for jerry" : cause_names[s->blame.cause]);
     }
     table_rounded(table, s->metrics[METRIC_CPUS_USED].median);
     if (l->neighbored)
@@ -128,6 +128,14 @@ static void fill_modes(struct table *table, const struct layout *l, const struct
                    row->whole_arena ? "no room for jerry" : strings_join(pool, &kept, " / "));
 }
 
+void table_standing(struct table *table, const struct sweep_row *row)
+{
+    const char *answer = row->standing == STANDING_TIE ? "tie" : "unclear";
+
+    table_text(table, row->standing == STANDING_WINNER ? mechanism_names[row->best] : answer)
+        ->strong = row->standing != STANDING_UNDECIDED;
+}
+
 static void fill_ranking(struct table *table, const struct layout *l, const struct sweep_row *row)
 {
     bool by_difference = false;
@@ -138,9 +146,7 @@ static void fill_ranking(struct table *table, const struct layout *l, const stru
         table_text(table, l->modes[i] == row->best
                               ? (by_difference ? "0" : "1")
                               : effect_text(table->pool, &row->cells[l->modes[i]].versus_best));
-    const char *answer = row->standing == STANDING_TIE ? "tie" : "unclear";
-    table_text(table, row->standing == STANDING_WINNER ? mechanism_names[row->best] : answer)
-        ->strong = row->standing != STANDING_UNDECIDED;
+    table_standing(table, row);
 }
 
 static void add_values(struct report *report, const struct layout *l, const char *metric)

@@ -137,7 +137,7 @@ static void terminal_write(FILE *out, const struct report *report)
 
     setlocale(LC_CTYPE, "C.UTF-8");
     FOR_EACH (block, report->blocks, report->count) {
-        if (block->kind == BLOCK_CHART)
+        if (block->kind == BLOCK_CHART || block->kind == BLOCK_CHARTS_HEADING)
             continue;
         if (block > report->blocks && wants_space(block[-1].kind, block->kind))
             fputc('\n', out);

@@ -91,13 +91,17 @@ const char *group_title(struct pool *pool, const struct record *record,
     const char *title = text_clip(
         pool, question_value(q, &group->parameters, VARIES_WORKLOAD) ?: "the subject", 60);
 
-    title =
-        group->alone
-            ? text_format(pool, "%s alone", title)
-            : text_format(
-                  pool, "%s beside %s", title,
-                  text_clip(pool, question_value(q, &group->parameters, VARIES_NEIGHBOR) ?: "jerry",
-                            60));
+    if (group->budget)
+        title = text_format(pool, "%s at %s CPU%s", title, group->budget,
+                            plural(number_or_nan(group->budget)));
+    else
+        title = group->alone
+                    ? text_format(pool, "%s alone", title)
+                    : text_format(pool, "%s beside %s", title,
+                                  text_clip(pool,
+                                            question_value(q, &group->parameters, VARIES_NEIGHBOR)
+                                                ?: "jerry",
+                                            60));
     FOR_EACH (p, group->parameters.items, group->parameters.count)
         if (question_varies(q, p->name) != VARIES_WORKLOAD &&
             question_varies(q, p->name) != VARIES_NEIGHBOR)

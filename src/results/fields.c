@@ -106,6 +106,8 @@ const struct field start_fields[] = {FIELD(struct record_start, date, FIELD_NAME
                                      FIELD(struct record_start, timeout_s, FIELD_NUMBER),
                                      FIELD(struct record_start, decide_s, FIELD_NUMBER),
                                      FIELD(struct record_start, against, FIELD_FLAG),
+                                     FIELD(struct record_start, profiled, FIELD_FLAG),
+                                     FIELD(struct record_start, profile_fault, FIELD_TEXT),
                                      FIELD(struct record_start, host, FIELD_PAIRS),
                                      FIELD(struct record_start, noise, FIELD_PAIRS),
                                      FIELD(struct record_start, notes, FIELD_STRINGS),

@@ -12,7 +12,7 @@ const char *const status_names[STATUS_COUNT] = {"ok", "failed", "timeout", "inva
 
 const char *const event_names[EVENT_COUNT] = {"restarts",       "pauses",         "left_running",
                                               "rejected_lines", "unread_metrics", "disturbed",
-                                              "timed_out_s"};
+                                              "lost_samples",   "timed_out_s"};
 const char *const sizing_verdict_names[SIZING_VERDICTS] = {"meets", "out of reach", "inconclusive"};
 
 const char *const track_value_names[TRACK_VALUES] = {

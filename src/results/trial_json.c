@@ -15,6 +15,16 @@ static void set_text(json_t *object, const char *key, const char *text)
         json_object_set_new(object, key, json_from_text(text));
 }
 
+static json_t *profile_to_json(const struct row *row)
+{
+    SCRATCH_POOL(pool);
+    json_t *object = json_object();
+
+    FOR_EACH (spent, row->profile, row->profile_count)
+        set_number(object, utf8_repair(&pool, spent->function), spent->cpu_s);
+    return object;
+}
+
 static json_t *row_to_json(const char *tenant, const struct row *row)
 {
     json_t *object = json_object(), *own = row->own_count ? json_object() : NULL;
@@ -32,6 +42,8 @@ static json_t *row_to_json(const char *tenant, const struct row *row)
         set_number(own, row->own[i].name, row->own[i].value);
     if (own)
         json_object_set_new(object, "metrics", own);
+    if (row->profile_count)
+        json_object_set_new(object, "profile", profile_to_json(row));
     return object;
 }
 
@@ -100,6 +112,17 @@ static bool read_own(struct pool *pool, json_t *own, struct record *record, stru
     return true;
 }
 
+static void read_profile(struct pool *pool, json_t *profile, struct row *row)
+{
+    const char *key = NULL;
+    json_t *value = NULL;
+
+    row->profile = NEW(pool, struct function_time, json_object_size(profile));
+    json_object_foreach (profile, key, value)
+        row->profile[row->profile_count++] =
+            (struct function_time){text_copy(pool, key), json_number_value(value)};
+}
+
 static bool read_row(struct pool *pool, json_t *object, struct record *record, const char *tenant,
                      struct row *row, struct error *err)
 {
@@ -128,6 +151,8 @@ static bool read_row(struct pool *pool, json_t *object, struct record *record, c
             row->cpuset = text_copy(pool, json_string_value(value));
         else if (text_equal(key, "note"))
             row->note = text_copy(pool, json_string_value(value));
+        else if (text_equal(key, "profile"))
+            read_profile(pool, value, row);
         else if (text_equal(key, "metrics") && !read_own(pool, value, record, row, err))
             return false;
     }

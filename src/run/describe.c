@@ -90,6 +90,8 @@ struct strings run_notes(const struct run *run)
     FOR_EACH (list, lists, COUNT(lists))
         FOR_EACH (note, list->items, list->count)
             strings_add_once(run->pool, &notes, *note);
+    if (run->bench.no_waits)
+        strings_add(run->pool, &notes, run->bench.no_waits);
     return notes;
 }
 

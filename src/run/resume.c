@@ -57,6 +57,8 @@ static const char *first_change(struct pool *pool, const struct record *saved,
     if (saved->case_count != header->case_count)
         return text_format(pool, "it holds a different experiment (%zu cases, not %zu)",
                            saved->case_count, header->case_count);
+    if (saved->start_count && saved->starts->profiled != start->profiled)
+        return text_format(pool, "its trials were %sprofiled", start->profiled ? "not " : "");
     if (header->seed >= 0 && header->seed != saved->seed)
         return text_format(pool, "its seed is %" PRId64, saved->seed);
     const char *now = timeout_text(pool, start->timeout_s),
@@ -115,6 +117,8 @@ bool run_begin_record(struct run *run, struct error *err)
                                  .timeout_s = (double)x->timeout_ns / SECOND,
                                  .decide_s = (double)x->decide_ns / SECOND,
                                  .against = run->request.baseline != NULL,
+                                 .profiled = run->bench.profiler.count > 0,
+                                 .profile_fault = run->bench.profile_fault,
                                  .host = run->host.facts,
                                  .notes = run_notes(run)};
 

@@ -20,6 +20,15 @@ static bool check_borrowed(const struct run *run, bool *wants_partition, struct 
     return true;
 }
 
+static bool runs_programs(const struct experiment *x)
+{
+    FOR_EACH (c, x->cases, x->case_count)
+        FOR_EACH (t, c->tenants, c->tenant_count)
+            if (t->kind == TENANT_COMMAND || t->kind == TENANT_PIDS)
+                return true;
+    return false;
+}
+
 static bool take_host(struct run *run, const struct account *account, struct error *err)
 {
     struct run_request *r = &run->request;
@@ -29,6 +38,8 @@ static bool take_host(struct run *run, const struct account *account, struct err
                                     .own_parent = r->own_parent,
                                     .measures = true,
                                     .wait = r->wait,
+                                    .counts_waits = runs_programs(&run->experiment),
+                                    .profiles = run->experiment.profiles,
                                     .on_note = r->on_note};
     bool wants_partition = false;
 

@@ -48,6 +48,7 @@ bool bench_reserve(struct pool *pool, const struct bench_request *request, struc
                             .signal_fd = -1,
                             .timer_fd = -1,
                             .guard_fd = -1,
+                            .exits.fd = -1,
                             .hotplug = {.list_fd = -1, .events_fd = -1}};
     if (request->topology->foreign) {
         error_input(err, "HWLOC_XMLFILE or HWLOC_SYNTHETIC describes another machine, which is "
@@ -57,6 +58,18 @@ bool bench_reserve(struct pool *pool, const struct bench_request *request, struc
     getrlimit(RLIMIT_NOFILE, &bench->files);
     setrlimit(RLIMIT_NOFILE, &(struct rlimit){bench->files.rlim_max, bench->files.rlim_max});
     return !request->measures || reserve_cpus(pool, bench, err);
+}
+
+/* What the kernel refuses here leaves the timings whole. */
+static void open_extras(struct pool *pool, struct bench *bench)
+{
+    struct error why;
+
+    if (bench->request.counts_waits && !exits_open(pool, &bench->exits, &why))
+        bench->no_waits = text_format(pool, "wait_s is empty for commands: %s", why.message);
+    if (bench->request.profiles &&
+        !profiler_open(&bench->profiler, &bench->request.topology->arena, &why))
+        bench->profile_fault = text_join(pool, text_copy(pool, why.message), "; ", why.hint);
 }
 
 bool bench_open(struct pool *pool, struct bench *bench, struct error *err)
@@ -72,9 +85,11 @@ bool bench_open(struct pool *pool, struct bench *bench, struct error *err)
         mmap(NULL, sizeof(long), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     if (bench->launch_rss_kb == MAP_FAILED)
         return error_system(err, "cannot map memory");
-    return nest_prepare(pool, request->layout, request->own_parent, &bench->nest, err) &&
-           catch_signals(bench, err) && guard_start(pool, bench, err) &&
-           nest_create(&bench->nest, err) && scratch_create(bench, err);
+    if (!nest_prepare(pool, request->layout, request->own_parent, &bench->nest, err) ||
+        !catch_signals(bench, err) || !guard_start(pool, bench, err))
+        return false;
+    open_extras(pool, bench);
+    return nest_create(&bench->nest, err) && scratch_create(bench, err);
 }
 
 bool bench_close(struct bench *bench, struct error *err)
@@ -96,6 +111,8 @@ bool bench_close(struct bench *bench, struct error *err)
     fd_close(&bench->signal_fd);
     fd_close(&bench->timer_fd);
     meter_close(&bench->load);
+    exits_close(&bench->exits);
+    profiler_close(&bench->profiler);
     hotplug_close(&bench->hotplug);
     return ok;
 }

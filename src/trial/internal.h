@@ -39,6 +39,7 @@ struct member {
     int64_t end_ns;
     struct counters first, last;
     struct rusage usage;
+    double wait_s;
     /* Use at two moments that are whole periods apart. */
     int64_t steady_due_ns, steady_ns[2];
     double steady_usage[2];
@@ -80,6 +81,13 @@ struct trial {
     size_t next_checked;
     struct counters *load; /* at the start, then at the end */
     struct sampler sampler;
+    struct tally tally;
+    struct {
+        struct tasks ended;       /* in the window, and not only ours */
+        struct name_index owners; /* the members of the tasks that are known to be theirs */
+        struct name_index living; /* at its end */
+        bool are_lost;
+    } waits;
     int epoll_fd;
 };
 
@@ -143,6 +151,19 @@ bool start_tenants(struct trial *t, struct error *err);
 
 /* metrics.c */
 void metrics_collect(struct trial *t, struct member *m, bool wanted);
+
+/* waits.c: at the window's start, now and then, at its end, and once all are reaped. */
+void waits_begin(struct trial *t);
+void waits_listen(struct trial *t);
+void waits_end(struct trial *t);
+void waits_finish(struct trial *t);
+void waits_assign(struct trial *t, pid_t id, const struct member *m);
+
+/* profile.c: before the first fork, now and then, and once the rows have their times. */
+void profile_begin(struct trial *t);
+void profile_drain(struct trial *t);
+void profile_finish(struct trial *t);
+void profile_follow(struct trial *t, pid_t pid, const struct member *m);
 
 /* rows.c */
 void rows_finish(struct trial *t, struct trial_record *record);

@@ -116,8 +116,10 @@ static bool reap_one(struct trial *t)
     }
     struct member *owner = member_of(t, pid, session);
     struct member *user = owner ?: only_command(t);
-    if (user)
+    if (user) {
         add_usage(&user->usage, &usage);
+        waits_assign(t, pid, user);
+    }
     t->has_stray_usage = t->has_stray_usage || (!user && t->phase == PHASE_WINDOW);
     if (owner && owner->pid == pid)
         on_member_exit(t, owner, status);

@@ -126,6 +126,8 @@ void rows_finish(struct trial *t, struct trial_record *record)
         if (m->log_dropped)
             row_note(t->pool, m->row, "its log was cut");
     }
+    waits_finish(t);
+    profile_finish(t);
     if (t->culprit)
         trial_invalidate(t, text_format(t->pool, "%s did not finish", t->culprit->tenant->name));
     record->steal_cpus = record->foreign_cpus = NAN;

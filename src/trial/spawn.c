@@ -201,6 +201,8 @@ bool spawn_member(struct trial *t, struct member *m, bool gated, struct error *e
     m->session = m->pid = launch_child(t, m, &launch, err);
     name_index_add(t->pool, &t->by_session, text_format(t->pool, "%d", m->pid),
                    (size_t)(m - t->members));
+    if (m->pid)
+        profile_follow(t, m->pid, m);
     t->acks_due += gated && m->pid;
     return m->pid != 0;
 }

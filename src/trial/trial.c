@@ -38,6 +38,7 @@ static void open_gate(struct trial *t)
 {
     if (t->request->sample_ns)
         open_sampler(t);
+    waits_begin(t);
     read_first_counters(t);
     if (t->sampler.step_ns)
         sampler_take(&t->sampler, clock_now_ns());
@@ -101,6 +102,7 @@ static void window_measure(struct trial *t)
     open_gate(t);
     bool is_whole = watch_to_end(t);
     read_last_counters(t);
+    waits_end(t);
     if (!is_whole && trial_goes_on(t))
         blame_timeout(t);
     FOR_EACH (m, t->members, t->count)
@@ -224,6 +226,7 @@ static void check_afterwards(struct trial *t)
 static bool attempt(struct trial *t, struct trial_result *result, struct error *err)
 {
     set_up_members(t, result);
+    profile_begin(t);
     bool started = start_tenants(t, err);
 
     if (started && trial_goes_on(t))

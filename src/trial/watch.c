@@ -72,7 +72,9 @@ static int64_t run_timers(struct trial *t)
     if (t->tick_due_ns <= t->now_ns) {
         t->tick_due_ns = t->now_ns + SECOND;
         t->request->on_tick(t->request->context);
+        profile_drain(t);
         if (t->phase == PHASE_WINDOW) {
+            waits_listen(t);
             trial_check_cpus(t);
             /* One tenant a second: a process that left would be gone by the end. */
             member_check(t, &t->members[t->next_checked++ % t->count]);

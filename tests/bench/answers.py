@@ -10,10 +10,10 @@ import statistics
 import subprocess
 import time
 
-from measuring import run, show, show_count
-from support import ROOT, cgbench, lines, rows, words
+from measuring import count_until_missed, run, show, show_count
+from support import ROOT, cgbench, rows, words
 
-STUDIES = ("zorro-2015", "openvz-2014", "kernel-hacks", "ubicloud-2025", "gomaxprocs")
+STUDIES = ("zorro-2015", "openvz-2014", "kernel-hacks", "ubicloud-2025", "gomaxprocs", "zorro-today")
 
 
 def found(folder="out"):
@@ -28,18 +28,19 @@ def studies():
         verdicts[name] = [claim["verdict"] != "inconclusive" for claim in found()["claims"] if claim["verdict"] != "skipped"]
         if keep := os.environ.get("CGBENCH_BENCH_KEEP"):
             shutil.copytree("out", f"{keep}/{name}")
-    every = sum(verdicts.values(), [])
-    show_count("Testable claims decided, in all studies", sum(every), len(every), 0.85)
+    every = sum((verdicts[name] for name in STUDIES if name != "zorro-today"), [])
+    show_count("Testable claims decided, in the five published studies", sum(every), len(every), 0.85)
     show_count("The same in zorro-2015", sum(verdicts["zorro-2015"]), len(verdicts["zorro-2015"]), 0.8)
     show("The longest study", max(seconds), None, "s", 300)
 
 
 def sweeps():
-    seconds, decided = [], 0
-    for _ in range(10):
+    seconds = []
+
+    def decides():
         seconds.append(run(words("sweep --cpus 0.5,1 --decide 2min --quiet --out out"))[0])
-        decided += all(ranking["verdict"] != "undecided" for ranking in found()["rankings"])
-    show_count("`sweep --cpus 0.5,1 --decide 2min` decides both budgets", decided, 10, 0.9)
+        return all(ranking["verdict"] != "undecided" for ranking in found()["rankings"])
+    count_until_missed("`sweep --cpus 0.5,1 --decide 2min` decides both budgets", decides, 10, 0.9)
     show("Its median time", statistics.median(seconds), None, "s", None)
 
 
@@ -67,19 +68,17 @@ def gates():
     generator = random.Random(1)
     text = " ".join(generator.choices([f"{generator.getrandbits(24):x}" for _ in range(5000)], k=400000))
     line, command = "sweep --cpus 1 --quiet", "-- gzip -kf input"
-    passed, failed, seconds = 0, 0, []
-    for _ in range(10):
+    def gate(size):
+        pathlib.Path("input").write_text(text[:size])
+        return run(words(f"{line} --decide 1min --against base --out out {command}"), statuses=(0, 1))[3]
+
+    def passes():
         shutil.rmtree("base", ignore_errors=True)
         pathlib.Path("input").write_text(text[:2000000])
         run(words(f"{line} --runs 40 --out base {command}"))
-        same = run(words(f"{line} --decide 1min --against base --out out {command}"), statuses=(0, 1))
-        pathlib.Path("input").write_text(text[:2300000])
-        failed += run(words(f"{line} --decide 1min --against base --out out {command}"), statuses=(0, 1))[3] == 1
-        passed += same[3] == 0
-        seconds.append(same[0])
-    show_count("gzip against its own baseline: a regression is ruled out in every case", passed, 10, 0.9)
-    show_count("The same with 15% more work: the gate fails", failed, 10, 1)
-    show("Median time to rule it out", statistics.median(seconds), None, "s", None)
+        return gate(2000000) == 0
+    count_until_missed("gzip against its own baseline: a regression is ruled out in every case", passes, 10, 0.9)
+    count_until_missed("The same with 15% more work: the gate fails", lambda: gate(2300000) == 1, 10, 1)
 
 
 def lengths():
@@ -98,7 +97,7 @@ def estimates():
     for line in ("--cpus 1 --runs 3", "--cpus 1 --mode share --workload prime-private --runs 4", "--cpus 0.5 --runs 8 -- sleep 0.5"):
         shutil.rmtree("out", ignore_errors=True)
         begun = time.perf_counter()
-        amount, unit = re.findall(r"about ([\d.]+) ?(s|min)", cgbench(f"sweep --out out {line}").stderr)[-1]
-        assert lines()
-        errors.append(abs(float(amount) * (60 if unit == "min" else 1) / (time.perf_counter() - begun) - 1))
+        said = re.search(r"takes about (.*) in all", cgbench(f"sweep --out out {line}").stderr)[1]
+        seconds = sum(float(amount) * (60 if unit == "min" else 1) for amount, unit in re.findall(r"([\d.]+) ?(s|min)", said))
+        errors.append(abs(seconds / (time.perf_counter() - begun) - 1))
     show("Worst error of the estimate after the first round", max(errors) * 100, None, "%", 20)

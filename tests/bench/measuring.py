@@ -32,3 +32,11 @@ def show(what, ours, peer, unit, target):
 def show_count(what, count, total, least):
     """`least` is the share of `total` that is the target."""
     print(f"| {what} | {count} of {total} | | | at least {least:.0%} | {'met' if count >= least * total else 'missed'} |", flush=True)
+
+
+def count_until_missed(what, attempt, total, least):
+    """Stops once the target is out of reach, and then shows the count so far."""
+    results = []
+    while len(results) < total and total - results.count(False) >= least * total:
+        results.append(bool(attempt()))
+    show_count(what, sum(results), len(results), least)

@@ -164,6 +164,23 @@ static void fuzz_record(struct pool *pool, const char *text, size_t size)
         fclose(in);
 }
 
+/* The same bytes as /proc/kallsyms, as a message of taskstats, and as records of a profile. */
+static void fuzz_kernel(struct pool *pool, const char *text, size_t size)
+{
+    enum { RECORD_BYTES = 48 };
+    FILE *in = fmemopen((void *)text, size, "r");
+    struct symbols symbols = in ? symbols_read(pool, in) : (struct symbols){0};
+    struct tally tally = {
+        .pool = pool, .symbols = &symbols, .owners = NEW(pool, struct hits, 1), .to_ns = INT64_MAX};
+
+    exits_parse(pool, text, size, &(struct tasks){0});
+    tally_follow(&tally, 1, 0);
+    for (size_t at = 0; at < size; at += RECORD_BYTES)
+        tally_add(&tally, text + at, size - at < RECORD_BYTES ? size - at : RECORD_BYTES);
+    if (in)
+        fclose(in);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -171,10 +188,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     static const struct fuzz_target {
         const char *name;
         void (*run)(struct pool *pool, const char *text, size_t size);
-    } targets[] = {{"units", fuzz_units},         {"workload", fuzz_workload},
-                   {"spellings", fuzz_spellings}, {"experiment", fuzz_experiment},
-                   {"claims", fuzz_claims},       {"cgroup", fuzz_cgroup},
-                   {"metrics", fuzz_metrics},     {"record", fuzz_record}};
+    } targets[] = {
+        {"units", fuzz_units},           {"workload", fuzz_workload}, {"spellings", fuzz_spellings},
+        {"experiment", fuzz_experiment}, {"claims", fuzz_claims},     {"cgroup", fuzz_cgroup},
+        {"metrics", fuzz_metrics},       {"record", fuzz_record},     {"kernel", fuzz_kernel}};
     const struct fuzz_target *target = LOOKUP(getenv("CGBENCH_FUZZ_TARGET"), targets);
     SCRATCH_POOL(pool);
 

@@ -13,7 +13,7 @@ published_host: {kernel: 3.10.90, cgroup: v1, cpus: "24", cores: "12", cpu_model
 differences:
   - "The work is {plain} without reads and {reading} with them; the article used 100010001:100020000 and 1010001:1020000. The 48 threads, and the one read for each division, are the same."
   - Inferred, not published, are that the cpusets are whole cores, and that jerry has the rest of the CPUs or of the quota.
-  - Current kernels return from a read at the end of a file before they touch the page cache, which may remove the contention.
+  - Current kernels return from a read at the end of a file before they touch the page cache, which may remove the contention. `cgbench reproduce zorro-today` tries the same design on other system calls.
 runs: 3
 decide: 280s
 values:

@@ -1,0 +1,91 @@
+/* Neighbors down, modes across: as a table, and as a heat map. */
+#include "internal.h"
+
+#include <math.h>
+
+enum { MOST_PANELS = 12 };
+
+static bool has_mode(const struct sweep_group *panel, int mode)
+{
+    FOR_EACH (row, panel->rows, panel->row_count)
+        if (row->cells[mode].case_index != NOT_FOUND)
+            return true;
+    return false;
+}
+
+static const struct effect *slowdown_of(const struct analysis *a, const struct sweep_cell *cell)
+{
+    return cell->case_index == NOT_FOUND
+               ? NULL
+               : &a->cases[cell->case_index].tenants[cell->subject].steady_slowdown;
+}
+
+static struct chart *heat_map(struct pool *pool, const struct analysis *a,
+                              const struct sweep_group *panel)
+{
+    struct chart *chart = chart_new(pool, CHART_HEAT, group_title(pool, a->record, panel),
+                                    "slowdown against alone, and its interval", NULL);
+
+    chart->note = "Shaded: slower beyond the noise. The darker, the slower.";
+    FOR_EACH (row, panel->rows, panel->row_count)
+        strings_add(pool, &chart->labels, row->neighbor);
+    for (int m = 0; m < MECHANISMS; m++) {
+        struct chart_series *series =
+            has_mode(panel, m) ? chart_add_series(pool, chart, mechanism_names[m], m, false) : NULL;
+
+        for (size_t r = 0; series && r < panel->row_count; r++) {
+            const struct effect *e = slowdown_of(a, &panel->rows[r].cells[m]);
+
+            if (e && e->worse.logs && isfinite(e->worse.value))
+                *chart_add_point(pool, series, (double)r, e->worse.value) = (struct point){
+                    (double)r, e->worse.value, e->worse.low, e->worse.high, e->is_clear};
+        }
+    }
+    return chart;
+}
+
+static struct table *matrix(struct pool *pool, const struct analysis *a,
+                            const struct sweep_group *panel)
+{
+    struct table *table = table_new(pool, "neighbor");
+
+    for (int m = 0; m < MECHANISMS; m++)
+        if (has_mode(panel, m))
+            table_column(table, mechanism_names[m]);
+
+    bool is_ranked = table->columns.count > 2;
+
+    if (is_ranked)
+        table_column(table, "winner");
+    FOR_EACH (row, panel->rows, panel->row_count) {
+        table_short(table, row->neighbor);
+        FOR_EACH (cell, row->cells, MECHANISMS) {
+            const struct effect *e = slowdown_of(a, cell);
+
+            if (has_mode(panel, (int)(cell - row->cells)))
+                table_text(table,
+                           e ? fault_text(&a->cases[cell->case_index]) ?: effect_text(pool, e)
+                             : NULL)
+                    ->strong = e && e->is_clear;
+        }
+        if (is_ranked)
+            table_standing(table, row);
+    }
+    return table;
+}
+
+void panels_add(struct report *report, const struct analysis *a)
+{
+    FOR_EACH (panel, a->panels, a->panel_count) {
+        report_add(report, BLOCK_HEADING, "%s: slowdown by neighbor and mode",
+                   group_title(report->pool, a->record, panel));
+        report_add_table(report, matrix(report->pool, a, panel));
+        if (panel - a->panels < MOST_PANELS)
+            report_add_chart(report, heat_map(report->pool, a, panel));
+    }
+    if (a->panel_count)
+        report_add(report, BLOCK_CAPTION,
+                   "Against the same mode alone, with intervals at 95%% for the matrix as a whole. "
+                   "Alone, a weight borrows the idle CPUs, so the winner is judged beside the "
+                   "neighbor, not by slowdown.");
+}
