@@ -18,6 +18,7 @@ include(GNUInstallDirs)
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(LIBS REQUIRED IMPORTED_TARGET libcgroup>=2.0 hwloc>=2.4 jansson yaml-0.1 smartcols)
+pkg_check_modules(CURL REQUIRED IMPORTED_TARGET libcurl>=7.63)
 
 add_compile_options(-Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wwrite-strings
                     -Wformat -Wformat-security -Wvla -Wundef -Wno-format-truncation -fstack-protector-strong)
@@ -67,6 +68,12 @@ target_link_libraries(cgbench_core PUBLIC PkgConfig::LIBS Threads::Threads m)
 add_executable(cgbench ${cli_sources})
 target_link_libraries(cgbench PRIVATE cgbench_core)
 install(TARGETS cgbench)
+
+file(GLOB http_sources CONFIGURE_DEPENDS workloads/http/*.c)
+add_executable(cgbench-http ${http_sources})
+target_link_libraries(cgbench-http PRIVATE cgbench_core PkgConfig::CURL)
+add_dependencies(cgbench cgbench-http)
+install(TARGETS cgbench-http DESTINATION "${CMAKE_INSTALL_LIBEXECDIR}/cgbench")
 
 find_program(GO go PATHS /usr/local/go/bin)
 if(CGBENCH_GO AND GO AND NOT CMAKE_CROSSCOMPILING)

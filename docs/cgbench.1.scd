@@ -25,7 +25,7 @@ errors go to stderr. Durations carry a unit: 500us, 100ms, 2s, 1min.
 *reproduce* [_name_]
 	A published study, its figures beside this host's. No name lists them.
 
-*size* [-- _command_...]
+*size* [_file_ | -- _command_...]
 	The smallest budget that meets a target, under each mode.
 
 *verify*
@@ -77,6 +77,23 @@ errors go to stderr. Durations carry a unit: 500us, 100ms, 2s, 1min.
 *--neighbor-name* _TEXT_
 	For sweep, size: what to call a neighbor in the results; one for each.
 
+*--load* _'NAME...'_, *--load-command* _LINE_
+	For sweep, size: makes the command a server, under a built-in such as
+	http, or under a shell line.
+
+*--load-cpus* _CPULIST_
+	For sweep, size: CPUs for the load alone (one core of three or more).
+
+*--ready* _LINE_
+	For sweep, size: a shell line that exits with 0 once the server is up.
+
+*--extract* _NAME=REGEX_
+	For sweep, size: a number from the output; or wrk, hey, ab, pgbench,
+	sysbench or redis-benchmark; repeatable.
+
+*--as* _TOOL_
+	For sweep, size: budgets as kubernetes, docker or systemd writes them.
+
 *--placement* _HOW_
 	For sweep, size: cores: whole cores; spread: a thread of each first
 	(cores).
@@ -113,7 +130,7 @@ errors go to stderr. Durations carry a unit: 500us, 100ms, 2s, 1min.
 	noise needs, up to 100.
 
 *--decide* _DURATION_
-	For sweep, run, reproduce, verify: goes on with what is still open, until
+	For sweep, run, reproduce, size, verify: goes on with what is still open, until
 	it is settled or this much time has passed in all. Studies and verify do
 	so by default, unless --runs or --precision is given; 0 switches it off.
 
@@ -189,10 +206,10 @@ errors go to stderr. Durations carry a unit: 500us, 100ms, 2s, 1min.
 	shows this.
 
 *--preset* _NAME_
-	For run: one of the file's presets.
+	For run, size: one of the file's presets.
 
 *--set* _NAME=A,B_
-	For run, reproduce, verify: overrides a parameter or value of the file;
+	For run, size, reproduce, verify: overrides a parameter or value of the file;
 	repeatable.
 
 *--quick*
@@ -202,7 +219,11 @@ errors go to stderr. Durations carry a unit: 500us, 100ms, 2s, 1min.
 	For reproduce: the published size; can take hours, and resumes.
 
 *--target* _'METRIC<N'_
-	For size: what a budget must achieve, such as 'p99\_ms<20' or 'ops>1e6'.
+	For size: what a budget must achieve, such as 'p99\_ms<20' or 'ops>1e6';
+	repeatable.
+
+*--vary* _NAME_
+	For size with a file: the parameter to search, listed cheapest first.
 
 *--resolution* _CPUS_
 	For size: the step between budgets (a twentieth of the arena).

@@ -3,7 +3,7 @@
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 # shellcheck disable=SC2034 # for the scripts that source this
-build_packages=(build-essential cmake pkg-config libcgroup-dev libhwloc-dev libjansson-dev libyaml-dev libsmartcols-dev)
+build_packages=(build-essential cmake pkg-config libcgroup-dev libhwloc-dev libjansson-dev libyaml-dev libsmartcols-dev libcurl4-openssl-dev)
 
 say() {
     printf '%s: %s\n' "${0##*/}" "$*" >&2
@@ -107,4 +107,9 @@ build() {
         say "the build failed; the whole log is $folder/build.log"
         exit 3
     fi
+}
+
+# install_go_tool NAME MODULE@VERSION: a version that Debian 12's Go can still build.
+install_go_tool() {
+    command -v "$1" >/dev/null || GOBIN=$root/build-test/tools go install "$2"
 }

@@ -17,6 +17,10 @@ else()
 endif()
 target_link_libraries(fuzz PRIVATE cgbench_core)
 
+add_executable(burner bench/burner.c)
+target_compile_definitions(burner PRIVATE _GNU_SOURCE)
+target_link_libraries(burner PRIVATE Threads::Threads)
+
 foreach(peer minimal plain_prime)
   add_executable(${peer} bench/${peer}.c)
   target_compile_definitions(${peer} PRIVATE _GNU_SOURCE)

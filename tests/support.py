@@ -156,3 +156,11 @@ def on_a_quiet_host(test):
                 warnings.warn(f"tried again, because the host was disturbed: {failure}")
                 shutil.rmtree("out")
     return attempts
+
+
+def metrics(text):
+    return {name: float(value) for name, value in (line.split("=") for line in text.split())}
+
+
+def burner(port, microseconds):
+    return [os.path.join(os.path.dirname(CGBENCH), "tests/burner"), str(port), str(microseconds)]

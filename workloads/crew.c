@@ -64,13 +64,6 @@ static int64_t crew_wait_ns(const struct crew *crew)
     return total - crew->wait_before_ns;
 }
 
-static void announce_ready(void)
-{
-    double fd = number_or_nan(getenv(ENV_READY_FD));
-    if (fd > 2 && fd < 1e6)
-        file_write_all((int)fd, "r", 1);
-}
-
 /* The child is left a zombie, so that its run-queue wait can still be read. */
 static void work_in_a_process(struct worker *worker)
 {
@@ -95,7 +88,7 @@ static void *worker_main(void *argument)
     struct crew *crew = worker->crew;
 
     if (++crew->started == crew->size)
-        announce_ready();
+        harness_tell();
     (crew->forks ? work_in_a_process : crew->work)(worker);
     if (--crew->running == 0 || worker->error)
         kill(getpid(), SIGUSR2);

@@ -43,6 +43,10 @@ bool crew_run_ops(const struct workload_config *config, void (*work)(struct work
 /* files.c. A file in $TMPDIR without a name: private, and gone however the process ends. */
 int nameless_file(const char *content);
 void descriptors_allow_all(void);
+/* The path of one of cgbench's own helper programs, or NULL. */
+const char *helper_find(struct pool *pool, const char *name);
+/* Sends a byte to $CGBENCH_READY_FD, if there is one. */
+void harness_tell(void);
 
 /* One op: 1,000 dependent multiplications, a microsecond or so. */
 void burn_ops(unsigned count);

@@ -2,6 +2,7 @@
 #include "crew.h"
 
 #include <fcntl.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
@@ -31,4 +32,28 @@ void descriptors_allow_all(void)
 
     if (getrlimit(RLIMIT_NOFILE, &limit) == 0)
         setrlimit(RLIMIT_NOFILE, &(struct rlimit){limit.rlim_max, limit.rlim_max});
+}
+
+const char *helper_find(struct pool *pool, const char *name)
+{
+    /* Beside the program in a build folder, or where it is installed. */
+    static const char *const places[] = {".", CGBENCH_LIBEXEC_FROM_BIN};
+    char self[PATH_MAX] = "";
+    const char *slash =
+        readlink("/proc/self/exe", self, sizeof(self) - 1) > 0 ? strrchr(self, '/') : NULL;
+
+    FOR_EACH (place, places, slash ? COUNT(places) : 0) {
+        const char *path = text_format(pool, "%.*s/%s/%s", (int)(slash - self), self, *place, name);
+        if (access(path, X_OK) == 0)
+            return path;
+    }
+    return NULL;
+}
+
+void harness_tell(void)
+{
+    double fd = number_or_nan(getenv(ENV_READY_FD));
+
+    if (fd > 2 && fd < 1e6)
+        file_write_all((int)fd, "r", 1);
 }

@@ -2,25 +2,13 @@
 #include "service.h"
 
 #include <inttypes.h>
-#include <limits.h>
+
 #include <signal.h>
 #include <unistd.h>
 
 const char *go_service_find(struct pool *pool)
 {
-    /* Beside the program in a build folder, or where it is installed. */
-    static const char *const places[] = {".", CGBENCH_LIBEXEC_FROM_BIN};
-    char self[PATH_MAX] = "";
-    char *slash =
-        readlink("/proc/self/exe", self, sizeof(self) - 1) > 0 ? strrchr(self, '/') : NULL;
-
-    for (size_t i = 0; slash && i < COUNT(places); i++) {
-        const char *path =
-            text_format(pool, "%.*s/%s/cgbench-go-service", (int)(slash - self), self, places[i]);
-        if (access(path, X_OK) == 0)
-            return path;
-    }
-    return NULL;
+    return helper_find(pool, "cgbench-go-service");
 }
 
 static bool configure(const struct options *options, struct workload_config *config,
@@ -57,9 +45,9 @@ static bool run(const struct workload_config *config, FILE *metrics, struct erro
     sigemptyset(&none);
     sigprocmask(SIG_SETMASK, &none, NULL);
     if (path)
-        execl(path, "cgbench-go-service", text_format(&pool, "-rate=%.17g", own->rate),
+        execl(path, "cgbench-go-service", text_format(&pool, "-rate=%.17g", own->schedule.rate),
               text_format(&pool, "-work=%" PRId64 "ns", own->work_ns),
-              text_format(&pool, "-arrivals=%s", arrival_names[own->arrivals]),
+              text_format(&pool, "-arrivals=%s", arrival_names[own->schedule.kind]),
               text_format(&pool, "-duration=%" PRId64 "ns", config->duration_ns),
               text_format(&pool, "-seed=%" PRIu64, config->seed), NULL);
     return error_system(err, "cannot run the Go service");

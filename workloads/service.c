@@ -5,14 +5,7 @@
  * takes it; the other idle workers sleep until the lead is free. */
 #include "service.h"
 
-#include "cgbench/stats.h"
-
-#include <inttypes.h>
 #include <sys/prctl.h>
-
-enum { BURST_SIZE = 10 };
-
-const char *const arrival_names[ARRIVALS_COUNT] = {"poisson", "fixed", "bursts"};
 
 const struct option_row service_options[SERVICE_OPTIONS] = {
     {"--threads", "N|auto", "worker threads (8)", NULL, SERVICE_OWN},
@@ -20,7 +13,7 @@ const struct option_row service_options[SERVICE_OPTIONS] = {
      SERVICE_GO},
     {"--rate", "N", "requests a second (70)", NULL, ~0U},
     {"--work", "DURATION", "CPU time per request (5ms)", NULL, ~0U},
-    {"--arrivals", "KIND", "poisson, fixed, or bursts of ten (poisson)", NULL, ~0U},
+    OPTION_ARRIVALS,
     {"--spin", "DURATION", "how long an idle worker looks for work before it sleeps (0)", NULL,
      SERVICE_OWN},
     OPTION_DURATION("15s"),
@@ -31,9 +24,7 @@ static struct crew crew;
 static struct {
     pthread_mutex_t lead; /* held by the leader while it sleeps */
     pthread_mutex_t lock; /* guards the rest */
-    struct random random;
-    uint64_t planned;
-    double offset_ns;
+    struct schedule schedule;
     _Atomic int64_t next_ns; /* the first arrival that nobody has taken; 0 before the start */
     int64_t *in_service;     /* by worker: the arrival that it serves, or 0 */
     struct histogram latency;
@@ -43,37 +34,21 @@ bool service_configure(const struct options *options, struct workload_config *co
                        struct error *err)
 {
     struct service_settings *own = config->settings;
-    const char *rate = options_get(options, "--rate"), *kind = options_get(options, "--arrivals");
-    const char *const *arrivals = LOOKUP(kind ? kind : "poisson", arrival_names);
 
-    own->rate = rate ? number_or_nan(rate) : 70;
     own->work_ns = 5 * MS;
-    if (!(own->rate >= 0.01 && own->rate <= 1e6))
-        return error_input(err, "--rate \"%.80s\" is not a number from 0.01 to 1000000", rate);
-    if (!arrivals)
-        return ERROR_UNKNOWN(err, "kind of arrivals", kind, arrival_names);
-    own->arrivals = (enum arrivals)(arrivals - arrival_names);
-    if (!crew_configure(options, 8, 15 * SECOND, config, err) ||
+    if (!schedule_configure(options, 70, config->seed, &own->schedule, err) ||
+        !crew_configure(options, 8, 15 * SECOND, config, err) ||
         !options_duration(options, "--work", 0, &own->work_ns, err) ||
         !options_duration(options, "--spin", 0, &own->spin_ns, err))
         return false;
-    double offered = own->rate * (double)own->work_ns / SECOND;
+    double offered = own->schedule.rate * (double)own->work_ns / SECOND;
     config->demand = own->spin_ns || isnan(config->demand) ? NAN : fmin(config->demand, offered);
     return true;
 }
 
 static void plan_next(void)
 {
-    const struct service_settings *own = crew.config->settings;
-    double gap = SECOND / own->rate;
-
-    if (own->arrivals == ARRIVALS_POISSON)
-        gap *= -log(random_uniform(&queue.random));
-    else if (own->arrivals == ARRIVALS_BURSTS)
-        gap *= queue.planned % BURST_SIZE ? 0 : -log(random_uniform(&queue.random)) * BURST_SIZE;
-    queue.planned++;
-    queue.offset_ns += gap;
-    queue.next_ns = crew.start_ns + (int64_t)queue.offset_ns;
+    queue.next_ns = crew.start_ns + schedule_next_ns(&queue.schedule);
 }
 
 static bool take_if_due(const struct worker *worker)
@@ -81,7 +56,7 @@ static bool take_if_due(const struct worker *worker)
     if (queue.next_ns > clock_now_ns())
         return false;
     pthread_mutex_lock(&queue.lock);
-    if (queue.planned == 0)
+    if (queue.schedule.planned == 0)
         plan_next();
     bool due = queue.next_ns <= clock_now_ns() && queue.next_ns < crew.end_ns;
     if (due) {
@@ -142,7 +117,7 @@ static uint64_t count_unfinished(void)
     for (size_t i = 0; i < crew.size; i++)
         if (queue.in_service[i])
             histogram_add(&queue.latency, now - queue.in_service[i]);
-    if (queue.planned == 0)
+    if (queue.schedule.planned == 0)
         plan_next();
     for (; queue.next_ns < now && queue.next_ns < crew.end_ns; plan_next())
         histogram_add(&queue.latency, now - queue.next_ns);
@@ -151,32 +126,20 @@ static uint64_t count_unfinished(void)
 
 static bool run(const struct workload_config *config, FILE *metrics, struct error *err)
 {
-    static const struct {
-        const char *name;
-        double q;
-    } percentiles[] = {{"p50_ms", 0.5}, {"p90_ms", 0.9}, {"p99_ms", 0.99}, {"p999_ms", 0.999}};
+
     static struct pool pool;
-    const struct histogram *latency = &queue.latency;
 
     crew = (struct crew){.config = config,
                          .work = serve,
                          .on_window = forget_warm_up,
                          .size = (size_t)config->threads};
-    queue.random = random_seeded(config->seed, 0);
+    queue.schedule = ((const struct service_settings *)config->settings)->schedule;
     queue.in_service = NEW(&pool, int64_t, crew.size);
     if (!crew_run(&crew, metrics, err))
         return false;
 
     pthread_mutex_lock(&queue.lock); /* kept, so that the figures stand still */
-    uint64_t unfinished = count_unfinished();
-    fprintf(metrics, "requests=%" PRIu64 "\nunfinished=%" PRIu64 "\n", latency->count, unfinished);
-    if (latency->count > 0) {
-        fprintf(metrics, "mean_ms=%.4f\n", latency->sum / (double)latency->count / MS);
-        for (size_t i = 0; i < COUNT(percentiles); i++)
-            fprintf(metrics, "%s=%.4f\n", percentiles[i].name,
-                    histogram_quantile(latency, percentiles[i].q) / MS);
-        fprintf(metrics, "max_ms=%.4f\n", (double)latency->max / MS);
-    }
+    latency_write(metrics, &queue.latency, count_unfinished());
     fprintf(metrics, "os_threads=%zu\n", crew.size + 1);
     return true;
 }

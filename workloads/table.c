@@ -2,12 +2,12 @@
 
 extern const struct workload prime_workload, prime_private_workload, prime_shared_workload,
     spin_workload, duty_workload, cache_workload, membw_workload, service_workload,
-    go_service_workload, contend_workload;
+    go_service_workload, contend_workload, http_workload;
 
 const struct workload *const workloads[] = {
     &prime_workload,      &prime_private_workload, &prime_shared_workload, &spin_workload,
     &duty_workload,       &cache_workload,         &membw_workload,        &service_workload,
-    &go_service_workload, &contend_workload,
+    &go_service_workload, &contend_workload,       &http_workload,
 };
 const size_t workload_count = COUNT(workloads);
 
@@ -33,13 +33,19 @@ bool workload_configure(struct pool *pool, const char *const *words, struct work
     if (!workload || !words)
         return false;
     config->workload = workload;
+    config->words = words;
     config->settings = pool_alloc(pool, 1, workload->settings_size);
     if (!options_parse(pool, workload->options, workload->option_count, workload->variant,
                        words + 1, &options, err))
         return error_prefix(err, "%s", workload->name);
-    if (options.operands.count || options.has_command) {
-        error_input(err, "%s: unexpected word \"%.80s\"", workload->name,
-                    options.operands.count ? options.operands.items[0] : "--");
+    size_t operands = workload->operand != NULL;
+    if (options.operands.count != operands || options.has_command) {
+        if (options.operands.count < operands)
+            error_input(err, "%s needs a %s", workload->name, workload->operand);
+        else
+            error_input(err, "%s: unexpected word \"%.80s\"", workload->name,
+                        options.operands.count > operands ? options.operands.items[operands]
+                                                          : "--");
         return error_hint(err, "see `cgbench workload %s --help`", workload->name);
     }
     return workload->configure(&options, config, err) || error_prefix(err, "%s", workload->name);

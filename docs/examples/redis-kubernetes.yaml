@@ -20,10 +20,8 @@ tenants:
   client:
     # A real client is on another host, so this one is weighted to wait for no one.
     weight: 10000
-    command: |
-      redis-benchmark -h 127.0.0.1 -p {port} -t get -n {requests} --csv | tr -d '"' |
-        awk -F, '$1 == "GET" {print "rps=" $2; print "p50_ms=" $5; print "p99_ms=" $7; found = 1}
-                 END {exit !found}' > "$CGBENCH_METRICS"
+    command: redis-benchmark -h 127.0.0.1 -p {port} -t get -n {requests} --csv
+    extract: redis-benchmark
 claims:
   - name: p99 with {setting}
     for: {setting: [requests=100m, requests=500m, limits=250m, limits=500m]}

@@ -1,5 +1,5 @@
 # Your own server under a limit. The load generator is a tenant too, outside the limited group,
-# and its numbers come back through $CGBENCH_METRICS. Needs redis-server and redis-tools.
+# and its numbers are read from what it prints. Needs redis-server and redis-tools.
 name: redis
 parameters:
   quota: [0.2, none]
@@ -14,7 +14,5 @@ tenants:
     ready: redis-cli -h 127.0.0.1 -p {port} ping
   client:
     # redis-benchmark is closed-loop: it waits for each answer, so it understates the tail.
-    command: |
-      redis-benchmark -h 127.0.0.1 -p {port} -t get -n {requests} --csv | tr -d '"' |
-        awk -F, '$1 == "GET" {print "rps=" $2; print "p50_ms=" $5; print "p99_ms=" $7; found = 1}
-                 END {exit !found}' > "$CGBENCH_METRICS"
+    command: redis-benchmark -h 127.0.0.1 -p {port} -t get -n {requests} --csv
+    extract: redis-benchmark

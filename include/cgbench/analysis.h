@@ -68,6 +68,7 @@ struct analysis {
     struct inquiry *inquiries;
     size_t inquiry_count, contrasts; /* the second counts every pair that can go wrong */
     struct findings findings, warnings;
+    struct finding load; /* where it ran; FINDING_NONE without one */
 };
 
 bool analysis_make(struct pool *pool, const struct record *record, const char *metric,

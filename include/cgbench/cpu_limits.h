@@ -40,3 +40,5 @@ unsigned cpu_limits_features(const struct cpu_limits *limits);
 double cpu_limits_quota(const struct cpu_limits *limits); /* in CPUs; INFINITY for none */
 int64_t weight_from_shares(int64_t shares);
 int64_t shares_from_weight(int64_t weight);
+/* Rounded up to the two decimals that CPUQuota= takes. */
+double percent_for_systemd(double cpus);

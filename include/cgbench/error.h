@@ -3,7 +3,7 @@
 
 #include "cgbench/pool.h"
 
-enum error_kind { ERROR_INPUT, ERROR_HOST };
+enum error_kind { ERROR_INPUT, ERROR_HOST, ERROR_TRIAL };
 
 struct error {
     enum error_kind kind;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cgbench/cpu_limits.h"
+#include "cgbench/extract.h"
 #include "cgbench/question.h"
 #include "cgbench/workload.h"
 #include "cgbench/writeup.h"
@@ -38,13 +39,15 @@ struct tenant {
     enum placement placement;
     double portion;
     bool partition_optional, background;
-    struct strings words; /* the workload's or the command's */
+    bool is_load, is_server; /* by their roles; a server is what a load is for */
+    struct strings words;    /* the workload's or the command's */
     const struct workload_config *config;
     double demand; /* CPUs; NAN: unknown */
     pid_t *pids;
     size_t pid_count;
     struct pairs env;
     const char *prepare, *ready;
+    struct extractors extractors;
     const char *accept_exit; /* statuses besides 0, written as a CPU list is; or NULL */
 };
 
@@ -75,6 +78,8 @@ struct experiment {
     int64_t timeout_ns, sample_ns, decide_ns;
     double precision;
     bool profiles;
+    bool has_runs;             /* a number of rounds was asked for */
+    struct pairs secrets;      /* of its clients */
     struct strings parameters; /* names, in the order of columns */
     struct experiment_case *cases;
     size_t case_count;

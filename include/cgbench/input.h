@@ -14,7 +14,8 @@ bool experiment_set(struct pool *pool, struct experiment *experiment, const char
 /* A sweep's flags, as typed. NULL or empty is the default. */
 struct sweep {
     const char *modes, *cpus, *placement, *periods, *bursts, *prepare, *accept_exit, *name;
-    struct strings workloads, command, neighbor_names, env;
+    const char *load, *load_command, *load_cpus, *ready, *tool;
+    struct strings workloads, command, neighbor_names, env, extracts;
     struct sweep_neighbor {
         const char *line;
         bool is_command;

@@ -19,6 +19,8 @@ struct planned_tenant {
     const char *cpus;         /* where it may run */
     int cpu_count;
     bool pinned;     /* it asked for CPUs of its own */
+    bool is_apart;   /* a load with CPUs that the others are kept off */
+    bool by_mask;    /* an affinity mask stands in for a cpuset, to keep a load apart */
     double expected; /* CPUs, or NAN */
 };
 

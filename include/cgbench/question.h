@@ -4,7 +4,7 @@
 #include "cgbench/metric.h"
 #include "cgbench/text.h"
 
-enum role { ROLE_LIMITED, ROLE_MEASURED, ROLE_NEIGHBOR, ROLE_COUNT };
+enum role { ROLE_LIMITED, ROLE_MEASURED, ROLE_NEIGHBOR, ROLE_LOAD, ROLE_COUNT };
 extern const char *const role_names[ROLE_COUNT];
 
 /* The values of an axis that varies the mechanism. */
@@ -38,9 +38,16 @@ struct contrast {
 enum goal { GOAL_UNSAID, GOAL_DESCRIBE, GOAL_RANK, GOAL_SIZE, GOAL_CLAIMS, GOAL_COUNT };
 extern const char *const goal_names[GOAL_COUNT];
 
+/* Those whose settings cgbench writes and prints. */
+enum tool { TOOL_NONE, TOOL_DOCKER, TOOL_KUBERNETES, TOOL_SYSTEMD, TOOL_COUNT };
+extern const char *const tool_names[TOOL_COUNT];
+bool tool_parse(const char *text, enum tool *tool, struct error *err);
+
 struct question {
     enum goal goal;
-    const char *target;            /* of GOAL_SIZE */
+    const char *target; /* of GOAL_SIZE; several have TARGET_AND between them */
+    const char *vary;   /* the parameter that it searches, in its listed order; NULL: the budget */
+    enum tool tool;     /* in whose words the budgets are written */
     const char *roles[ROLE_COUNT]; /* names of tenants, or NULL */
     struct axis *axes;
     size_t axis_count;
@@ -69,9 +76,18 @@ bool question_ranks(const struct question *question);
 const char *question_key(struct pool *pool, const struct question *question,
                          const struct pairs *parameters, unsigned ignored);
 
+#define TARGET_AND " and "
+enum { MOST_TARGETS = 8 };
+
 struct target {
     const char *text, *metric;
+    const char *tenant; /* NULL: the measured one */
     double least, most;
 };
 
-bool target_parse(struct pool *pool, const char *text, struct target *target, struct error *err);
+struct targets {
+    struct target items[MOST_TARGETS];
+    size_t count;
+};
+
+bool targets_parse(struct pool *pool, const char *text, struct targets *targets, struct error *err);

@@ -61,6 +61,7 @@ enum event {
     EVENT_UNREAD_METRICS,
     EVENT_DISTURBED,    /* by steal time or foreign load, and so invalid, under --decide */
     EVENT_LOST_SAMPLES, /* of the profile, by all tenants together */
+    EVENT_DAEMONIZED,   /* a server whose command left a daemon, which was measured */
     EVENT_TIMED_OUT_S,  /* it was still running after this long */
     EVENT_COUNT
 };
@@ -136,8 +137,11 @@ struct record_tenant {
     const char *runs;  /* its workload or command; NULL for a parent */
     const char *setup; /* all else that defines it, for telling experiments apart */
     bool background;
-    bool steady;   /* its demand does not come and go */
-    bool by_clock; /* it runs for a fixed time, not for fixed work */
+    bool steady;             /* its demand does not come and go */
+    bool by_clock;           /* it runs for a fixed time, not for fixed work */
+    bool is_apart;           /* a load with CPUs of its own */
+    const char *mems;        /* its cpuset's memory nodes, or NULL */
+    const char *closed_loop; /* the tool that it runs, if that waits for each answer; or NULL */
     int64_t cpu_count;
     int64_t revision; /* of a built-in's work, which starts at 0 */
 };
@@ -155,6 +159,8 @@ struct record_case {
     size_t base;              /* the case that its slowdown is against, or NOT_FOUND */
     int mechanism;            /* or -1 */
     const char *budget;       /* or NULL */
+    double
+        rung; /* its place in a search: the budget, or the position of the value that is varied */
     bool is_alone;
     size_t timed_count; /* tenants whose end ends a trial */
     struct name_index tenant_index;
@@ -183,13 +189,14 @@ struct sizing {
     size_t case_index; /* of the budget confirmed; else of the largest tried */
     bool confirmed;
     enum sizing_verdict verdict;
-    struct interval measured;
+    struct interval measured[MOST_TARGETS];
     const char *note;
     size_t trials, grid_trials;
 };
 
 struct sizings {
-    const char *target, *metric; /* NULL unless `size` made the record */
+    const char *target;     /* NULL unless `size` made the record */
+    struct targets targets; /* the same, read */
     struct sizing *items;
     size_t count;
 };
@@ -227,6 +234,10 @@ bool record_read(struct pool *pool, FILE *in, const char *path, struct record *r
 void record_bind(struct pool *pool, struct record *record);
 /* The first case that lacks a mechanism, a budget or a measured tenant, or NULL. */
 const struct record_case *record_off_grid(const struct record *record);
+/* The CPUs that a case's budgets divide: the arena, less those of its load. */
+double record_room(const struct record *record, const struct record_case *c);
+/* Whose CPU time and throttling explain a tenant's figures: its own, or for a load its server's. */
+size_t record_worker(const struct record_case *c, size_t tenant);
 /* A budget of the whole arena leaves no room for a neighbor, and stands in for every one. */
 bool record_fills_arena(const struct record *record, const struct record_case *c);
 /* The trials that it would have if every case had all its rounds. */
@@ -241,6 +252,7 @@ size_t record_known(const struct record *record,
 void record_settle(struct record *record);
 const char *record_fact(const struct record *record, const char *name); /* of the first start */
 size_t record_find_tenant(const struct record_case *c, const char *name);
+size_t record_target_tenant(const struct record_case *c, const struct target *target);
 /* Whether it runs something whose end ends a trial. */
 bool record_tenant_is_timed(const struct record_tenant *tenant);
 /* Those that gates and exports are about: the timed ones, or where there is none, all that run. */

@@ -52,7 +52,7 @@ struct run {
     struct case_state *states;
     struct progress progress;
     int64_t last_round, trial_start_ns, begun_ns;
-    size_t current;
+    size_t current, failed_in_a_row;
 };
 
 /* Takes a run with its first three members set, and does all that can refuse it before the host is
@@ -68,8 +68,9 @@ bool run_measure(struct run *run, struct error *err);
 /* The gate of a run with a baseline. */
 struct compare_request run_gate(const struct run *run);
 
-/* The search by itself: the smallest of `steps` budgets that meets a target. `measure` gives fresh
- * values for a step: a few to steer by, or a full set to confirm with. */
-typedef bool search_measure(void *context, size_t step, bool confirming, struct interval *measured);
-bool search_smallest(size_t steps, const struct target *target, search_measure *measure,
-                     void *context, struct sizing *found);
+/* The search by itself: the smallest of `steps` budgets that meets the targets. `measure` judges a
+ * step on fresh values: a few to steer by, or a full set to confirm with. It fills an interval per
+ * target, and gives VERDICT_SKIPPED to stop the search. */
+typedef enum verdict search_measure(void *context, size_t step, bool confirming,
+                                    struct interval *measured);
+bool search_smallest(size_t steps, search_measure *measure, void *context, struct sizing *found);

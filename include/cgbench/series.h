@@ -14,6 +14,8 @@ struct series metric_series(struct pool *pool, const struct record *record, size
  * time that a trial got beyond quota x real. */
 struct series metric_steady_series(struct pool *pool, const struct record *record,
                                    size_t case_index, size_t tenant, size_t metric);
+/* Whether a service's requests came faster than it could answer them. */
+bool row_has_backlog(const struct record *record, const struct row *row);
 double row_head_start(const struct row *row); /* as a fraction of real_s */
 /* How the contrasts of this record, of which there are so many, are to be looked at. */
 struct looks record_looks(const struct record *record, size_t contrasts);

@@ -68,3 +68,8 @@ char *utf8_decode(struct pool *pool, const char *bytes, size_t size, size_t *dec
 /* Splits a line as a shell would, with quotes and backslashes, and expands nothing. */
 bool words_split(struct pool *pool, const char *line, struct strings *words, struct error *err);
 char *words_quote(struct pool *pool, const struct strings *words);
+
+/* Adds the credentials in a client's URLs and headers to `secrets`, each with what stands for it.
+ */
+void secrets_find(struct pool *pool, const struct strings *words, struct pairs *secrets);
+const char *secrets_hide(struct pool *pool, const struct pairs *secrets, const char *text);

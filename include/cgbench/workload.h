@@ -5,11 +5,16 @@
 
 /* How the harness talks to a workload. It also sends SIGUSR1 at the start of the timed window and
  * SIGTERM at its end. */
-#define ENV_METRICS "CGBENCH_METRICS"   /* the file for name=value lines */
-#define ENV_ARENA "CGBENCH_ARENA"       /* the arena's size, which fixes the default work */
-#define ENV_SEED "CGBENCH_SEED"         /* the same for every case of a round */
-#define ENV_LOOP "CGBENCH_LOOP"         /* set: keep going until told to stop */
-#define ENV_READY_FD "CGBENCH_READY_FD" /* takes one byte once every thread runs */
+#define ENV_METRICS "CGBENCH_METRICS"       /* the file for name=value lines */
+#define ENV_ARENA "CGBENCH_ARENA"           /* the arena's size, which fixes the default work */
+#define ENV_SEED "CGBENCH_SEED"             /* the same for every case of a round */
+#define ENV_LOOP "CGBENCH_LOOP"             /* set: keep going until told to stop */
+#define ENV_READY_FD "CGBENCH_READY_FD"     /* takes one byte once every thread runs */
+#define ENV_OWN_SERVER "CGBENCH_OWN_SERVER" /* set: a client's server has yet to start */
+
+/* A client starts before the gate, and sends three bytes: when it has found its port free; after
+ * SIGUSR1, when its server has answered; and when it has warmed up. */
+enum { CLIENT_STEPS = 3, WORKLOAD_EXIT_INVALID = 4 /* it does not trust its own figures */ };
 
 /* A workload's options with their defaults filled in, and what follows from them. */
 struct workload_config {
@@ -18,8 +23,9 @@ struct workload_config {
     bool loop;
     uint64_t seed;
     int64_t threads; /* 0 for "auto" */
-    int64_t duration_ns;
-    void *settings; /* the workload's own: `settings_size` zeroed bytes for it to fill */
+    int64_t duration_ns, warmup_ns;
+    const char *const *words; /* its name and its options */
+    void *settings;           /* the workload's own: `settings_size` zeroed bytes for it to fill */
 
     double demand; /* CPUs that it would use if nothing held it back; NAN: unknown */
     double work_s; /* a rough guess at its CPU time, for estimates only; 0: it runs by the clock */
@@ -27,6 +33,9 @@ struct workload_config {
 
 struct workload {
     const char *name, *summary;
+    const char *operand; /* what its one operand is, or NULL */
+    const char *example; /* of a sweep with it; NULL: the usual one */
+    bool is_client;
     const char *reports;  /* names of its metrics, between spaces */
     const char *neighbor; /* its default neighbor in a sweep; NULL for spin */
     const char

@@ -21,5 +21,6 @@ bool analysis_make(struct pool *pool, const struct record *record, const char *m
     sizing_pick_winner(analysis);
     findings_collect(analysis);
     warnings_collect(analysis);
+    server_examine(analysis);
     return true;
 }

@@ -13,12 +13,13 @@ static struct series cost_series(struct pool *pool, const struct analysis *a, si
                                  size_t tenant)
 {
     const struct record *record = a->record;
-    struct series cpu = metric_series(pool, record, index, tenant, METRIC_CPU_S);
-
-    if (!record->cases[index].tenants[tenant].by_clock)
-        return cpu;
-
+    const struct record_case *c = &record->cases[index];
     size_t ops = record_known(record, KNOWN_OPS), requests = record_known(record, KNOWN_REQUESTS);
+    struct series cpu = metric_series(pool, record, index, record_worker(c, tenant), METRIC_CPU_S);
+
+    if (!c->tenants[tenant].by_clock &&
+        !(tenant == c->roles[ROLE_LOAD] && analysis_median(a, index, tenant, requests) > 0))
+        return cpu;
     struct series work = metric_series(pool, record, index, tenant,
                                        analysis_median(a, index, tenant, ops) > 0 ? ops : requests);
     double *cost = NEW(pool, double, cpu.count);
@@ -43,6 +44,7 @@ enum cause cause_of(const struct effect *slowdown, const struct interval *cpu_co
 
 static double throttled_share(const struct analysis *a, size_t index, size_t tenant)
 {
+    tenant = record_worker(&a->record->cases[index], tenant);
     return analysis_median(a, index, tenant, METRIC_THROTTLED_PERIODS) /
            analysis_median(a, index, tenant, METRIC_PERIODS);
 }
@@ -64,6 +66,10 @@ struct blame blame_find(const struct analysis *a, struct pairing p, const struct
     blame.cause = cause_of(slowdown, &cost, throttled_share(a, p.index, p.tenant),
                            throttled_share(a, p.base, p.twin));
     if (blame.cause && cost.logs && cost.low > 1)
-        profile_find_growth(a, p, &blame);
+        profile_find_growth(
+            a,
+            (struct pairing){p.index, record_worker(&a->record->cases[p.index], p.tenant), p.base,
+                             record_worker(&a->record->cases[p.base], p.twin)},
+            &blame);
     return blame;
 }

@@ -12,6 +12,7 @@ void writeup_evaluate(struct pool *pool, struct analysis *analysis);
 void slowdowns_find(struct analysis *analysis);
 void gaps_find(struct analysis *analysis, size_t case_index);
 void sizing_pick_winner(struct analysis *analysis);
+void server_examine(struct analysis *analysis);
 void findings_collect(struct analysis *analysis);
 void warnings_collect(struct analysis *analysis);
 

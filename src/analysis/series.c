@@ -45,6 +45,15 @@ struct series metric_series(struct pool *pool, const struct record *record, size
     return series;
 }
 
+bool row_has_backlog(const struct record *record, const struct row *row)
+{
+    enum { IN_FLIGHT = 10 };
+    double left = row_value(row, record_known(record, KNOWN_UNFINISHED));
+
+    return row_value(row, record_known(record, KNOWN_BACKLOG)) > 0 ||
+           (left > IN_FLIGHT && left > 0.05 * row_value(row, record_known(record, KNOWN_REQUESTS)));
+}
+
 double row_head_start(const struct row *row)
 {
     const double *v = row->values;
@@ -106,6 +115,9 @@ size_t metric_default(const struct record *record, size_t case_index, size_t ten
         return own;
     if (reports(record, c, tenant, latency))
         return latency;
+    if (tenant == c->roles[ROLE_LOAD] &&
+        reports(record, c, tenant, record_known(record, KNOWN_RPS)))
+        return record_known(record, KNOWN_RPS);
     if (!c->tenants[tenant].by_clock)
         return METRIC_REAL_S;
     return reports(record, c, tenant, ops) ? ops : METRIC_CPUS_USED;

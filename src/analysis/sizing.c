@@ -10,7 +10,8 @@ double sizing_budget(const struct record *record, const struct sizing *sizing)
 static bool is_better(const struct analysis *analysis, const struct sizing *a,
                       const struct sizing *b)
 {
-    double difference = sizing_budget(analysis->record, a) - sizing_budget(analysis->record, b);
+    double difference =
+        analysis->record->cases[a->case_index].rung - analysis->record->cases[b->case_index].rung;
     return difference < 0 ||
            (difference == 0 && analysis_neighbor_cpus(analysis, a->case_index) >
                                    analysis_neighbor_cpus(analysis, b->case_index));
@@ -45,7 +46,7 @@ static const struct sizing *hardest_like(const struct analysis *a, const struct 
             continue;
         confirmed += other->confirmed;
         *out_of_reach = *out_of_reach || other->verdict == SIZING_OUT_OF_REACH;
-        hardest = is_better(a, hardest, other) ? other : hardest;
+        hardest = other->confirmed && is_better(a, hardest, other) ? other : hardest;
     }
     return s->confirmed && confirmed >= *conditions ? hardest : NULL;
 }

@@ -188,7 +188,7 @@ void sweep_arrange(struct pool *pool, struct analysis *a)
     SCRATCH_POOL(scratch);
     const struct question *q = &a->record->question;
 
-    if ((q->goal != GOAL_RANK && q->goal != GOAL_SIZE) || record_off_grid(a->record))
+    if ((q->goal != GOAL_RANK && q->goal != GOAL_SIZE) || q->vary || record_off_grid(a->record))
         return;
     struct families all = list_families(&scratch, a->record);
     /* Those with the most parameters first, so that the others find a group to belong to. */

@@ -70,7 +70,9 @@ static void warn_of_events(const struct record *record, struct findings *out)
     warn_of_event(record, EVENT_LEFT_RUNNING, WARNING_LEFT_RUNNING, out);
     if (!warn_of_event(record, EVENT_PAUSES, WARNING_PAUSED, out))
         warn_of_event(record, EVENT_RESTARTS, WARNING_RESTARTED, out);
-    warn_of_event(record, EVENT_COUNT, WARNING_ERRORS, out);
+    if (!record->sizings.target) /* a search fails those budgets */
+        warn_of_event(record, EVENT_COUNT, WARNING_ERRORS, out);
+    warn_of_event(record, EVENT_DAEMONIZED, WARNING_DAEMONIZED, out);
     warn_of_event(record, EVENT_LOST_SAMPLES, WARNING_LOST_SAMPLES, out);
     if (record_last_start(record)->profile_fault)
         FINDINGS_ADD(out, WARNING_NO_PROFILE, .record = record,
@@ -122,7 +124,7 @@ static void warn_of_method(const struct analysis *a, struct findings *out)
     }
     if (fewest < FEWEST_FOR_P99)
         FINDINGS_ADD(out, WARNING_FEW_REQUESTS, .amount = fewest);
-    if (overload > 0.05)
+    if (overload > 0.05 && !record->sizings.target)
         FINDINGS_ADD(out, WARNING_OVERLOADED, .amount = overload, .c = overloaded);
     if (error > 0.05)
         FINDINGS_ADD(out, error > 1 ? WARNING_FEW_PERIODS : WARNING_PARTIAL_PERIODS,

@@ -10,7 +10,7 @@ bool call_find_layout(struct call *call, struct cgroup_layout *layout)
 
 bool call_find_arena(struct call *call)
 {
-    const char *usable = call->scope_cpus;
+    const char *usable = call->scope_cpus, *within = call->flags.within;
     struct cgroup_layout layout;
     struct cpulist mask;
 
@@ -24,7 +24,9 @@ bool call_find_arena(struct call *call)
             usable = cpulist_text(call->pool, &mask);
         }
     }
-    if (!topology_load(call->pool, call->flags.within, usable, &call->topology, &call->err))
+    if (within) /* the load's CPUs are reserved with the rest */
+        within = text_join(call->pool, within, ",", call->flags.sweep.load_cpus);
+    if (!topology_load(call->pool, within, usable, &call->topology, &call->err))
         return false;
     int *sizes = NEW(call->pool, int, (size_t)call->topology.cores);
     for (size_t i = 0; i < call->topology.count; i++)

@@ -7,8 +7,7 @@ const struct command commands[] = {
      "cgbench sweep --cpus 0.5,1 --decide 2min\n"
      "cgbench sweep --mode share --neighbor-command 'stress-ng --cpu 0' --prepare 'make clean' -- "
      "make -j8\n"
-     "cgbench sweep --mode quota --cpus 0.5,1 --burst 0,100% --workload 'service --rate 70 --work "
-     "5ms'\n"
+     "cgbench sweep --cpus 0.5,1 --load 'http http://127.0.0.1:8080/ --rate 100' -- ./server\n"
      "cgbench sweep --mode quota --cpus 1 -L procs 1,2,16 --env 'GOMAXPROCS={procs}' -- "
      "./server-bench",
      sweep_main, SWEEP, 0},
@@ -22,10 +21,12 @@ const struct command commands[] = {
      "cgbench reproduce zorro-2015 --quick\n"
      "cgbench reproduce kernel-hacks --set command='make -j2' --set prepare='make clean'",
      reproduce_main, REPRODUCE, 1},
-    {"size", "[-- COMMAND...]", "the smallest budget that meets a target, under each mode",
-     "cgbench size --target 'p99_ms<20' --workload 'service --rate 70 --work 5ms'\n"
-     "cgbench size --target 'real_s<30' --mode quota --prepare 'make clean' -- make -j8",
-     size_main, SIZE, 0},
+    {"size", "[FILE | -- COMMAND...]", "the smallest budget that meets a target, under each mode",
+     "cgbench size --target 'p99_ms<50' --as kubernetes --load 'http http://127.0.0.1:8080/' -- "
+     "./server\n"
+     "cgbench size --target 'real_s<30' --mode quota --prepare 'make clean' -- make -j8\n"
+     "cgbench size burstable.yaml --vary burst --target 'cpus_used[web]>0.4'",
+     size_main, SIZE, 1},
     {"verify", "", "does this kernel deliver what is set?",
      "cgbench verify\n"
      "cgbench verify --runs 8 --format csv",

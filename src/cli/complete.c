@@ -18,10 +18,14 @@ static void list_workloads(void)
 /* An option that takes a path or free text lists nothing, and the shell offers files. */
 static void list_values(const struct command *command, const char *option)
 {
-    static const struct pair choices[] = {{"--mode", "cpuset\nshare\nquota\nall"},
-                                          {"--placement", "cores\nspread"},
-                                          {"--better", "higher\nlower"},
-                                          {"--fail-on", "regressed\ninconclusive"}};
+    static const struct pair choices[] = {
+        {"--mode", "cpuset\nshare\nquota\nall"},
+        {"--placement", "cores\nspread"},
+        {"--better", "higher\nlower"},
+        {"--as", "kubernetes\ndocker\nsystemd"},
+        {"--load", "http"},
+        {"--extract", "wrk\nhey\nab\npgbench\nsysbench\nredis-benchmark"},
+        {"--fail-on", "regressed\ninconclusive"}};
     const struct pair *choice = LOOKUP(option, choices);
 
     if (choice)

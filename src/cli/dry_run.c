@@ -23,7 +23,7 @@ const char *plan_size_text(const struct run *run)
     double cases = (double)plan->runnable, rounds = (double)(x->runs + x->warmup), round_s = 0,
            trials = run_trials_expected(run);
 
-    if (x->decide_ns)
+    if (x->decide_ns && x->question.goal != GOAL_SIZE)
         return text_format(pool, "%.0f case%s, until they are settled, for at most %s", cases,
                            plural(cases), duration_rounded(pool, (double)x->decide_ns / SECOND));
     FOR_EACH (c, plan->cases, plan->count)

@@ -5,6 +5,7 @@ enum kind {
     SWITCH,
     TEXT,
     LIST,
+    TARGETS,
     REPEATED,
     BUILT_IN,
     SHELL_LINE,
@@ -22,9 +23,11 @@ static const struct flag {
         kind; /* a LIST may be given in several flags; a SETTING is a key of experiment files */
     size_t offset;
 } flags[] = {
-    {{"--target", "'METRIC<N'", "what a budget must achieve, such as 'p99_ms<20' or 'ops>1e6'",
-      NULL, SIZE},
-     AS(TEXT, sweep.target)},
+    {{"--target", "'METRIC<N'", "what a budget must achieve, such as 'p99_ms<20'; repeatable", NULL,
+      SIZE},
+     AS(TARGETS, sweep.target)},
+    {{"--vary", "NAME", "with a file: the parameter to search, listed cheapest first", NULL, SIZE},
+     AS(SETTING, settings)},
     {{"--resolution", "CPUS", "the step between budgets (a twentieth of the arena)", NULL, SIZE},
      AS(TEXT, sweep.resolution)},
     {{"--mode", "LIST", "cpuset (pin), share (weight), quota (limit), or all (all)", NULL,
@@ -47,6 +50,22 @@ static const struct flag {
     {{"--neighbor-name", "TEXT", "what to call a neighbor in the results; one for each", NULL,
       SWEEP | SIZE},
      AS(REPEATED, sweep.neighbor_names)},
+    {{"--load", "'NAME...'", "makes the command a server, under a built-in such as http", NULL,
+      SWEEP | SIZE},
+     AS(TEXT, sweep.load)},
+    {{"--load-command", "LINE", "the same, under a shell line", NULL, SWEEP | SIZE},
+     AS(TEXT, sweep.load_command)},
+    {{"--load-cpus", "CPULIST", "CPUs for the load alone (one core of three or more)", NULL,
+      SWEEP | SIZE},
+     AS(TEXT, sweep.load_cpus)},
+    {{"--ready", "LINE", "a shell line that exits with 0 once the server is up", NULL,
+      SWEEP | SIZE},
+     AS(TEXT, sweep.ready)},
+    {{"--extract", "NAME=REGEX", "a number from the output; or a tool, such as wrk; repeatable",
+      NULL, SWEEP | SIZE},
+     AS(REPEATED, sweep.extracts)},
+    {{"--as", "TOOL", "budgets as kubernetes, docker or systemd writes them", NULL, SWEEP | SIZE},
+     AS(TEXT, sweep.tool)},
     {{"--placement", "HOW", "cores: whole cores; spread: a thread of each first (cores)", NULL,
       SWEEP | SIZE},
      AS(TEXT, sweep.placement)},
@@ -68,9 +87,9 @@ static const struct flag {
     {{"--quick", NULL, "a first look, in under a minute", NULL, REPRODUCE}, AS(SWITCH, quick)},
     {{"--full", NULL, "the published size; can take hours, and resumes", NULL, REPRODUCE},
      AS(SWITCH, full)},
-    {{"--preset", "NAME", "one of the file's presets", NULL, RUN}, AS(TEXT, preset)},
+    {{"--preset", "NAME", "one of the file's presets", NULL, RUN | SIZE}, AS(TEXT, preset)},
     {{"--set", "NAME=A,B", "overrides a parameter or value of the file; repeatable", NULL,
-      RUN | REPRODUCE | VERIFY},
+      RUN | SIZE | REPRODUCE | VERIFY},
      AS(REPEATED, sets)},
     {{"--old", "DIR", "a result on the old side; repeat for several hosts or boots", NULL, COMPARE},
      AS(REPEATED, old)},
@@ -86,7 +105,7 @@ static const struct flag {
     {{"--history", NULL, "the folders are one host over time, not a fleet", NULL, REPORT},
      AS(SWITCH, history)},
     {{"--decide", "DURATION", "goes on with what is open, for up to so long in all", NULL,
-      DECIDING},
+      MEASURING},
      AS(SETTING, settings)},
     {{"--against", "DIR", "with --decide: until a regression is shown or ruled out", NULL,
       SWEEP | RUN},
@@ -196,6 +215,9 @@ static bool read_value(struct pool *pool, const struct flag *flag, const struct 
     case LIST:
         *kept = flag->kind == LIST && *kept ? text_format(pool, "%s,%s", *kept, text) : text;
         return true;
+    case TARGETS:
+        *kept = text_join(pool, *kept, TARGET_AND, text);
+        return true;
     case REPEATED:
         strings_add(pool, at, text);
         return true;
@@ -223,6 +245,17 @@ static bool read_value(struct pool *pool, const struct flag *flag, const struct 
     }
 }
 
+/* A file says for itself what the flags of a sweep would. */
+static bool check_size_of_file(const struct options *options, struct error *err)
+{
+    FOR_EACH (use, options->uses, options->count)
+        if (!(use->row->users & RUN) && !text_has_word("--target --vary", use->row->name, " "))
+            return error_input(
+                err, "%s cannot go with the file %s; state it there, or put a command after --",
+                use->row->name, *options->operands.items);
+    return !options->has_command || error_input(err, "give size a file or a command, not both");
+}
+
 bool flags_parse(struct pool *pool, const struct command *command, const char *const *words,
                  struct flags *all, struct error *err)
 {
@@ -245,6 +278,8 @@ bool flags_parse(struct pool *pool, const struct command *command, const char *c
     all->operands = options.operands;
     FOR_EACH (word, options.command.items, options.command.count)
         strings_add(pool, takes_command ? &all->sweep.command : &all->operands, *word);
+    if (command->bit == SIZE && all->operands.count == 1 && !check_size_of_file(&options, err))
+        return false;
     if (all->operands.count > command->most_operands) {
         error_input(err, "%s: unexpected word \"%.200s\"", command->name,
                     all->operands.items[command->most_operands]);

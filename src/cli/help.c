@@ -12,7 +12,8 @@ enum format_reach command_reach(const struct command *command)
 /* The longest lists of options only name these, so as to fit two screens. */
 static const char rare[] =
     "--name --neighbor-name --placement --accept-exit --better --precision --warmup --seed "
-    "--sample --parent --user --wait --quiet --resolution --load-cpus --env";
+    "--sample --parent --user --wait --quiet --resolution --load-cpus --env --ready --load-command "
+    "--timeout --within --weight-rule --resume --emit-experiment --preset --set";
 
 static void print_names(const struct strings *names)
 {
@@ -71,9 +72,12 @@ void help_print(const struct command *command, bool in_full)
 
 void help_print_workload(const struct workload *workload)
 {
-    printf("cgbench workload %s: %s\n\nExample:\n  cgbench sweep --workload '%s --threads "
-           "2'\n\nOptions, with defaults in brackets:\n",
-           workload->name, workload->summary, workload->name);
+    SCRATCH_POOL(pool);
+
+    printf("cgbench workload %s: %s\n\nExample:\n  %s\n\nOptions, with defaults in brackets:\n",
+           text_join(&pool, workload->name, " ", workload->operand), workload->summary,
+           workload->example
+               ?: text_format(&pool, "cgbench sweep --workload '%s --threads 2'", workload->name));
     options_print(stdout, workload->options, workload->option_count, workload->variant);
     printf("\nReports: %s\n", workload->reports);
 }

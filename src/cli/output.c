@@ -15,6 +15,8 @@ int call_fail(struct call *call)
     fprintf(stderr, "cgbench: %s\n", utf8_printable(call->pool, call->err.message));
     if (*call->err.hint)
         fprintf(stderr, "  hint: %s\n", utf8_printable(call->pool, call->err.hint));
+    if (call->err.kind == ERROR_TRIAL)
+        return EXIT_TRIAL_FAILED;
     return call->err.kind == ERROR_INPUT ? EXIT_BAD_INPUT : EXIT_HOST_CANNOT;
 }
 

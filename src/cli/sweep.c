@@ -24,7 +24,19 @@ int sweep_main(struct call *call)
 
 int size_main(struct call *call)
 {
-    if (call->flags.sweep.target)
+    struct flags *f = &call->flags;
+
+    if (f->operands.count) {
+        pairs_set(call->pool, &f->settings, "goal", "size");
+        if (f->sweep.target)
+            pairs_set(call->pool, &f->settings, "target", f->sweep.target);
+        return run_main(call);
+    }
+    if (pairs_get(&f->settings, "vary") || f->preset) {
+        error_input(&call->err, "--vary and --preset need an experiment file");
+        return call_fail(call);
+    }
+    if (f->sweep.target)
         return sweep_main(call);
     error_input(&call->err, "size needs a target");
     error_hint(&call->err, "add --target 'p99_ms<20' or --target 'real_s<30'");

@@ -56,3 +56,27 @@ bool budgets_choose(struct pool *pool, const struct arena *arena, const char *li
         qsort((void *)budgets->items, budgets->count, sizeof(*budgets->items), compare_numbers);
     return true;
 }
+
+void budget_write(struct pool *pool, enum tool tool, enum mechanism mode, const char *budget,
+                  struct node *tenant)
+{
+    static const char *const own_keys[MECHANISMS] = {"cpuset_count", "portion", "quota"};
+    double cpus = number_or_nan(budget);
+    const char *const spelled[TOOL_COUNT][MECHANISMS] = {
+        [TOOL_DOCKER] = {NULL,
+                         text_format(pool, "--cpu-shares %.0f",
+                                     fmax(cpus * SHARES_DEFAULT, SHARES_MIN)),
+                         text_format(pool, "--cpus %s", budget)},
+        [TOOL_KUBERNETES] = {text_format(pool, "limits=%s", budget),
+                             text_format(pool, "requests=%s", budget),
+                             text_format(pool, "limits=%s", budget)},
+        [TOOL_SYSTEMD] = {
+            NULL,
+            text_format(pool, "CPUWeight=%.0f",
+                        fmin(fmax(cpus * WEIGHT_DEFAULT, WEIGHT_MIN), WEIGHT_MAX)),
+            text_format(pool, "CPUQuota=%s%%", number_text(pool, percent_for_systemd(cpus)))}};
+
+    if (!tool || mode == MECHANISM_CPUSET)
+        node_put_text(pool, tenant, own_keys[mode], budget);
+    node_put_text(pool, tenant, tool_names[tool], spelled[tool][mode]);
+}

@@ -23,17 +23,33 @@ bool experiment_read_file(struct pool *pool, const char *path, const char **text
     return strlen(*text) == size || error_input(err, "%s is not a text file", path);
 }
 
-static const char *const setting_keys[] = {"name",      "goal",   "target", "metric",  "better",
-                                           "runs",      "warmup", "seed",   "timeout", "sample",
-                                           "precision", "decide", "margin", "profile"};
+static const char *const setting_keys[] = {
+    "name",    "goal",   "target",    "metric", "better", "runs",    "warmup", "seed",
+    "timeout", "sample", "precision", "decide", "margin", "profile", "vary",   "as"};
+
+static bool set_targets(struct pool *pool, struct question *q, const char *text, struct error *err)
+{
+    struct targets targets;
+
+    if (!targets_parse(pool, text, &targets, err))
+        return false;
+    q->target = text;
+    q->metric = targets.items->metric;
+    FOR_EACH (target, targets.items, targets.count)
+        metric_state(pool, &q->descriptors,
+                     (struct metric_descriptor){.name = target->metric,
+                                                .better = isinf(target->most) ? BETTER_HIGHER
+                                                                              : BETTER_LOWER});
+    return true;
+}
 
 bool experiment_set(struct pool *pool, struct experiment *x, const char *key, const char *text,
                     struct error *err)
 {
     struct question *q = &x->question;
     struct metric_descriptor stated = {.name = q->metric};
-    struct target target;
 
+    x->has_runs = x->has_runs || text_equal(key, "runs");
     if (text_equal(key, "runs"))
         return integer_parse(text, 1, MOST_RUNS, &x->runs, err);
     if (text_equal(key, "warmup"))
@@ -59,13 +75,15 @@ bool experiment_set(struct pool *pool, struct experiment *x, const char *key, co
         return goal || error_unknown(err, "goal", text, goal_names + 1, GOAL_COUNT - 1,
                                      sizeof(*goal_names));
     }
-    if (text_equal(key, "target")) {
-        if (!target_parse(pool, text, &target, err))
-            return false;
-        q->target = text;
-        q->metric = stated.name = target.metric;
-        stated.better = isinf(target.most) ? BETTER_HIGHER : BETTER_LOWER;
-    } else if (text_equal(key, "better")) {
+    if (text_equal(key, "target"))
+        return set_targets(pool, q, text, err);
+    if (text_equal(key, "as"))
+        return tool_parse(text, &q->tool, err);
+    if (text_equal(key, "vary")) {
+        q->vary = text;
+        return true;
+    }
+    if (text_equal(key, "better")) {
         if (!better_parse(text, &stated.better, err))
             return false;
     } else {
@@ -99,10 +117,12 @@ static bool read_settings(const struct scope *scope, const struct node *root)
     if ((pairs_get(flags, "runs") || pairs_get(flags, "precision")) &&
         !pairs_get(flags, "decide") && x->source.is_built_in)
         x->decide_ns = 0;
-    if (x->decide_ns && (x->precision > 0 || x->question.goal == GOAL_SIZE))
+    if (x->decide_ns && x->precision > 0)
         return error_input(scope->err,
-                           "`decide` chooses the rounds by itself; it cannot go with %s",
-                           x->precision > 0 ? "--precision" : "a search");
+                           "`decide` chooses the rounds by itself; it cannot go with --precision");
+    if (x->question.vary && strings_find(&x->parameters, x->question.vary) == NOT_FOUND)
+        return error_unknown(scope->err, "parameter to vary", x->question.vary, x->parameters.items,
+                             x->parameters.count, sizeof(const char *));
     if (x->precision > 0 && x->runs < 3)
         return error_input(scope->err,
                            "--precision needs a pilot of at least 3 rounds: raise --runs");
@@ -181,7 +201,7 @@ static bool read_root(struct scope *scope, const struct node *root, struct pairs
         "metric", "duration", "parameters", "values", "tenants", "cases",          "presets",
         "claims", "figures",  "title",      "about",  "credit",  "published_host", "differences",
         "better", "metrics",  "goal",       "target", "roles",   "axes",           "contrasts",
-        "decide", "margin",   "profile"};
+        "decide", "margin",   "profile",    "vary",   "as"};
 
     if (!root) {
         error_input(scope->err, "the file is empty");
@@ -194,7 +214,8 @@ static bool read_root(struct scope *scope, const struct node *root, struct pairs
         !read_overrides(scope, root, overrides) || !cases_read(scope, root))
         return false;
     add_plain_values(scope, node_get(root, "values"));
-    return question_read(scope, root) && read_settings(scope, root) && writeup_read(scope, root);
+    return question_read(scope, root) && loads_settle(scope) && read_settings(scope, root) &&
+           writeup_read(scope, root);
 }
 
 bool experiment_parse(struct pool *pool, const struct experiment_source *source,

@@ -109,6 +109,7 @@ bool tenants_read(const struct scope *scope, const struct node *tenants,
 struct wanted_limits {
     double quota_cpus, burst_fraction;
     int64_t quota_ns, period_ns, burst_ns;
+    enum { ROUNDS_TO_NEAREST, ROUNDS_DOWN, ROUNDS_DOWN_TO_1MS } rounding; /* of `quota_cpus` */
     int64_t shares, weight;
     const char *weight_rule;
     bool idle;
@@ -143,6 +144,18 @@ spelling_reader spelling_docker, spelling_kubernetes, spelling_systemd, spelling
 /* budgets.c: those of `list`; without it, a grid of `step`; without that, the usual fractions. */
 bool budgets_choose(struct pool *pool, const struct arena *arena, const char *list, double step,
                     struct strings *budgets, struct error *err);
+
+/* Gives a tenant a budget, as `tool` would write it. */
+void budget_write(struct pool *pool, enum tool tool, enum mechanism mode, const char *budget,
+                  struct node *tenant);
+
+/* server.c: the tenant that brings a sweep's load, or NULL without one. Takes its CPUs out of
+ * `arena`. */
+bool server_write_load(struct pool *pool, const struct sweep *sweep, struct arena *arena,
+                       const struct node **load, struct strings *notes, struct error *err);
+
+/* loads.c */
+bool loads_settle(const struct scope *scope);
 
 /* cases.c */
 bool cases_read(const struct scope *scope, const struct node *root);

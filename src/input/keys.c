@@ -147,6 +147,7 @@ static bool read_spelling(struct draft *d, const char *text, struct error *err)
     w->weight += got.weight;
     w->quota_cpus += got.quota_cpus;
     w->quota_ns += got.quota_ns;
+    w->rounding = got.rounding ?: w->rounding;
     w->period_ns += got.period_ns;
     return true;
 }
@@ -259,6 +260,20 @@ static bool read_accept_exit(struct draft *d, const char *text, struct error *er
     return true;
 }
 
+static bool read_extract(struct draft *d, const char *text, struct error *err)
+{
+    struct strings items = {0};
+
+    if (text)
+        strings_add(d->scope->pool, &items, text);
+    else if (!words_of(d, NULL, &items, err))
+        return false;
+    FOR_EACH (item, items.items, items.count)
+        if (!extractors_add(d->scope->pool, *item, &d->tenant.extractors, err))
+            return false;
+    return true;
+}
+
 static const struct key keys[] = {
     {"cpuset", read_list, PINS, SETTING, NULL},
     {"cpuset_count", read_cpuset_count, PINS, SETTING, NULL},
@@ -290,6 +305,7 @@ static const struct key keys[] = {
     {"prepare", read_helper, 0, COMMAND, NULL},
     {"ready", read_helper, 0, COMMAND, NULL},
     {"accept_exit", read_accept_exit, 0, SETTING, NULL},
+    {"extract", read_extract, 0, COMMAND, NULL},
 };
 
 /* A list where a setting wants text, as in `cpuset: [0, 2]`, stands for its values with commas. */

@@ -60,8 +60,12 @@ static bool settle_quota(struct pool *pool, const struct wanted_limits *wanted,
                          struct cpu_limits *limits, const char **culprits, struct error *err)
 {
     int64_t period = wanted->period_ns ? wanted->period_ns / US : PERIOD_DEFAULT_US;
+    /* Other tools divide integers, and so round down. */
     int64_t quota =
-        wanted->quota_ns ? wanted->quota_ns / US : llround(wanted->quota_cpus * (double)period);
+        wanted->quota_ns
+            ? wanted->quota_ns / US
+            : (int64_t)(wanted->quota_cpus * (double)period + (wanted->rounding ? 1e-6 : 0.5));
+    quota = wanted->rounding == ROUNDS_DOWN_TO_1MS ? MAX(quota, QUOTA_MIN_US) : quota;
     int64_t burst =
         wanted->burst_ns ? wanted->burst_ns / US : llround(wanted->burst_fraction * (double)quota);
 

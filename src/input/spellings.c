@@ -52,12 +52,6 @@ static bool amount(const char *name, const char *text, double *cpus, struct erro
            error_prefix(err, "%s", name);
 }
 
-/* The tools divide integers, and so round down. */
-static int64_t quota_ns(double cpus, int64_t period_ns)
-{
-    return (int64_t)floor(cpus * (double)period_ns / US + 1e-6) * US;
-}
-
 /* Whether the word after this flag of `docker run` is its value. */
 static bool takes_next_word(const char *flag)
 {
@@ -116,7 +110,8 @@ bool spelling_docker(struct pool *pool, const struct strings *words, struct want
         return error_input(err, "Docker takes --cpus, or --cpu-period and --cpu-quota, not both");
     wanted->period_ns = period * US;
     wanted->quota_cpus = cpus;
-    wanted->quota_ns = quota > 0 ? quota * US : quota_ns(cpus, PERIOD_DEFAULT_US * US);
+    wanted->quota_ns = MAX(quota, 0) * US;
+    wanted->rounding = ROUNDS_DOWN;
     wanted->cpuset = v[CPUSET];
     wanted->mems = v[MEMS];
     return true;
@@ -144,9 +139,8 @@ bool spelling_kubernetes(struct pool *pool, const struct strings *words,
     int64_t request_m = (int64_t)ceil((v[0] ? request : limit) * 1000 - 1e-6),
             limit_m = (int64_t)ceil(limit * 1000 - 1e-6);
     wanted->shares = MAX(request_m * SHARES_DEFAULT / 1000, SHARES_MIN);
-    wanted->quota_ns = limit_m * PERIOD_DEFAULT_US / 1000 * US;
-    if (limit_m > 0 && wanted->quota_ns < MS)
-        wanted->quota_ns = MS;
+    wanted->quota_cpus = (double)limit_m / 1000;
+    wanted->rounding = ROUNDS_DOWN_TO_1MS;
     return true;
 }
 
@@ -169,7 +163,10 @@ static bool systemd_quota(struct pool *pool, const char *quota, const char *peri
      * ms. */
     wanted->period_ns =
         (int64_t)fmin(SECOND, fmax(fmax((double)period_ns, MS), floor(1000 / cpus + 1e-6) * US));
-    wanted->quota_ns = MAX(quota_ns(cpus, wanted->period_ns), MS);
+    wanted->period_ns =
+        period || wanted->period_ns != PERIOD_DEFAULT_US * US ? wanted->period_ns : 0;
+    wanted->quota_cpus = cpus;
+    wanted->rounding = ROUNDS_DOWN_TO_1MS;
     return true;
 }
 

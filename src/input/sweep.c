@@ -4,9 +4,9 @@
 
 #define SUBJECT "subject"
 #define JERRY "jerry"
+#define LOAD "load"
 #define PANEL "all"
 
-static const char *const budget_keys[MECHANISMS] = {"cpuset_count", "portion", "quota"};
 /* The last two are there only when they are given. */
 static const struct axis axes[] = {{.name = "mode", .varies = VARIES_MECHANISM},
                                    {.name = "cpus", .varies = VARIES_BUDGET},
@@ -30,9 +30,11 @@ struct runners {
 struct writer {
     struct pool *pool;
     const struct sweep *sweep;
-    const struct arena *arena;
+    const struct arena *arena; /* less the load's CPUs */
     struct strings *notes;
     struct node *cases;
+    const struct node *load;
+    enum tool tool;
     double step; /* between the budgets of a search; else 0 */
     bool has_neighbor;
     struct error *err;
@@ -77,9 +79,11 @@ static bool add_builtin(struct writer *w, const char *line, const char *label,
     /* A name that holds a parameter is checked later, with the options. */
     const char *name = words.count ? words.items[0] : "";
     const struct workload *workload = workload_find(name, strchr(name, '{') ? &ignored : w->err);
+    struct pairs secrets = {0};
+    secrets_find(w->pool, &words, &secrets);
     *PUSH(w->pool, runners->items, runners->count) =
-        (struct runner){label ? label : line, "workload", node_text(w->pool, line),
-                        workload ? workload->neighbor : NULL};
+        (struct runner){secrets_hide(w->pool, &secrets, label ?: line), "workload",
+                        node_text(w->pool, line), workload ? workload->neighbor : NULL};
     return workload || strchr(name, '{');
 }
 
@@ -213,7 +217,7 @@ static void write_case(struct writer *w, enum mechanism mode, const char *budget
                 *tenants = node_add(pool, entry, "tenants", NODE_MAP),
                 *tenant = node_add(pool, tenants, SUBJECT, NODE_MAP);
 
-    node_put_text(pool, tenant, budget_keys[mode], budget);
+    budget_write(pool, w->tool, mode, budget, tenant);
     for (size_t i = 0; i < COUNT(axes); i++) {
         node_put(pool, parameters, axes[i].name, values[i]);
         if (values[i] && axes[i].varies == VARIES_TUNING)
@@ -224,8 +228,8 @@ static void write_case(struct writer *w, enum mechanism mode, const char *budget
         return;
     w->has_neighbor = true;
     tenant = node_add(pool, tenants, JERRY, NODE_MAP);
-    node_put_text(pool, tenant, budget_keys[mode],
-                  number_text(pool, w->arena->cpus - number_or_nan(budget)));
+    budget_write(pool, w->tool, mode, number_text(pool, w->arena->cpus - number_or_nan(budget)),
+                 tenant);
     node_put_text(pool, tenant, "background", "true");
     node_put(pool, tenant, neighbor->key, neighbor->value);
 }
@@ -262,7 +266,8 @@ static void write_question(const struct writer *w, struct node *root)
     struct question q = {.goal = s->target ? GOAL_SIZE : GOAL_RANK,
                          .target = s->target,
                          .roles = {[ROLE_LIMITED] = SUBJECT,
-                                   [ROLE_MEASURED] = SUBJECT,
+                                   [ROLE_MEASURED] = w->load ? LOAD : SUBJECT,
+                                   [ROLE_LOAD] = w->load ? LOAD : NULL,
                                    [ROLE_NEIGHBOR] = w->has_neighbor ? JERRY : NULL},
                          .contrasts = contrasts,
                          .contrast_count = s->target ? 0 : COUNT(contrasts)};
@@ -281,6 +286,12 @@ static bool write_head(const struct writer *w, struct node *root)
 
     node_put_text(pool, root, "name", s->target ? "size" : "sweep");
     write_question(w, root);
+    node_put_text(pool, root, "as", s->tool);
+    /* A number of the user's own choosing is what the sweep is about. */
+    if (s->extracts.count && strchr(*s->extracts.items, '=') && !s->target &&
+        !pairs_get(&s->settings, "metric"))
+        node_put_text(pool, root, "metric",
+                      text_slice(pool, *s->extracts.items, strcspn(*s->extracts.items, "=")));
     FOR_EACH (setting, s->settings.items, s->settings.count)
         node_put_text(pool, root, setting->name, setting->value);
     FOR_EACH (list, s->lists.items, s->lists.count) {
@@ -294,8 +305,13 @@ static bool write_head(const struct writer *w, struct node *root)
     node_put_text(pool, subject, "prepare", s->prepare);
     node_put_text(pool, subject, "accept_exit", s->accept_exit);
     node_put(pool, subject, "env", node_texts(pool, &s->env));
-    if (subject->count)
-        node_put(pool, node_add(pool, root, "tenants", NODE_MAP), SUBJECT, subject);
+    node_put_text(pool, subject, "background", w->load ? "true" : NULL);
+    node_put_text(pool, subject, "ready", s->ready);
+    node_put(pool, subject, "extract", w->load ? NULL : node_texts(pool, &s->extracts));
+    struct node *tenants =
+        subject->count ? node_add(pool, root, "tenants", NODE_MAP) : node_new(pool, NODE_MAP);
+    node_put(pool, tenants, SUBJECT, subject);
+    node_put(pool, tenants, LOAD, w->load);
     node_put(pool, root, "cases", w->cases);
     return true;
 }
@@ -303,7 +319,7 @@ static bool write_head(const struct writer *w, struct node *root)
 static bool choose_step(struct writer *w)
 {
     const char *text = w->sweep->resolution;
-    struct target target;
+    struct targets targets;
 
     if (!w->sweep->target)
         return true;
@@ -313,15 +329,16 @@ static bool choose_step(struct writer *w)
     if (w->arena->cpus / w->step > 1000)
         return error_input(
             w->err, "--resolution %s makes more than 1,000 budgets; use a larger step", text);
-    return target_parse(w->pool, w->sweep->target, &target, w->err);
+    return targets_parse(w->pool, w->sweep->target, &targets, w->err);
 }
 
 bool sweep_write(struct pool *pool, const struct sweep *sweep, const struct arena *arena,
                  const char **text, struct strings *notes, struct error *err)
 {
+    struct arena room = *arena;
     struct writer w = {.pool = pool,
                        .sweep = sweep,
-                       .arena = arena,
+                       .arena = &room,
                        .notes = notes,
                        .cases = node_new(pool, NODE_LIST),
                        .err = err};
@@ -329,7 +346,9 @@ bool sweep_write(struct pool *pool, const struct sweep *sweep, const struct aren
     struct runners subjects = {0};
     bool modes[MECHANISMS] = {false};
 
-    if (!choose_step(&w) || !choose_modes(&w, modes) || !choose_subjects(&w, &subjects))
+    if ((sweep->tool && !tool_parse(sweep->tool, &w.tool, err)) ||
+        !server_write_load(pool, sweep, &room, &w.load, notes, err) || !choose_step(&w) ||
+        !choose_modes(&w, modes) || !choose_subjects(&w, &subjects))
         return false;
     for (size_t i = 0; i < subjects.count; i++) {
         struct runners neighbors = {0};

@@ -77,8 +77,9 @@ static bool finish(struct draft *d, const struct node *map, const struct experim
         return error_input(
             err,
             "ready is for a tenant that runs first: add `background: true` to one with a command");
-    if (t->accept_exit && t->kind != TENANT_COMMAND)
-        return error_input(err, "accept_exit is for a tenant with a command");
+    if ((t->accept_exit || t->extractors.count) && t->kind != TENANT_COMMAND)
+        return error_input(err, "%s is for a tenant with a command",
+                           t->accept_exit ? "accept_exit" : "extract");
     if (t->kind != TENANT_WORKLOAD)
         return true;
 

@@ -27,3 +27,8 @@ int64_t shares_from_weight(int64_t weight)
 {
     return (SHARES_DEFAULT * weight + WEIGHT_DEFAULT / 2) / WEIGHT_DEFAULT;
 }
+
+double percent_for_systemd(double cpus)
+{
+    return ceil(cpus * 10000 - 1e-6) / 100;
+}

@@ -6,13 +6,14 @@
 
 const char *const better_names[BETTER_COUNT] = {NULL, "lower", "higher"};
 
-const char *const known_names[KNOWN_COUNT] = {"p50_ms", "p99_ms", "requests", "unfinished",
-                                              "errors", "primes", "reads",    "ops"};
+const char *const known_names[KNOWN_COUNT] = {"p50_ms", "p99_ms", "requests",   "unfinished",
+                                              "errors", "rps",    "backlog_ms", "primes",
+                                              "reads",  "ops"};
 
-static const struct pair titles[] = {{"real_s", "real time (s)"},    {"user_s", "user time (s)"},
-                                     {"sys_s", "sys time (s)"},      {"cpu_s", "CPU time (s)"},
-                                     {"cpus_used", "CPUs used"},     {"p50_ms", "p50 latency (ms)"},
-                                     {"p99_ms", "p99 latency (ms)"}, {"ops", "work done (ops)"}};
+static const struct pair titles[] = {
+    {"real_s", "real time (s)"},    {"user_s", "user time (s)"}, {"sys_s", "sys time (s)"},
+    {"cpu_s", "CPU time (s)"},      {"cpus_used", "CPUs used"},  {"p50_ms", "p50 latency (ms)"},
+    {"p99_ms", "p99 latency (ms)"}, {"ops", "work done (ops)"},  {"rps", "requests a second"}};
 
 static const char faults[] = "err errs error errors fail fails failed failure failures fault "
                              "faults timeout timeouts drop drops dropped "

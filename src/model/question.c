@@ -1,11 +1,21 @@
 #include "cgbench/question.h"
 #include "cgbench/units.h"
 
-const char *const role_names[ROLE_COUNT] = {"limited", "measured", "neighbor"};
+const char *const role_names[ROLE_COUNT] = {"limited", "measured", "neighbor", "load"};
+const char *const tool_names[TOOL_COUNT] = {NULL, "docker", "kubernetes", "systemd"};
 const char *const mechanism_names[MECHANISMS] = {"cpuset", "share", "quota"};
 const char *const varies_names[VARIES_COUNT] = {"other",    "mechanism", "budget", "neighbor",
                                                 "workload", "tuning",    "variant"};
 const char *const goal_names[GOAL_COUNT] = {NULL, "describe", "rank", "size", "claims"};
+
+bool tool_parse(const char *text, enum tool *tool, struct error *err)
+{
+    const char *const *found = LOOKUP(text, tool_names);
+
+    *tool = found ? (enum tool)(found - tool_names) : TOOL_NONE;
+    return found ||
+           error_unknown(err, "tool", text, tool_names + 1, TOOL_COUNT - 1, sizeof(*tool_names));
+}
 
 enum varies question_varies(const struct question *q, const char *parameter)
 {
@@ -61,19 +71,38 @@ const char *question_key(struct pool *pool, const struct question *q,
                         text_format(&scratch, "%s=%zu:%s", p->name, strlen(p->value), p->value));
     return strings_join(pool, &parts, "");
 }
-bool target_parse(struct pool *pool, const char *text, struct target *target, struct error *err)
+static bool target_parse(struct pool *pool, const char *text, struct target *target,
+                         struct error *err)
 {
     const char *sign = strpbrk(text, "<>");
     bool inclusive = sign && sign[1] == '=';
     double bound = sign ? number_or_nan(text_trim(text_copy(pool, sign + 1 + inclusive))) : NAN;
 
     *target = (struct target){.text = text, .least = -INFINITY, .most = INFINITY};
-    target->metric = text_trim(text_slice(pool, text, sign ? (size_t)(sign - text) : 0));
-    if (!sign || isnan(bound) || !text_is_name(target->metric, ".-")) {
+    char *tenant = text_trim(text_slice(pool, text, sign ? (size_t)(sign - text) : 0));
+    target->metric = strsep(&tenant, "[");
+    target->tenant = tenant ? strsep(&tenant, "]") : NULL;
+    if (!sign || (target->tenant && !text_equal(tenant, "")) || isnan(bound) ||
+        !text_is_name(target->metric, ".-")) {
         error_input(err, "the target \"%.100s\" is not a metric, < or >, and a plain number", text);
         return error_hint(err, "write it in quotes and without a unit, like --target 'p99_ms<20'");
     }
     *(*sign == '<' ? &target->most : &target->least) =
         inclusive ? bound : nextafter(bound, *sign == '<' ? -INFINITY : INFINITY);
+    return true;
+}
+
+bool targets_parse(struct pool *pool, const char *text, struct targets *targets, struct error *err)
+{
+    for (targets->count = 0; text;) {
+        const char *end = strstr(text, TARGET_AND);
+
+        if (targets->count == MOST_TARGETS)
+            return error_input(err, "there are more than %d targets", MOST_TARGETS);
+        if (!target_parse(pool, end ? text_slice(pool, text, (size_t)(end - text)) : text,
+                          &targets->items[targets->count++], err))
+            return false;
+        text = end ? end + strlen(TARGET_AND) : NULL;
+    }
     return true;
 }

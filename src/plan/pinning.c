@@ -80,16 +80,20 @@ static bool place(const struct planner *p, struct planned_tenant *pt, struct roo
         cpulist_join(&outer->claimed, &own->cpus);
     if (pt->limits.partition)
         cpulist_join(&outer->exclusive, &own->cpus);
+    if (pt->is_apart)
+        cpulist_remove(&outer->cpus, &own->cpus);
     pt->cpus = cpulist_text(p->pool, &own->cpus);
     pt->cpu_count = cpulist_count(&own->cpus);
     return true;
 }
 
 /* The order in which siblings choose. The unpinned get what is not exclusive. */
-enum turn { LISTED_PARTITION, LISTED, COUNTED, UNPINNED, TURNS };
+enum turn { APART, LISTED_PARTITION, LISTED, COUNTED, UNPINNED, TURNS };
 
 static enum turn turn_of(const struct planned_tenant *pt)
 {
+    if (pt->is_apart)
+        return APART;
     if (!pt->pinned)
         return UNPINNED;
     if (!pt->tenant->limits.cpuset)
@@ -131,11 +135,20 @@ bool pinning_plan(const struct planner *p, struct planned_case *c)
     bool write_all =
         p->abilities->features & FEATURE_CPUSET && !cpulist_within(&granted, &arena.cpus);
 
-    for (size_t i = 0; i < c->count; i++) {
-        const struct tenant *t = c->tenants[i].tenant;
-        c->tenants[i].pinned = t->limits.cpuset || t->cpuset_count;
-        write_all = write_all || c->tenants[i].pinned || t->limits.mems;
+    bool by_mask = false;
+
+    FOR_EACH (pt, c->tenants, c->count) {
+        pt->pinned = pt->tenant->limits.cpuset || pt->tenant->cpuset_count;
+        pt->is_apart = pt->pinned && pt->tenant->is_load && pt->tenant->parent == NOT_FOUND;
+        if (pt->is_apart && !(p->abilities->features & FEATURE_CPUSET)) {
+            by_mask = true;
+            pt->limits.cpuset = NULL;
+        } else {
+            write_all = write_all || pt->pinned || pt->tenant->limits.mems;
+        }
     }
+    FOR_EACH (pt, c->tenants, c->count)
+        pt->by_mask = by_mask;
     if (!place_children(p, c, NOT_FOUND, &arena, write_all))
         return false;
     c->exclusive = cpulist_count(&arena.exclusive) ? cpulist_text(p->pool, &arena.exclusive) : NULL;

@@ -143,8 +143,9 @@ static double estimate(const struct planned_case *c)
             return NAN;
         double cpus =
             pt->expected > 0 ? pt->expected : fmin(pt->cpu_count, cpu_limits_quota(&pt->limits));
-        seconds = fmax(seconds, config->duration_ns ? (double)config->duration_ns / SECOND
-                                                    : config->work_s / cpus);
+        seconds = fmax(seconds, config->duration_ns
+                                    ? (double)(config->warmup_ns + config->duration_ns) / SECOND
+                                    : config->work_s / cpus);
     }
     return seconds;
 }

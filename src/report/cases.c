@@ -39,7 +39,12 @@ static struct columns choose_columns(struct pool *pool, const struct analysis *a
             if (record->cases[i].tenants[t].runs &&
                 (!record->cases[i].tenants[t].background || a->metric))
                 add_metric(pool, &columns, s->metric);
-            columns.quota = columns.quota || s->metrics[METRIC_PERIODS].count > 0;
+            columns.quota = columns.quota ||
+                            a->cases[i]
+                                    .tenants[record_worker(&record->cases[i], t)]
+                                    .metrics[METRIC_PERIODS]
+                                    .count > 0 ||
+                            s->metrics[METRIC_PERIODS].count > 0;
             columns.slowdown =
                 columns.slowdown || (!columns.subject_only && !isnan(s->slowdown.worse.value));
             columns.gap = columns.gap || s->has_gap;
@@ -53,7 +58,10 @@ static void add_row(struct table *table, const struct analysis *a, const struct 
 {
     const struct record_case *c = &a->record->cases[index];
     const struct tenant_summary *s = &a->cases[index].tenants[tenant];
-    const struct spread *m = s->metrics;
+    const struct spread *own = s->metrics,
+                        *m = columns->subject_only
+                                 ? a->cases[index].tenants[record_worker(c, tenant)].metrics
+                                 : own;
 
     for (size_t i = 0; i < columns->varying.count; i++)
         table_short(table, tenant == 0 || columns->subject_only
@@ -62,7 +70,7 @@ static void add_row(struct table *table, const struct analysis *a, const struct 
     if (!columns->subject_only)
         table_text(table, c->tenants[tenant].name);
     for (size_t i = 0; i < columns->count; i++)
-        table_rounded(table, m[columns->metrics[i]].median);
+        table_rounded(table, own[columns->metrics[i]].median);
     if (columns->quota)
         table_text(table, m[METRIC_PERIODS].count ? text_format(table->pool, "%.0f of %.0f",
                                                                 m[METRIC_THROTTLED_PERIODS].median,
@@ -131,4 +139,11 @@ void directions_add(struct report *report, const struct analysis *a)
     if (sentences.count && !record->writeup.figure_count)
         report_add(report, BLOCK_CAPTION, "%s", strings_join(report->pool, &sentences, " "));
     report_set_table(report, "metrics", table);
+    if (a->load.kind) {
+        report_add(report, BLOCK_CAPTION, "%s", finding_text(report->pool, &a->load));
+        report_set_text(report, "load",
+                        a->load.kind == NOTE_LOAD_APART       ? "apart"
+                        : a->load.kind == NOTE_LOAD_PROTECTED ? "protected"
+                                                              : "shared");
+    }
 }

@@ -39,7 +39,7 @@ static struct chart *budget_chart(struct pool *pool, const struct analysis *a,
 
     chart->log_x = chart->log_y = true;
     chart->note = "Whiskers: min to max.";
-    if (group->metric == METRIC_REAL_S)
+    if (group->metric == METRIC_REAL_S && !a->load.kind)
         add_ideal(pool, a, group, chart);
     for (int m = 0; m < MECHANISMS; m++) {
         struct chart_series *series = chart_add_series(pool, chart, mechanism_names[m], m, false);

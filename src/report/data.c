@@ -134,10 +134,15 @@ struct table *pivot_table(struct pool *pool, const struct analysis *analysis, si
             for (size_t i = 0; i < leading; i++)
                 add_parameter(table, pairs_get(&group->parameters, table->columns.items[i]));
             add_parameter(table, row->cpus);
-            for (int m = 0; m < MECHANISMS; m++)
-                if (used[m])
-                    table_number(table, analysis_median(analysis, row->cells[m].case_index,
-                                                        row->cells[m].subject, metric));
+            FOR_EACH (cell, row->cells, MECHANISMS)
+                if (used[cell - row->cells])
+                    table_number(
+                        table, cell->case_index == NOT_FOUND
+                                   ? NAN
+                                   : analysis_median(analysis, cell->case_index,
+                                                     record_worker(&record->cases[cell->case_index],
+                                                                   cell->subject),
+                                                     metric));
         }
     }
     return table;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "cgbench/cpu_limits.h"
 #include "cgbench/cpulist.h"
 #include "cgbench/report.h"
 #include "cgbench/units.h"
@@ -51,6 +52,12 @@ void charts_add_bars(struct report *report, const struct analysis *analysis);
 void charts_add_cpu_load(struct report *report, const struct analysis *analysis, size_t case_index);
 void claims_add(struct report *report, const struct analysis *analysis, bool full);
 void figures_add(struct report *report, const struct analysis *analysis, bool full);
+/* What tells a case's ladder from the others, or NULL; and "quota with 0.5 CPUs". */
+const char *sizing_label(struct pool *pool, const struct record *record,
+                         const struct record_case *c);
+const char *sizing_choice(struct pool *pool, const struct record *record,
+                          const struct sizing *sizing);
+void charts_add_search(struct report *report, const struct analysis *analysis);
 void sizing_add(struct report *report, const struct analysis *analysis);
 void fleet_add(struct report *report, const struct analysis *analyses, size_t count);
 const char *host_label(struct pool *pool, const struct analysis *analyses, size_t count,
@@ -61,12 +68,17 @@ void timeline_write(FILE *out, const struct record *record);
 
 /* recipe.c */
 struct recipe {
-    struct pairs settings; /* for docker, kubernetes and systemd, in that order */
+    struct pairs settings; /* by tool */
     struct strings conditions;
 };
 
+/* In every tool's words, or only in those of `tool`. */
+struct recipe recipe_spell(struct pool *pool, const struct cpu_limits *limits, enum tool tool,
+                           int cgroup_version);
+/* Of a case that `size` confirmed. */
 struct recipe recipe_for(struct pool *pool, const struct record *record,
                          const struct record_case *c);
+void recipe_add(struct report *report, const struct recipe *recipe);
 
 /* chart.c */
 struct chart *chart_new(struct pool *pool, enum chart_kind kind, const char *title,

@@ -97,7 +97,10 @@ static struct table *leaders_of(struct pool *pool, const struct analysis *a,
                           ": ", case_label(pool, a->record, c, varying));
 
             FOR_EACH (spent, s->profile.items,
-                      record_tenant_is_judged(c, t) ? MIN(s->profile.count, most_each) : 0) {
+                      (c->roles[ROLE_LOAD] == NOT_FOUND ? record_tenant_is_judged(c, t)
+                                                        : t == c->roles[ROLE_LIMITED])
+                          ? MIN(s->profile.count, most_each)
+                          : 0) {
                 table_short(table, spent == s->profile.items ? label : "");
                 table_short(table, spent->function);
                 table_rounded(table, spent->cpu_s);

@@ -72,6 +72,15 @@ static const char *const sentences[FINDING_KINDS] = {
     [WARNING_REDONE] = "other load or the hypervisor took over a tenth of the arena in " OF_TRIALS "; those do not count",
     [WARNING_NO_PROFILE] = "{quote}",
     [WARNING_LOST_SAMPLES] = "the profile lost up to {whole} samples, in " OF_TRIALS "; its shares are less sure",
+    [WARNING_DAEMONIZED] = "{tenant} daemonized; its daemon stayed in the group, and was measured and stopped",
+    [WARNING_CLOSED_LOOP] =
+        "{quote} is closed-loop: it sends less while the server stalls, so its latencies hide stalls; "
+        "an open-loop load, such as --load http, shows them",
+    [WARNING_IDLE_SERVER] = "the server did next to no work in {case}; check that the load goes to it, and to no other process",
+    [WARNING_BACKLOG] = "requests piled up in {case}, so its latencies would go on rising",
+    [NOTE_LOAD_APART] = "The load had {count} CPU{s} of its own, outside the budgets.",
+    [NOTE_LOAD_PROTECTED] = "The load shared the CPUs, protected by the highest weight, and used at most {cpus} of them.",
+    [NOTE_LOAD_UNPROTECTED] = "The load shared the CPUs under the settings of the file, so it may have had to wait.",
     [WARNING_TORN] = "the record's last line is cut short, and was left out",
 
     [WARNING_SIDE_UNFINISHED] = "{path} is unfinished, with " OF_TRIALS "; finish it with --resume",

@@ -1,35 +1,53 @@
 /* What `size` found. */
 #include "internal.h"
 
-static const char *parameter(const struct analysis *a, const struct sizing *s, const char *name)
+static const char *mode_of(const struct record *record, const struct record_case *c)
 {
-    return pairs_get(&a->record->cases[s->case_index].parameters, name);
-}
-
-static const char *mode_of(const struct analysis *a, const struct sizing *s)
-{
-    return mechanism_names[a->record->cases[s->case_index].mechanism];
+    return question_value(&record->question, &c->parameters, VARIES_MECHANISM);
 }
 
 /* The parameters that tell ladders of one mode apart. */
-static struct strings add_other_columns(struct table *table, const struct record *record)
+static struct strings other_parameters(struct pool *pool, const struct record *record)
 {
-    struct strings varying = analysis_varying(table->pool, record), others = {0};
+    struct strings varying = analysis_varying(pool, record), others = {0};
 
     FOR_EACH (name, varying.items, varying.count) {
         enum varies varies = question_varies(&record->question, *name);
-        if (varies != VARIES_MECHANISM && varies != VARIES_BUDGET && varies != VARIES_NEIGHBOR) {
-            strings_add(table->pool, &others, *name);
-            table_column(table, *name);
-        }
+        if (varies != VARIES_MECHANISM && varies != VARIES_BUDGET && varies != VARIES_NEIGHBOR)
+            strings_add(pool, &others, *name);
     }
     return others;
 }
 
-static double cpus_reserved(const struct analysis *a, const struct sizing *s)
+const char *sizing_label(struct pool *pool, const struct record *record,
+                         const struct record_case *c)
 {
-    return sizing_budget(a->record, s) *
-           (a->record->cases[s->case_index].mechanism == MECHANISM_CPUSET);
+    struct strings others = other_parameters(pool, record);
+
+    return text_join(pool, mode_of(record, c), ", ",
+                     others.count ? case_label(pool, record, c, &others) : NULL);
+}
+
+const char *sizing_choice(struct pool *pool, const struct record *record, const struct sizing *s)
+{
+    const struct record_case *c = &record->cases[s->case_index];
+    const char *text =
+        record->question.vary
+            ? text_join(pool, mode_of(record, c), " with ",
+                        text_format(pool, "%s %s", record->question.vary, c->budget))
+            : text_format(pool, "%s with %s CPU%s", mode_of(record, c), c->budget, plural(c->rung));
+
+    FOR_EACH (p, c->parameters.items, c->parameters.count)
+        if (question_varies(&record->question, p->name) == VARIES_TUNING)
+            text = text_format(pool, "%s, %s %s", text, p->name, p->value);
+    return text;
+}
+
+static void add_budget(struct table *table, const struct record *record, const struct sizing *s)
+{
+    const char *budget = s->confirmed ? record->cases[s->case_index].budget : NULL;
+
+    table_text(table, budget)->number = number_or_nan(budget);
 }
 
 static double cpus_left(const struct analysis *a, const struct sizing *s)
@@ -37,44 +55,81 @@ static double cpus_left(const struct analysis *a, const struct sizing *s)
     return s->confirmed ? analysis_neighbor_cpus(a, s->case_index) : NAN;
 }
 
+static const char *target_name(struct pool *pool, const struct target *target)
+{
+    return target->tenant ? text_format(pool, "%s[%s]", target->metric, target->tenant)
+                          : target->metric;
+}
+
+static double cpus_reserved(const struct analysis *a, const struct sizing *s)
+{
+    return a->record->question.vary
+               ? NAN
+               : sizing_budget(a->record, s) *
+                     (a->record->cases[s->case_index].mechanism == MECHANISM_CPUSET);
+}
+
 static struct table *table_for_people(struct pool *pool, const struct analysis *a)
 {
-    const struct sizings *found = &a->record->sizings;
-    struct table *table = table_new(
-        pool, text_format(pool, "mode,cpus,%s (95%%),verdict,CPUs reserved,jerry's CPUs,trials",
-                          found->metric));
-    struct strings others = add_other_columns(table, a->record);
+    const struct record *record = a->record;
+    const struct sizings *found = &record->sizings;
+    bool has_labels =
+             found->count && sizing_label(pool, record, &record->cases[found->items->case_index]),
+         is_sweep = !record->question.vary;
+    struct table *table = table_new(pool, has_labels ? (is_sweep ? "mode" : "case") : NULL);
 
+    table_column(table, record->question.vary ?: "cpus");
+    FOR_EACH (target, found->targets.items, found->targets.count)
+        table_column(table, text_format(pool, "%s (95%%)", target_name(pool, target)));
+    table_column(table, "verdict");
+    FOR_EACH (title, ((const char *[]){"reserved", "jerry's CPUs"}), is_sweep ? 2 : 0)
+        table_column(table, *title);
+    table_column(table, "trials");
     FOR_EACH (s, found->items, found->count) {
-        table_text(table, mode_of(a, s));
-        table_number(table, sizing_budget(a->record, s));
-        table_text(table, interval_text(pool, &s->measured));
-        table_text(table, sizing_verdict_names[s->verdict]);
-        table_number(table, cpus_reserved(a, s));
-        table_rounded(table, cpus_left(a, s));
+        if (has_labels)
+            table_short(table, sizing_label(pool, record, &record->cases[s->case_index]));
+        add_budget(table, record, s);
+        FOR_EACH (measured, s->measured, found->targets.count)
+            table_text(table, interval_text(pool, measured));
+        table_text(table, sizing_verdict_names[s->verdict])->strong = s == a->winner;
+        if (is_sweep) {
+            table_number(table, cpus_reserved(a, s));
+            table_rounded(table, cpus_left(a, s));
+        }
         table_number(table, (double)s->trials);
-        FOR_EACH (name, others.items, others.count)
-            table_text(table, parameter(a, s, *name));
     }
     return table;
 }
 
+static void add_interval(struct table *table, const struct interval *interval)
+{
+    table_number(table, interval->value);
+    table_number(table, interval->low);
+    table_number(table, interval->high);
+}
+
 static struct table *table_for_programs(struct pool *pool, const struct analysis *a)
 {
-    const struct sizings *found = &a->record->sizings;
-    struct table *table =
-        table_new(pool, text_format(pool,
-                                    "mode,cpus,%1$s,%1$s_low,%1$s_high,verdict,cpus_reserved,"
-                                    "neighbor_cpus,trials,grid_trials,note",
-                                    found->metric));
-    struct strings others = add_other_columns(table, a->record);
+    const struct record *record = a->record;
+    const struct sizings *found = &record->sizings;
+    struct strings others = other_parameters(pool, record);
+    struct table *table = table_new(
+        pool, text_format(pool,
+                          "mode,%2$s,%1$s,%1$s_low,%1$s_high,verdict,cpus_reserved,neighbor_cpus,"
+                          "trials,grid_trials,note",
+                          found->targets.items->metric,
+                          text_is_name(record->question.vary ?: "", "-") ? record->question.vary
+                                                                         : "cpus"));
 
+    FOR_EACH (name, others.items, others.count)
+        table_column(table, *name);
+    FOR_EACH (target, found->targets.items + 1, found->targets.count - 1)
+        FOR_EACH (ending, ((const char *[]){"", "_low", "_high"}), 3)
+            table_column(table, text_format(pool, "%s%s", target_name(pool, target), *ending));
     FOR_EACH (s, found->items, found->count) {
-        table_text(table, mode_of(a, s));
-        table_number(table, sizing_budget(a->record, s));
-        table_number(table, s->measured.value);
-        table_number(table, s->measured.low);
-        table_number(table, s->measured.high);
+        table_text(table, mode_of(record, &record->cases[s->case_index]));
+        add_budget(table, record, s);
+        add_interval(table, s->measured);
         table_text(table, sizing_verdict_names[s->verdict]);
         table_number(table, cpus_reserved(a, s));
         table_number(table, cpus_left(a, s));
@@ -82,60 +137,66 @@ static struct table *table_for_programs(struct pool *pool, const struct analysis
         table_number(table, (double)s->grid_trials);
         table_text(table, s->note);
         FOR_EACH (name, others.items, others.count)
-            table_text(table, parameter(a, s, *name));
+            table_text(table, pairs_get(&record->cases[s->case_index].parameters, *name));
+        FOR_EACH (measured, s->measured + 1, found->targets.count - 1)
+            add_interval(table, measured);
     }
     return table;
 }
 
-static struct recipe add_winner(struct report *report, const struct analysis *a)
+static void add_answer(struct report *report, const struct analysis *a)
 {
-    static const char *const tools[] = {"Docker:", "Kubernetes:", "systemd:"};
-    const struct sizing *s = a->winner;
-    struct recipe recipe = recipe_for(report->pool, a->record, &a->record->cases[s->case_index]);
+    const struct sizings *found = &a->record->sizings;
 
-    report_add(report, BLOCK_HEADING, "Use %s with %s CPU%s%s", mode_of(a, s),
-               a->record->cases[s->case_index].budget, plural(sizing_budget(a->record, s)),
-               s->verdict == SIZING_MEETS ? "" : " (enough, though perhaps not the least)");
-    if (a->winner_is_hardest)
+    if (a->winner)
+        report_add(report, BLOCK_TEXT, "Use %s: %s %s%s.%s",
+                   sizing_choice(report->pool, a->record, a->winner),
+                   a->winner->verdict == SIZING_MEETS ? "that is the smallest budget with"
+                                                      : "that is enough for",
+                   found->target,
+                   a->winner->verdict == SIZING_MEETS ? "" : ", though perhaps not the least",
+                   a->winner_is_hardest
+                       ? " It is the most that any of its rows needs, so it serves them all."
+                       : "");
+    else if (found->count > 0 && a->out_of_reach)
         report_add(report, BLOCK_TEXT,
-                   "That is the most that any of its rows above needs, so it serves them all.");
-    for (size_t i = 0; i < COUNT(tools); i++)
-        report_add(report, BLOCK_CODE, "%-11s %s", tools[i], recipe.settings.items[i].value);
-    report_add_items(report, NULL, &recipe.conditions);
-    return recipe;
+                   "No budget is enough: %s is out of reach even with the largest.", found->target);
+    else
+        report_add(report, BLOCK_TEXT, "Inconclusive: no budget could be confirmed for %s.",
+                   found->target);
 }
 
 void sizing_add(struct report *report, const struct analysis *a)
 {
-    const struct sizings *found = &a->record->sizings;
-    struct recipe recipe = {0};
+    struct pool *pool = report->pool;
+    const struct record *record = a->record;
+    const struct record_case *winner = a->winner ? &record->cases[a->winner->case_index] : NULL;
+    struct recipe recipe = winner ? recipe_for(pool, record, winner) : (struct recipe){0};
 
-    report_add(report, BLOCK_HEADING, "The smallest budget with %s", found->target);
-    report_add_table(report, table_for_people(report->pool, a));
-    report_add(
-        report, BLOCK_CAPTION,
-        "Means, on rounds that the search did not use; a budget meets the target when its whole t "
-        "interval does. The smallest wins, and among equals the one that leaves jerry most.");
-    FOR_EACH (s, found->items, found->count) {
-        if (s->note)
-            report_add(report, BLOCK_ITEM, "%s: %s", mode_of(a, s), s->note);
-        if (!s->confirmed && !isnan(s->measured.value))
-            report_add(report, BLOCK_ITEM, "%s: the figure is for a budget of %s", mode_of(a, s),
-                       a->record->cases[s->case_index].budget);
+    add_answer(report, a);
+    recipe_add(report, &recipe);
+    report_add_table(report, table_for_people(pool, a));
+    report_add(report, BLOCK_CAPTION,
+               "Means of rounds that the search did not use; a budget meets a target when its "
+               "whole interval does.");
+    FOR_EACH (s, record->sizings.items, record->sizings.count) {
+        const struct record_case *c = &record->cases[s->case_index];
+        const char *remark =
+            text_join(pool,
+                      s->confirmed || isnan(s->measured->value)
+                          ? NULL
+                          : text_format(pool, "the figure is for a budget of %s", c->budget),
+                      "; ", s->note);
+
+        if (remark)
+            report_add(report, BLOCK_CAPTION, "%s.",
+                       text_join(pool, sizing_label(pool, record, c), ": ", remark));
     }
-    if (a->winner)
-        recipe = add_winner(report, a);
-    else if (found->count > 0)
-        report_add(report, BLOCK_TEXT, "%s",
-                   a->out_of_reach
-                       ? "No budget is enough: the target is out of reach even with the largest."
-                       : "Inconclusive: no budget could be confirmed for all that was asked.");
-
-    report->data = table_for_programs(report->pool, a);
-    report_set_text(report, "target", found->target);
+    charts_add_search(report, a);
+    report->data = table_for_programs(pool, a);
+    report_set_text(report, "target", record->sizings.target);
     report_set_table(report, "modes", report->data);
-    report_set_text(report, "winner",
-                    a->winner ? a->record->cases[a->winner->case_index].name : NULL);
+    report_set_text(report, "winner", winner ? winner->name : NULL);
     report_set_pairs(report, "settings", &recipe.settings);
     report_set_strings(report, "conditions", &recipe.conditions);
 }
@@ -146,6 +207,7 @@ void report_sizing(struct pool *pool, const struct analysis *analysis, struct re
 
     report_begin(pool, "cgbench size", report);
     sizing_add(report, analysis);
+    directions_add(report, analysis);
     report_add_items(report, "Warnings", &warnings);
     report_set_strings(report, "warnings", &warnings);
 }

@@ -97,7 +97,10 @@ static void fill_one_mode(struct table *table, const struct layout *l, const str
         table_text(table, effect_text(table->pool, &s->slowdown));
         table_text(table, row->whole_arena ? "no room for jerry" : cause_names[s->blame.cause]);
     }
-    table_rounded(table, s->metrics[METRIC_CPUS_USED].median);
+    table_rounded(
+        table, analysis_median(l->a, cell->case_index,
+                               record_worker(&l->a->record->cases[cell->case_index], cell->subject),
+                               METRIC_CPUS_USED));
     if (l->neighbored)
         table_rounded(table, analysis_neighbor_cpus(l->a, cell->case_index));
 }

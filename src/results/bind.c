@@ -15,6 +15,11 @@ static void place(const struct question *q, struct record_case *c)
                       ? text_equal(neighbor, question_alone(q))
                       : question_axis(q, VARIES_BUDGET) && c->roles[ROLE_NEIGHBOR] == NOT_FOUND;
     c->base = NOT_FOUND;
+    c->rung = number_or_nan(c->budget);
+    if (q->vary && c->budget) {
+        const struct axis *axis = name_lookup(q->vary, q->axes, q->axis_count, sizeof(*axis));
+        c->rung = axis ? (double)strings_find(&axis->values, c->budget) : NAN;
+    }
 }
 
 static void find_bases(struct record *record, const struct contrast *contrast)
@@ -44,6 +49,8 @@ static void list_axes(struct pool *pool, struct record *record)
         struct name_index seen = {0};
         axes[i] = (struct axis){.name = record->parameters.items[i],
                                 .varies = question_varies(q, record->parameters.items[i])};
+        if (q->vary && (text_equal(q->vary, axes[i].name) || axes[i].varies == VARIES_BUDGET))
+            axes[i].varies = text_equal(q->vary, axes[i].name) ? VARIES_BUDGET : VARIES_OTHER;
         FOR_EACH (c, record->cases, record->case_count) {
             const char *value = pairs_get(&c->parameters, axes[i].name);
             if (value && name_index_find(&seen, value) == NOT_FOUND) {

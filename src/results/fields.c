@@ -20,7 +20,8 @@ static const struct field descriptor_fields[] = {
 static const struct field role_fields[] = {
     FIELD_AS("limited", struct question, roles[ROLE_LIMITED], FIELD_TEXT),
     FIELD_AS("measured", struct question, roles[ROLE_MEASURED], FIELD_TEXT),
-    FIELD_AS("neighbor", struct question, roles[ROLE_NEIGHBOR], FIELD_TEXT), END};
+    FIELD_AS("neighbor", struct question, roles[ROLE_NEIGHBOR], FIELD_TEXT),
+    FIELD_AS("load", struct question, roles[ROLE_LOAD], FIELD_TEXT), END};
 
 static const struct field axis_fields[] = {FIELD(struct axis, name, FIELD_NAME),
                                            CHOICE("varies", struct axis, varies, varies_names),
@@ -37,6 +38,9 @@ static const struct field tenant_fields[] = {FIELD(struct record_tenant, name, F
                                              FIELD(struct record_tenant, by_clock, FIELD_FLAG),
                                              FIELD(struct record_tenant, cpu_count, FIELD_INTEGER),
                                              FIELD(struct record_tenant, revision, FIELD_INTEGER),
+                                             FIELD(struct record_tenant, is_apart, FIELD_FLAG),
+                                             FIELD(struct record_tenant, mems, FIELD_TEXT),
+                                             FIELD(struct record_tenant, closed_loop, FIELD_TEXT),
                                              END};
 
 static const struct field case_fields[] = {
@@ -89,6 +93,8 @@ const struct field restated_fields[] = {
     OBJECT("writeup", struct record, writeup, writeup_fields),
     CHOICE("goal", struct record, question.goal, goal_names),
     FIELD_AS("target", struct record, question.target, FIELD_TEXT),
+    FIELD_AS("vary", struct record, question.vary, FIELD_TEXT),
+    CHOICE("as", struct record, question.tool, tool_names),
     OBJECT("roles", struct record, question, role_fields),
     LIST_AS("axes", struct record, question.axes, question.axis_count, struct axis, axis_fields),
     LIST_AS("contrasts", struct record, question.contrasts, question.contrast_count,

@@ -64,7 +64,7 @@ void legacy_infer_question(struct pool *pool, struct record *record)
     const char *neighbor = question_axis(q, VARIES_NEIGHBOR),
                *mechanism = question_axis(q, VARIES_MECHANISM);
     bool has_neighbors = strings_find(&record->parameters, neighbor) != NOT_FOUND;
-    q->roles[ROLE_MEASURED] = q->roles[ROLE_MEASURED] ?: q->roles[ROLE_LIMITED] ?: infer_role(record, "subject", false);
+    q->roles[ROLE_MEASURED] = q->roles[ROLE_MEASURED] ?: q->roles[ROLE_LOAD] ?: q->roles[ROLE_LIMITED] ?: infer_role(record, "subject", false);
     if (has_neighbors && !q->roles[ROLE_NEIGHBOR])
         q->roles[ROLE_NEIGHBOR] = infer_role(record, "jerry", true);
     if (q->goal == GOAL_UNSAID && looks_like_a_sweep(record))

@@ -12,7 +12,7 @@ const char *const status_names[STATUS_COUNT] = {"ok", "failed", "timeout", "inva
 
 const char *const event_names[EVENT_COUNT] = {"restarts",       "pauses",         "left_running",
                                               "rejected_lines", "unread_metrics", "disturbed",
-                                              "lost_samples",   "timed_out_s"};
+                                              "lost_samples",   "daemonized",     "timed_out_s"};
 const char *const sizing_verdict_names[SIZING_VERDICTS] = {"meets", "out of reach", "inconclusive"};
 
 const char *const track_value_names[TRACK_VALUES] = {
@@ -67,6 +67,11 @@ size_t record_find_tenant(const struct record_case *c, const char *name)
     return name ? name_index_find(&c->tenant_index, name) : NOT_FOUND;
 }
 
+size_t record_target_tenant(const struct record_case *c, const struct target *target)
+{
+    return target->tenant ? record_find_tenant(c, target->tenant) : c->roles[ROLE_MEASURED];
+}
+
 bool record_tenant_is_timed(const struct record_tenant *tenant)
 {
     return tenant->runs && !tenant->background;
@@ -77,9 +82,25 @@ bool record_tenant_is_judged(const struct record_case *c, size_t tenant)
     return c->tenants[tenant].runs && (!c->tenants[tenant].background || c->timed_count == 0);
 }
 
+double record_room(const struct record *record, const struct record_case *c)
+{
+    size_t load = c->roles[ROLE_LOAD];
+
+    return number_or_nan(record_fact(record, "cpus")) -
+           (load != NOT_FOUND && c->tenants[load].is_apart ? (double)c->tenants[load].cpu_count
+                                                           : 0);
+}
+
+size_t record_worker(const struct record_case *c, size_t tenant)
+{
+    return tenant == c->roles[ROLE_LOAD] && c->roles[ROLE_LIMITED] != NOT_FOUND
+               ? c->roles[ROLE_LIMITED]
+               : tenant;
+}
+
 bool record_fills_arena(const struct record *record, const struct record_case *c)
 {
-    return c->is_alone && number_or_nan(c->budget) == number_or_nan(record_fact(record, "cpus"));
+    return c->is_alone && number_or_nan(c->budget) == record_room(record, c);
 }
 
 const struct record_start *record_last_start(const struct record *record)

@@ -41,18 +41,48 @@ static bool check_measures(const struct record *header, const struct strings *kn
     return true;
 }
 
+static bool check_targets(const struct run *run, const struct strings *known, struct error *err)
+{
+    const struct record *header = &run->header;
+    struct targets targets;
+
+    if (!targets_parse(run->pool, header->question.target, &targets, err))
+        return false;
+    FOR_EACH (target, targets.items, targets.count) {
+        if (known && strings_find(known, target->metric) == NOT_FOUND &&
+            !text_equal(target->tenant ?: "", header->question.roles[ROLE_NEIGHBOR]))
+            return error_unknown(err, "metric", target->metric, known->items, known->count,
+                                 sizeof(const char *));
+        FOR_EACH (c, header->cases, header->case_count) {
+            if (!c->budget)
+                return error_input(err, "the case %.300s has no %s to vary", c->name,
+                                   header->question.vary);
+            if (c->skipped || record_target_tenant(c, target) != NOT_FOUND)
+                continue;
+            if (target->tenant)
+                return error_unknown(err, "tenant", target->tenant, c->tenants, c->tenant_count,
+                                     sizeof(*c->tenants));
+            return error_input(err, "the target needs a tenant, as in %s[%s]", target->metric,
+                               c->tenants->name);
+        }
+    }
+    return true;
+}
+
 static bool check_goal(const struct question *stated, const struct record *header,
                        struct error *err)
 {
     const struct question *q = &header->question;
     const struct record_case *odd =
-        q->goal == GOAL_RANK || q->goal == GOAL_SIZE ? record_off_grid(header) : NULL;
+        q->goal == GOAL_RANK || (q->goal == GOAL_SIZE && !q->vary) ? record_off_grid(header) : NULL;
 
     if (odd) {
         error_input(err,
                     "`goal: %s` needs a mechanism, a budget and a measured tenant in every case, "
                     "and %.300s lacks one",
                     goal_names[q->goal], odd->name);
+        if (q->goal == GOAL_SIZE)
+            return error_hint(err, "name the parameter to search, with --vary NAME");
         return error_hint(
             err, "state them under `axes` and `roles`, as `cgbench sweep --emit-experiment` does");
     }
@@ -84,10 +114,11 @@ static bool check_names(const struct run *run, struct error *err)
         }
     }
     if (!q->metric || !known || strings_find(known, q->metric) != NOT_FOUND)
-        return check_measures(&run->header, known, err);
+        return check_measures(&run->header, known, err) && check_targets(run, known, err);
     error_unknown(err, "metric", q->metric, known->items, known->count, sizeof(const char *));
     if (err->no_guess && text_equal(metric_describe(&q->descriptors, q->metric).unit, "ms"))
-        error_hint(err, "latency comes from --workload service, or from a command that reports it");
+        error_hint(err,
+                   "latency comes from --load, --workload service, or a command that reports it");
     return false;
 }
 

@@ -37,6 +37,9 @@ static const char *setup_of(struct pool *pool, const struct experiment_case *c,
     for (size_t i = 0; i < COUNT(texts); i++)
         if (texts[i].value)
             strings_add(pool, &words, text_format(pool, "%s=%s", texts[i].name, texts[i].value));
+    FOR_EACH (x, t->extractors.items, t->extractors.count)
+        if (x->kind == EXTRACT_NEEDED)
+            strings_add(pool, &words, text_format(pool, "extract.%s=%s", x->name, x->pattern));
     for (size_t i = 0; i < t->env.count; i++)
         strings_add(pool, &words,
                     text_format(pool, "env.%s=%s", t->env.items[i].name, t->env.items[i].value));
@@ -51,21 +54,33 @@ static const char *what_runs(struct pool *pool, const struct tenant *t)
                                   : utf8_repair(pool, words_quote(pool, &t->words));
 }
 
-static struct record_tenant describe_tenant(struct pool *pool, const struct planned_case *c,
-                                            size_t index)
+/* wrk2, pgbench and sysbench keep a schedule when they are given a rate. */
+static const char *closed_loop_of(struct pool *pool, const struct tenant *t)
+{
+    const char *line = strings_join(pool, &t->words, " ");
+
+    return t->background || strstr(line, " -R") || strstr(line, " --rate") ? NULL
+                                                                           : t->extractors.tool;
+}
+
+static struct record_tenant describe_tenant(struct pool *pool, const struct pairs *secrets,
+                                            const struct planned_case *c, size_t index)
 {
     const struct tenant *t = &c->source->tenants[index];
     const struct workload_config *config = t->config;
 
-    return (struct record_tenant){.name = t->name,
-                                  .runs = what_runs(pool, t),
-                                  .setup = setup_of(pool, c->source, t),
-                                  .background = t->background,
-                                  .steady = !config || config->demand == (double)config->threads,
-                                  .by_clock = t->background || c->source->duration_ns ||
-                                              (config && config->duration_ns),
-                                  .revision = config ? config->workload->revision : 0,
-                                  .cpu_count = c->skipped ? 0 : c->tenants[index].cpu_count};
+    return (struct record_tenant){
+        .name = t->name,
+        .runs = secrets_hide(pool, secrets, what_runs(pool, t)),
+        .setup = secrets_hide(pool, secrets, setup_of(pool, c->source, t)),
+        .is_apart = !c->skipped && c->tenants[index].is_apart,
+        .mems = c->skipped ? NULL : c->tenants[index].limits.mems,
+        .closed_loop = t->is_load ? closed_loop_of(pool, t) : NULL,
+        .background = t->background,
+        .steady = !config || config->demand == (double)config->threads,
+        .by_clock = t->background || c->source->duration_ns || (config && config->duration_ns),
+        .revision = config ? config->workload->revision : 0,
+        .cpu_count = c->skipped ? 0 : c->tenants[index].cpu_count};
 }
 
 const char *run_command(const struct run *run)
@@ -79,7 +94,7 @@ const char *run_command(const struct run *run)
             strings_add(run->pool, &words,
                         text_format(run->pool, "--seed=%" PRId64, run->experiment.seed));
     }
-    return words_quote(run->pool, &words);
+    return secrets_hide(run->pool, &run->experiment.secrets, words_quote(run->pool, &words));
 }
 
 struct strings run_notes(const struct run *run)
@@ -108,7 +123,8 @@ bool run_describe(struct run *run, struct error *err)
     *header = (struct record){.version = CGBENCH_VERSION,
                               .name = experiment->name,
                               .command = run_command(run),
-                              .experiment = experiment->source.text,
+                              .experiment =
+                                  secrets_hide(pool, &experiment->secrets, experiment->source.text),
                               .question = experiment->question,
                               .seed = experiment->seed,
                               .parameters = experiment->parameters,
@@ -124,7 +140,7 @@ bool run_describe(struct run *run, struct error *err)
                                                 .tenants = NEW(pool, struct record_tenant, count),
                                                 .tenant_count = count};
         for (size_t t = 0; t < count; t++)
-            header->cases[i].tenants[t] = describe_tenant(pool, c, t);
+            header->cases[i].tenants[t] = describe_tenant(pool, &experiment->secrets, c, t);
     }
     record_bind(pool, header);
     return true;

@@ -27,6 +27,20 @@ bool run_search(struct run *run, struct error *err);
 size_t run_search_trials(const struct run *run);
 bool run_search_has_one_neighbor(const struct record *header);
 
+/* rung.c. A ladder is the cases that a search chooses among, from the cheapest up. */
+struct ladder {
+    struct run *run;
+    const struct targets *targets;
+    size_t *cases, count, trials;
+    int64_t deadline_ns; /* of its part of --decide */
+    size_t spoiled;      /* the last case in which requests failed or piled up, or NOT_FOUND */
+    struct error *err;
+    bool failed;
+};
+
+search_measure ladder_measure;
+bool ladder_decides(const struct experiment *experiment);
+
 /* step.c */
 void run_begin(struct run *run);
 double run_seconds_left(const struct run *run); /* for the trials that are planned */

@@ -8,29 +8,33 @@ static const char not_least[] =
     "this meets the target, but the response is too noisy to tell the smallest that does";
 
 struct search {
-    const struct target *target;
     search_measure *measure;
     void *context;
     int confirmations;
     bool stopped;
 };
 
-static bool seems_to_meet(struct search *s, size_t step)
+static enum verdict look(struct search *s, size_t step, bool confirming, struct interval *measured)
 {
-    struct interval measured = {.value = NAN};
-
-    s->stopped = s->stopped || !s->measure(s->context, step, false, &measured);
-    return measured.value >= s->target->least && measured.value <= s->target->most;
+    FOR_EACH (interval, measured, MOST_TARGETS)
+        *interval = INTERVAL_UNKNOWN;
+    enum verdict verdict =
+        s->stopped ? VERDICT_SKIPPED : s->measure(s->context, step, confirming, measured);
+    s->stopped = verdict == VERDICT_SKIPPED;
+    return s->stopped ? VERDICT_FAILS : verdict;
 }
 
-/* A budget at which every trial failed or timed out has missed. */
+static bool seems_to_meet(struct search *s, size_t step)
+{
+    struct interval measured[MOST_TARGETS];
+
+    return look(s, step, false, measured) == VERDICT_HOLDS;
+}
+
 static enum verdict confirm(struct search *s, size_t step, struct interval *measured)
 {
     s->confirmations++;
-    *measured = (struct interval){.value = NAN, .low = NAN, .high = NAN};
-    s->stopped = s->stopped || !s->measure(s->context, step, true, measured);
-    return isnan(measured->value) ? VERDICT_FAILS
-                                  : verdict_of(measured, s->target->least, s->target->most);
+    return look(s, step, true, measured);
 }
 
 static size_t bisect(struct search *s, size_t steps)
@@ -55,14 +59,14 @@ static void descend(struct search *s, struct sizing *found)
 
     found->verdict = SIZING_MEETS;
     for (size_t step = found->case_index; step-- > 0;) {
-        struct interval measured;
+        struct interval measured[MOST_TARGETS];
         enum verdict verdict =
-            s->confirmations < MOST_CONFIRMATIONS ? confirm(s, step, &measured) : VERDICT_SKIPPED;
+            s->confirmations < MOST_CONFIRMATIONS ? confirm(s, step, measured) : VERDICT_SKIPPED;
         if (verdict == VERDICT_FAILS)
             return;
         if (verdict == VERDICT_HOLDS && !unclear) {
             found->case_index = step;
-            found->measured = measured;
+            memcpy(found->measured, measured, sizeof(measured));
         } else if (verdict == VERDICT_INCONCLUSIVE && !unclear++) {
             found->note = too_close;
         } else {
@@ -78,19 +82,21 @@ static void ascend(struct search *s, size_t steps, enum verdict verdict, struct 
     size_t missed = verdict == VERDICT_FAILS ? found->case_index : NOT_FOUND,
            unclear = verdict != VERDICT_FAILS;
 
-    for (size_t stride = 1; verdict != VERDICT_HOLDS && found->case_index < steps - 1 &&
-                            s->confirmations < MOST_CONFIRMATIONS;
-         stride *= 2) {
-        found->case_index = MIN(found->case_index + stride, steps - 1);
-        verdict = confirm(s, found->case_index, &found->measured);
+    /* Step by step, and with the last try a leap, so as to have a budget that is enough. */
+    while (verdict != VERDICT_HOLDS && found->case_index < steps - 1 &&
+           s->confirmations < MOST_CONFIRMATIONS) {
+        found->case_index =
+            MIN(found->case_index + (s->confirmations + 1 < MOST_CONFIRMATIONS ? 1 : 4), steps - 1);
+        verdict = confirm(s, found->case_index, found->measured);
         missed = verdict == VERDICT_FAILS ? found->case_index : missed;
         unclear += verdict == VERDICT_INCONCLUSIVE;
     }
     found->confirmed = verdict == VERDICT_HOLDS;
-    if (found->confirmed && s->confirmations == 2) {
+    if (found->confirmed && s->confirmations < MOST_CONFIRMATIONS &&
+        (unclear < 2 || missed + 1 == found->case_index)) {
         found->verdict = SIZING_MEETS;
-        found->note = unclear ? too_close : NULL;
-    } else if (isnan(found->measured.value)) {
+        found->note = missed + 1 == found->case_index && missed != NOT_FOUND ? NULL : too_close;
+    } else if (isnan(found->measured->value)) {
         found->verdict = SIZING_INCONCLUSIVE;
         found->note = "not measured: every trial at the largest budget tried failed or timed out";
     } else if (missed == steps - 1 && s->confirmations == 1) {
@@ -99,22 +105,21 @@ static void ascend(struct search *s, size_t steps, enum verdict verdict, struct 
         found->verdict = SIZING_INCONCLUSIVE;
         found->note = not_least;
     } else {
-        found->note = isnan(found->measured.low)
+        found->note = isnan(found->measured->low)
                           ? "no interval: there was one round, or some trials failed or timed out"
                           : "the response is too noisy or not monotonic; more --runs may tell";
         found->verdict = SIZING_INCONCLUSIVE;
     }
 }
 
-bool search_smallest(size_t steps, const struct target *target, search_measure *measure,
-                     void *context, struct sizing *found)
+bool search_smallest(size_t steps, search_measure *measure, void *context, struct sizing *found)
 {
-    struct search s = {.target = target, .measure = measure, .context = context};
+    struct search s = {.measure = measure, .context = context};
     size_t candidate = bisect(&s, steps);
-    struct interval top;
+    struct interval top[MOST_TARGETS];
 
     *found = (struct sizing){.case_index = candidate};
-    enum verdict verdict = confirm(&s, candidate, &found->measured);
+    enum verdict verdict = confirm(&s, candidate, found->measured);
     found->confirmed = verdict == VERDICT_HOLDS;
     if (found->confirmed)
         descend(&s, found);
@@ -122,7 +127,7 @@ bool search_smallest(size_t steps, const struct target *target, search_measure *
         ascend(&s, steps, verdict, found);
     /* Bisection takes it on trust that more is never worse. */
     if (found->verdict == SIZING_MEETS && candidate + 2 < steps && !seems_to_meet(&s, steps - 1) &&
-        confirm(&s, steps - 1, &top) == VERDICT_FAILS) {
+        confirm(&s, steps - 1, top) == VERDICT_FAILS) {
         found->verdict = SIZING_INCONCLUSIVE;
         found->note = "the response is not monotonic: the largest budget misses the target";
     }

@@ -66,6 +66,44 @@ static void tick(void *context)
     run->request.on_progress(&now);
 }
 
+/* A server may log the credentials that it is sent. */
+static void hide_secrets(struct pool *pool, const struct pairs *secrets,
+                         struct trial_result *result, size_t tenants)
+{
+    for (size_t t = 0; secrets->count && t < tenants; t++) {
+        struct trial_log *log = &result->logs[t];
+
+        for (size_t i = 0; i < log->size; i++)
+            log->data[i] = (char)(log->data[i] ?: ' ');
+        log->data = text_copy(pool, secrets_hide(pool, secrets, log->data ?: ""));
+        log->size = strlen(log->data);
+        result->record.rows[t].note = secrets_hide(pool, secrets, result->record.rows[t].note);
+    }
+}
+
+/* A server that does not work would fail in every trial, and each may take its time to say so. */
+static bool check_server(struct run *run, const struct trial_result *result, struct error *err)
+{
+    enum { MOST_IN_A_ROW = 3 };
+    const struct record_case *c = &run->header.cases[result->record.case_index];
+    const struct row *fault = NULL;
+
+    FOR_EACH (row, result->record.rows, c->roles[ROLE_LOAD] == NOT_FOUND ? 0 : c->tenant_count)
+        if (row->status == STATUS_FAILED ||
+            (row->status == STATUS_TIMEOUT && !(row->events[EVENT_TIMED_OUT_S] > 0)))
+            fault = row;
+    run->failed_in_a_row = fault ? run->failed_in_a_row + 1 : 0;
+    if (!fault ||
+        (run->failed_in_a_row < MOST_IN_A_ROW && run->failed_in_a_row < run->progress.done))
+        return true;
+    error_host(err, "%s: %s", c->tenants[fault - result->record.rows].name, fault->note);
+    err->kind = ERROR_TRIAL;
+    return error_hint(
+        err,
+        "the run was stopped; its trials are saved in %s, and logs/ there has what was printed",
+        run->folder.path);
+}
+
 static bool save(struct run *run, const struct trial_result *result, struct error *err)
 {
     SCRATCH_POOL(pool);
@@ -118,7 +156,7 @@ bool run_trial(struct run *run, size_t index, int64_t round, struct error *err)
     run->current = index;
     run->progress.case_name = run->header.cases[index].name;
     run->progress.round = round;
-    if (!run->experiment.decide_ns)
+    if (!run->experiment.decide_ns || run->header.question.goal == GOAL_SIZE)
         run->progress.left_s = run->progress.total ? run_seconds_left(run) : NAN;
     run->request.on_progress(&run->progress);
     /* A sync can block, so it goes before the trial that would make it overdue. */
@@ -142,5 +180,6 @@ bool run_trial(struct run *run, size_t index, int64_t round, struct error *err)
     run->progress.done++;
     result.record.case_index = index;
     result.record.round = round;
-    return round < 1 || save(run, &result, err);
+    hide_secrets(&pool, &run->experiment.secrets, &result, run->plan.cases[index].count);
+    return (round < 1 || save(run, &result, err)) && check_server(run, &result, err);
 }

@@ -13,7 +13,7 @@ enum speaker { SPEAKER_TENANT, SPEAKER_HELPER, SPEAKERS };
 struct outlet {
     int ends[2];
     char *tail; /* of what came through */
-    size_t tail_size;
+    size_t tail_size, tail_room;
 };
 
 /* A tenant during a trial. */
@@ -72,6 +72,7 @@ struct trial {
     int helper_status;
     size_t running_foreground, ended_background;
     struct name_index by_session;
+    bool has_server;
     bool has_stray_usage; /* of a process that could have been any command's */
 
     enum trial_outcome outcome;
@@ -97,6 +98,11 @@ enum { WATCHED_SIGNALS, WATCHED_TIMER, WATCHED_ACKS, WATCHED_OUTLETS };
 static inline bool trial_goes_on(const struct trial *t)
 {
     return t->outcome == TRIAL_GOOD;
+}
+
+static inline bool member_is_client(const struct member *m)
+{
+    return m->tenant->config && m->tenant->config->workload->is_client;
 }
 
 /* As a shell gives it. */
@@ -144,12 +150,20 @@ int64_t reap_restart_background(struct trial *t);
 bool log_open(struct trial *t, struct member *m, struct error *err);
 void log_drain(struct trial *t, struct member *m, enum speaker speaker);
 const char *log_last_line(struct trial *t, struct member *m, enum speaker speaker); /* or NULL */
+/* The end of what the tenant printed: a MiB where numbers are to be extracted. */
+const char *log_output(struct trial *t, const struct member *m);
 void log_close(struct trial *t, struct member *m);
 
-/* start.c: everything before the gate. */
+/* ready.c: `prepare`; and the wait until servers answer, and neighbors and clients are at full
+ * load. */
+bool ready_prepare(struct trial *t, struct member *m, struct error *err);
+bool ready_await(struct trial *t, struct error *err);
+
+/* start.c: groups and processes, up to the gate. */
 bool start_tenants(struct trial *t, struct error *err);
 
 /* metrics.c */
+void metrics_extract(struct trial *t, struct member *m);
 void metrics_collect(struct trial *t, struct member *m, bool wanted);
 
 /* waits.c: at the window's start, now and then, at its end, and once all are reaped. */

@@ -8,7 +8,8 @@ enum {
     TAIL_BYTES = 8 << 10,
     CHUNK_BYTES = 64 << 10,
     LONGEST_NOTE = 200,
-    QUOTED_BYTES = 4096
+    QUOTED_BYTES = 4096,
+    EXTRACTED_BYTES = 2 << 20
 };
 static const char cut_mark[] = "\n[cut by cgbench]\n";
 
@@ -54,9 +55,13 @@ void log_drain(struct trial *t, struct member *m, enum speaker speaker)
     if (got <= 0)
         return;
     keep(t, m, chunk, (size_t)got);
-    size_t fresh = MIN((size_t)got, QUOTED_BYTES), old = MIN(o->tail_size, QUOTED_BYTES - fresh);
-    o->tail = o->tail ?: NEW(t->pool, char, QUOTED_BYTES);
-    memmove(o->tail, o->tail + o->tail_size - old, old);
+    o->tail_room = m->tenant->extractors.count ? EXTRACTED_BYTES : QUOTED_BYTES;
+    size_t fresh = MIN((size_t)got, o->tail_room), old = o->tail_size;
+    o->tail = o->tail ?: NEW(t->pool, char, o->tail_room);
+    if (old + fresh > o->tail_room) {
+        old = MIN(old, MIN(o->tail_room / 2, o->tail_room - fresh));
+        memmove(o->tail, o->tail + o->tail_size - old, old);
+    }
     memcpy(o->tail + old, chunk + got - fresh, fresh);
     o->tail_size = old + fresh;
 }
@@ -84,4 +89,14 @@ const char *log_last_line(struct trial *t, struct member *m, enum speaker speake
     return end > start ? utf8_printable(t->pool, text_slice(t->pool, data + start,
                                                             MIN(end - start, LONGEST_NOTE)))
                        : NULL;
+}
+
+const char *log_output(struct trial *t, const struct member *m)
+{
+    const struct outlet *o = &m->outlets[SPEAKER_TENANT];
+    char *text = text_slice(t->pool, o->tail ?: "", o->tail_size);
+
+    for (size_t i = 0; i < o->tail_size; i++)
+        text[i] = (char)(text[i] ?: ' ');
+    return text;
 }

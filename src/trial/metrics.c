@@ -66,6 +66,40 @@ void row_add_metrics(struct pool *pool, struct row *row, const char *bytes, size
     }
 }
 
+static const char *last_lines(struct pool *pool, const char *output)
+{
+    enum { LINES = 4 };
+    struct strings lines =
+        text_split(pool, output + strlen(output) - MIN(strlen(output), 1000), '\n');
+    const char *text = NULL;
+
+    for (size_t i = lines.count, shown = 0; i-- > 0 && shown < LINES;
+         shown += *lines.items[i] != '\0')
+        text = text_join(pool, text_format(pool, "%.120s", lines.items[i]), " | ", text);
+    return text ? text_format(pool, "its last lines: %s", utf8_printable(pool, text))
+                : "it printed nothing";
+}
+
+void metrics_extract(struct trial *t, struct member *m)
+{
+    const char *output = log_output(t, m);
+    struct extracted *found = NULL;
+    size_t count = 0;
+    struct error why;
+
+    if (!extractors_apply(t->pool, &m->tenant->extractors, output, &found, &count, &why)) {
+        member_fail(t, m, STATUS_FAILED,
+                    text_format(t->pool, "%s; %s", why.message, last_lines(t->pool, output)));
+        FOR_EACH (other, t->members, t->count)
+            other->has_times = false;
+        return;
+    }
+    FOR_EACH (number, found, count)
+        set_own(t->pool, m->row, number->name, number->value);
+    row_add_metrics(t->pool, m->row, "", 0, t->request->parameters,
+                    false); /* renames those that clash */
+}
+
 /* An untouched file serves the next trial too; creating one costs more than the rest of this. */
 void metrics_collect(struct trial *t, struct member *m, bool wanted)
 {

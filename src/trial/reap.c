@@ -24,6 +24,13 @@ static void fail_member(struct trial *t, struct member *m, int status)
                           ? text_format(t->pool, "killed by signal %d", WTERMSIG(status))
                           : text_format(t->pool, "exit status %d", WEXITSTATUS(status));
 
+    if (m->tenant->kind == TENANT_WORKLOAD && exit_code_of(status) == WORKLOAD_EXIT_INVALID) {
+        trial_invalidate(t, said ?: how);
+        return;
+    }
+    if (m->tenant->is_server)
+        how = text_format(t->pool, "the server ended %s (%s)",
+                          t->phase == PHASE_SETUP ? "before the trial" : "in mid-trial", how);
     m->row->values[METRIC_EXIT_CODE] = exit_code_of(status);
     member_fail(t, m, STATUS_FAILED, said ? text_format(t->pool, "%s: %s", how, said) : how);
     if (m->tenant->background)
@@ -147,7 +154,7 @@ static void judge_background(struct trial *t, struct member *m)
     }
     reap_children(t); /* the last to leave may have come after the others were reaped */
     /* A server that was found ready is meant to stay. */
-    if (m->orphan_status || (m->has_daemon && m->tenant->ready)) {
+    if (m->orphan_status || m->tenant->is_server || (m->has_daemon && m->tenant->ready)) {
         fail_member(t, m, m->orphan_status);
         return;
     }

@@ -113,6 +113,9 @@ static void check_accounts(struct trial *t, const struct member *m)
 
 void rows_finish(struct trial *t, struct trial_record *record)
 {
+    FOR_EACH (m, t->members, t->count)
+        if (m->has_times && m->tenant->extractors.count)
+            metrics_extract(t, m);
     FOR_EACH (m, t->members, t->count) {
         bool measured = m->has_times;
         row_describe(m->row, m->planned, nest_version(&t->bench->nest, CONTROLLER_CPU));
@@ -123,6 +126,7 @@ void rows_finish(struct trial *t, struct trial_record *record)
         metrics_collect(t, m, measured);
         if (m->row->events[EVENT_RESTARTS] > 0)
             row_note(t->pool, m->row, "restarted %.0f times", m->row->events[EVENT_RESTARTS]);
+        m->row->events[EVENT_DAEMONIZED] = m->tenant->is_server && m->has_daemon;
         if (m->log_dropped)
             row_note(t->pool, m->row, "its log was cut");
     }

@@ -29,6 +29,7 @@ static struct pairs changes_for(struct pool *pool, const struct trial *t, const 
     pairs_set(pool, &changes, ENV_LOOP, builtin && m->tenant->config->loop ? "1" : NULL);
     pairs_set(pool, &changes, ENV_READY_FD,
               tells_ready ? text_format(pool, "%d", t->acks[WRITE_END]) : NULL);
+    pairs_set(pool, &changes, ENV_OWN_SERVER, m->tenant->is_load && t->has_server ? "1" : NULL);
     FOR_EACH (variable, m->tenant->env.items, m->tenant->env.count)
         pairs_set(pool, &changes, variable->name, variable->value);
     return changes;
@@ -91,7 +92,8 @@ static void reset_signals(bool builtin)
 static bool settle_in(const struct trial *t, const struct member *m, const struct launch *launch,
                       struct error *err)
 {
-    const struct cpulist *arena = &t->bench->request.topology->arena;
+    struct cpulist own = cpulist_of(m->planned->by_mask ? m->planned->cpus : NULL);
+    const struct cpulist *arena = m->planned->by_mask ? &own : &t->bench->request.topology->arena;
 
     /* The mask is the whole arena, so that any narrower confinement is the cpuset's doing. */
     if (!cpulist_set_affinity(0, arena))
@@ -186,10 +188,10 @@ bool spawn_member(struct trial *t, struct member *m, bool gated, struct error *e
     const int *gate = m->tenant->background ? t->background_gate : t->foreground_gate;
     struct launch launch = {.group = &m->group,
                             .builtin = m->tenant->kind == TENANT_WORKLOAD,
-                            .gate = gated ? gate[READ_END] : -1};
+                            .gate = gated && !member_is_client(m) ? gate[READ_END] : -1};
     struct strings argv = {0};
 
-    launch.tells_ready = launch.builtin && gated && m->tenant->background;
+    launch.tells_ready = launch.builtin && gated && (m->tenant->background || member_is_client(m));
     if (launch.builtin) {
         strings_add(&pool, &argv, "cgbench");
         strings_add(&pool, &argv, "workload");

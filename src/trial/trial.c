@@ -5,7 +5,7 @@
 /* A parent counts as running, because a child of it may be. */
 static bool runs_before_gate(const struct member *m)
 {
-    return m->tenant->background || m->tenant->kind == TENANT_PARENT;
+    return m->tenant->background || m->tenant->kind == TENANT_PARENT || member_is_client(m);
 }
 
 /* Those at the gate first: their counters stand still, so it does not matter how long ago. */
@@ -111,6 +111,7 @@ static void window_measure(struct trial *t)
 
 /* After SIGTERM, the time to write metrics. A built-in always does, so it gets longer. */
 #define COMMAND_GRACE_NS (500 * MS)
+#define SERVER_GRACE_NS (3 * SECOND) /* a database that is killed recovers in the next trial */
 #define BUILTIN_GRACE_NS (20 * SECOND)
 
 /* The shell of a command line may go first, and a daemon has none. */
@@ -135,14 +136,13 @@ static void stop_politely(struct trial *t)
         if (m->planned->limits.quota_us && (m->tenant->kind == TENANT_PARENT || is_running(m)))
             group_lift_quota(&m->group);
     FOR_EACH (m, t->members, t->count) {
-        int64_t deadline =
-            asked + (m->tenant->kind == TENANT_WORKLOAD ? BUILTIN_GRACE_NS : COMMAND_GRACE_NS);
+        int64_t grace = m->tenant->is_server ? SERVER_GRACE_NS : COMMAND_GRACE_NS;
+        int64_t deadline = asked + (m->tenant->kind == TENANT_WORKLOAD ? BUILTIN_GRACE_NS : grace);
         /* The last process of a group is our child by then, so its end wakes us. */
         while (is_running(m) && t->now_ns < deadline && !t->bench->stop_signal)
             watch_step(t, deadline);
         if (m->row->status == STATUS_OK && m->tenant->kind == TENANT_COMMAND && is_running(m))
-            row_note(t->pool, m->row, "killed %s after SIGTERM",
-                     duration_text(t->pool, COMMAND_GRACE_NS));
+            row_note(t->pool, m->row, "killed %s after SIGTERM", duration_text(t->pool, grace));
     }
 }
 
@@ -202,6 +202,7 @@ static void set_up_members(struct trial *t, struct trial_result *result)
             .kept = t->count <= MOST_KEEPING ? NEW(t->pool, struct kept_files, 1) : NULL,
             .outlets = {{.ends = {-1, -1}}, {.ends = {-1, -1}}}};
         row_clear(t->members[i].row);
+        t->has_server = t->has_server || planned->tenant->is_server;
     }
 }
 

@@ -13,6 +13,7 @@ sys.path.insert(0, str(pathlib.Path(__file__).parent.parent))
 from answers import estimates, gates, interval, lengths, studies, sweeps  # noqa: E402
 from causes import panel, planted, profile  # noqa: E402
 from measuring import in_turns, run, show  # noqa: E402
+from serving import generator, sizes  # noqa: E402
 from support import CGBENCH, ROOT, lines, median, read, rows, running, save, words  # noqa: E402
 
 PEERS = pathlib.Path(CGBENCH).parent / "tests"
@@ -132,6 +133,6 @@ with tempfile.TemporaryDirectory() as folder:
     os.chdir(folder)
     print("| What | cgbench | Peer | Ratio | At most | |\n|---|--:|--:|--:|--:|---|")
     for part in (trials, accuracy, overhead, scale, growth, primes, precision, studies, sweeps, interval, gates, lengths, estimates,
-                 profile, planted, panel):
+                 profile, planted, panel, generator, sizes):
         if part.__name__ in (sys.argv[1:] or [part.__name__]):
             part()

@@ -91,12 +91,12 @@ static void fuzz_claims(struct pool *pool, const char *text, size_t size)
     static struct pool kept;
     static struct record record;
     struct analysis analysis;
-    struct target target;
+    struct targets targets;
 
     (void)size;
     if (!record.path && !record_load(&kept, "tests/fuzz/records/sweep.jsonl", &record, &err))
         abort();
-    target_parse(pool, text, &target, &err);
+    targets_parse(pool, text, &targets, &err);
     measure_check(&record, NULL, text, &err);
     record.writeup.claims = NEW(pool, struct claim, 1);
     record.writeup.claims[0] = (struct claim){.measure = text, .least = 0, .most = 1};
@@ -139,6 +139,21 @@ static void fuzz_metrics(struct pool *pool, const char *text, size_t size)
     for (size_t i = 0; i < row.own_count; i++)
         if (column_is_taken(row.own[i].name) || !isfinite(row.own[i].value))
             abort();
+}
+
+/* The first line is an extractor, and all of it a tool's output, and a client's words. */
+static void fuzz_extract(struct pool *pool, const char *text, size_t size)
+{
+    struct extractors extractors = {0};
+    struct extracted *found = NULL;
+    struct strings words = text_split(pool, text, ' ');
+    struct pairs secrets = {0};
+
+    size = 0;
+    if (extractors_add(pool, text_slice(pool, text, strcspn(text, "\n")), &extractors, &err))
+        extractors_apply(pool, &extractors, text, &found, &size, &err);
+    secrets_find(pool, &words, &secrets);
+    secrets_hide(pool, &secrets, text);
 }
 
 static void fuzz_record(struct pool *pool, const char *text, size_t size)
@@ -188,10 +203,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     static const struct fuzz_target {
         const char *name;
         void (*run)(struct pool *pool, const char *text, size_t size);
-    } targets[] = {
-        {"units", fuzz_units},           {"workload", fuzz_workload}, {"spellings", fuzz_spellings},
-        {"experiment", fuzz_experiment}, {"claims", fuzz_claims},     {"cgroup", fuzz_cgroup},
-        {"metrics", fuzz_metrics},       {"record", fuzz_record},     {"kernel", fuzz_kernel}};
+    } targets[] = {{"units", fuzz_units},         {"workload", fuzz_workload},
+                   {"spellings", fuzz_spellings}, {"experiment", fuzz_experiment},
+                   {"claims", fuzz_claims},       {"cgroup", fuzz_cgroup},
+                   {"metrics", fuzz_metrics},     {"record", fuzz_record},
+                   {"kernel", fuzz_kernel},       {"extract", fuzz_extract}};
     const struct fuzz_target *target = LOOKUP(getenv("CGBENCH_FUZZ_TARGET"), targets);
     SCRATCH_POOL(pool);
 

@@ -4,13 +4,9 @@ import subprocess
 import time
 
 import pytest
-from support import TWO, cgbench, experiment, median, needs_cgroups, on_a_quiet_host, read, rows, table, words
+from support import TWO, cgbench, experiment, median, metrics, needs_cgroups, on_a_quiet_host, read, rows, table, words
 
 pytestmark = needs_cgroups
-
-
-def metrics(text):
-    return {name: float(value) for name, value in (line.split("=") for line in text.split())}
 
 
 @pytest.mark.plain_build

@@ -99,9 +99,10 @@ struct response {
     struct random random;
     double noise, bump; /* the largest budget is `bump` times worse */
     size_t trials;
+    double most;
 };
 
-static bool respond(void *context, size_t step, bool confirming, struct interval *measured)
+static enum verdict respond(void *context, size_t step, bool confirming, struct interval *measured)
 {
     struct response *r = context;
     double values[6];
@@ -112,21 +113,23 @@ static bool respond(void *context, size_t step, bool confirming, struct interval
         interval_mean(noisy(&r->random, values, count,
                             (step == 19 ? r->bump : 1) * 100 / (double)(step + 1), r->noise),
                       ALPHA);
-    return true;
+    if (confirming)
+        return verdict_of(measured, -INFINITY, r->most);
+    return measured->value <= r->most ? VERDICT_HOLDS : VERDICT_FAILS;
 }
 
 static struct sizing search(struct response *response, double most)
 {
     struct sizing found;
-    assert_true(search_smallest(20, &(struct target){.least = -INFINITY, .most = most}, respond,
-                                response, &found));
+    response->most = most;
+    assert_true(search_smallest(20, respond, response, &found));
     return found;
 }
 
 TEST(the_search_finds_the_smallest_budget_in_a_third_of_the_grid)
 {
     for (size_t step = 0; step < 20; step++) {
-        struct response response = {random_seeded(4, step), 0.005, 1, 0};
+        struct response response = {random_seeded(4, step), 0.005, 1, 0, 0};
         struct sizing found = search(&response, 100 / ((double)step + 0.5));
         assert_int_equal(found.verdict, SIZING_MEETS);
         assert_int_equal(found.case_index, step);
@@ -138,12 +141,12 @@ TEST(the_search_admits_what_it_cannot_tell)
 {
     int unsure = 0;
 
-    assert_int_equal(search(&(struct response){random_seeded(5, 0), 0.01, 1, 0}, 1).verdict,
+    assert_int_equal(search(&(struct response){random_seeded(5, 0), 0.01, 1, 0, 0}, 1).verdict,
                      SIZING_OUT_OF_REACH);
-    assert_int_equal(search(&(struct response){random_seeded(5, 1), 0.01, 50, 0}, 22).verdict,
+    assert_int_equal(search(&(struct response){random_seeded(5, 1), 0.01, 50, 0, 0}, 22).verdict,
                      SIZING_INCONCLUSIVE);
     for (uint64_t i = 0; i < 100; i++)
-        unsure += search(&(struct response){random_seeded(6, i), 0.6, 1, 0}, 8).verdict ==
+        unsure += search(&(struct response){random_seeded(6, i), 0.6, 1, 0, 0}, 8).verdict ==
                   SIZING_INCONCLUSIVE;
     assert_true(unsure >= 80);
 }

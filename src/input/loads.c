@@ -1,0 +1,48 @@
+/* What follows for the tenants from a load's role. */
+#include "internal.h"
+
+static void find_secrets(struct pool *pool, const struct tenant *t, struct pairs *secrets)
+{
+    const char *lines[] = {t->words.count == 3 ? t->words.items[2] : NULL,
+                           t->ready}; /* sh -c LINE */
+    struct strings words;
+    struct error ignored;
+
+    secrets_find(pool, &t->words, secrets);
+    FOR_EACH (line, lines, COUNT(lines))
+        if (*line && words_split(pool, *line, &words, &ignored))
+            secrets_find(pool, &words, secrets);
+}
+
+static bool settle_load(const struct scope *scope, struct tenant *t)
+{
+    if (t->kind != TENANT_WORKLOAD && t->kind != TENANT_COMMAND) {
+        error_input(scope->err, "the load, \"%s\", needs a workload or a command", t->name);
+        return scope_fail_at(scope, t->line);
+    }
+    /* A real client is on another host. One that shares the CPUs must wait for no one. */
+    if (!t->limits.cpuset && !t->cpuset_count && !t->limits.shares && !t->limits.idle) {
+        t->limits.shares = SHARES_MAX;
+        t->limits.weight = WEIGHT_MAX;
+    }
+    return true;
+}
+
+bool loads_settle(const struct scope *scope)
+{
+    struct experiment *x = scope->experiment;
+    const char *const *roles = x->question.roles;
+
+    FOR_EACH (c, x->cases, x->case_count) {
+        FOR_EACH (t, c->tenants, c->tenant_count) {
+            t->is_load = text_equal(t->name, roles[ROLE_LOAD]);
+            t->is_server = roles[ROLE_LOAD] && text_equal(t->name, roles[ROLE_LIMITED]) &&
+                           t->background && t->kind == TENANT_COMMAND;
+            if (t->is_load && !settle_load(scope, t))
+                return false;
+            if (t->is_load || t->is_server || (t->config && t->config->workload->is_client))
+                find_secrets(scope->pool, t, &x->secrets);
+        }
+    }
+    return true;
+}

@@ -1,0 +1,185 @@
+/* `prepare`, and the wait until all that runs before the gate is up. */
+#include "internal.h"
+
+#define READY_PATIENCE_NS (60 * SECOND)
+#define IDLE_PATIENCE_NS (5 * SECOND) /* for a server that is not even starting up */
+#define IDLE_CPUS 0.005
+#define LOAD_PATIENCE_NS (2 * SECOND)
+#define LOAD_STEP_NS (20 * MS) /* several ticks: a running task's use is counted once per tick */
+
+enum { CALM_LOOKS = 3 };
+
+static int64_t deadline_after(const struct trial *t, int64_t fallback_ns)
+{
+    int64_t span = t->request->timeout_ns ? t->request->timeout_ns : fallback_ns;
+    return span ? clock_now_ns() + span : INT64_MAX;
+}
+
+static void watch_until(struct trial *t, int64_t when_ns)
+{
+    while (trial_goes_on(t) && t->now_ns < when_ns)
+        watch_step(t, when_ns);
+}
+
+/* Afterwards t->helper is not 0 if it is still running. */
+static bool run_helper(struct trial *t, struct member *m, const char *line, int64_t deadline_ns,
+                       struct error *err)
+{
+    if (!spawn_helper(t, m, line, err))
+        return false;
+    while (t->helper && trial_goes_on(t) && t->now_ns < deadline_ns)
+        watch_step(t, deadline_ns);
+    return true;
+}
+
+bool ready_prepare(struct trial *t, struct member *m, struct error *err)
+{
+    if (!run_helper(t, m, m->tenant->prepare, deadline_after(t, 0), err))
+        return false;
+    if (trial_goes_on(t) && t->helper) {
+        member_fail(t, m, STATUS_TIMEOUT, "prepare timed out");
+    } else if (trial_goes_on(t) && t->helper_status) {
+        m->row->values[METRIC_EXIT_CODE] = exit_code_of(t->helper_status);
+        member_fail(t, m, STATUS_FAILED,
+                    text_format(t->pool, "prepare failed: %s",
+                                log_last_line(t, m, SPEAKER_HELPER) ?: "it printed nothing"));
+    }
+    return true;
+}
+
+/* How long a server is waited for: --timeout; or else while it is busy, up to a minute. */
+struct patience {
+    const struct member *server; /* or NULL */
+    int64_t deadline_ns, look_ns;
+    double usage_s;
+};
+
+static struct patience patience_for(const struct trial *t, const struct member *server)
+{
+    return (struct patience){t->request->timeout_ns ? NULL : server,
+                             deadline_after(t, READY_PATIENCE_NS),
+                             clock_now_ns() + IDLE_PATIENCE_NS, 0};
+}
+
+static bool is_out_of(const struct trial *t, struct patience *p)
+{
+    struct counters now;
+
+    if (t->now_ns >= p->deadline_ns || t->now_ns < p->look_ns)
+        return t->now_ns >= p->deadline_ns;
+    p->look_ns = t->now_ns + IDLE_PATIENCE_NS;
+    if (!p->server)
+        return false;
+    meter_read(&p->server->meter, 1U << COUNTER_USAGE_S, &now);
+    double used_s = now.values[COUNTER_USAGE_S] - p->usage_s;
+    p->usage_s += used_s;
+    return used_s < IDLE_CPUS * IDLE_PATIENCE_NS / SECOND;
+}
+
+static bool await_ready(struct trial *t, struct member *m, struct error *err)
+{
+    struct patience patience = patience_for(t, m->tenant->is_server ? m : NULL);
+
+    for (int64_t gap = 2 * MS; trial_goes_on(t); gap = gap < 100 * MS ? 2 * gap : gap) {
+        if (!run_helper(t, m, m->tenant->ready, patience.deadline_ns, err))
+            return false;
+        if (!t->helper && t->helper_status == 0)
+            break;
+        if (trial_goes_on(t) && is_out_of(t, &patience))
+            member_fail(t, m, STATUS_TIMEOUT,
+                        text_format(t->pool, "never ready: %s (the probe: %s)",
+                                    log_last_line(t, m, SPEAKER_TENANT) ?: "it printed nothing",
+                                    log_last_line(t, m, SPEAKER_HELPER) ?: "no output"));
+        watch_until(t, t->now_ns + gap);
+    }
+    return true;
+}
+
+/* How a background command is getting up to speed. */
+struct ramp {
+    const struct member *member;
+    double usage_s, best_cpus;
+    int calm_looks;
+};
+
+/* At full load it is throttled, fills its CPUs, or has stopped speeding up. */
+static bool has_levelled_off(struct ramp *ramp, double elapsed_s)
+{
+    struct counters now;
+
+    meter_read(&ramp->member->meter, ALL_COUNTERS, &now);
+    double cpus = (now.values[COUNTER_USAGE_S] - ramp->usage_s) / elapsed_s;
+    bool is_calm = cpus > 0.02 && cpus < 1.2 * ramp->best_cpus;
+
+    ramp->calm_looks = is_calm ? ramp->calm_looks + 1 : 0;
+    ramp->usage_s = now.values[COUNTER_USAGE_S];
+    ramp->best_cpus = fmax(ramp->best_cpus, cpus);
+    return now.values[COUNTER_THROTTLED_PERIODS] > 0 ||
+           cpus > 0.9 * ramp->member->planned->cpu_count || ramp->calm_looks >= CALM_LOOKS;
+}
+
+/* A command gives no sign that it is at full load, and a counter raises no event, so we look. */
+static void await_load(struct trial *t, const struct member *probed)
+{
+    struct ramp *ramps = NULL;
+    size_t count = 0;
+    int64_t before = clock_now_ns(), deadline = before + LOAD_PATIENCE_NS;
+
+    FOR_EACH (m, t->members, t->count)
+        if (m->tenant->background && m->tenant->kind == TENANT_COMMAND && !m->tenant->ready &&
+            m != probed && m->tenant->demand != 0)
+            *PUSH(t->pool, ramps, count) = (struct ramp){.member = m};
+    for (; count > 0 && trial_goes_on(t) && before <= deadline; before = t->now_ns) {
+        watch_until(t, before + LOAD_STEP_NS);
+        for (size_t i = count; i-- > 0;)
+            if (has_levelled_off(&ramps[i], (double)(t->now_ns - before) / SECOND))
+                ramps[i] = ramps[--count];
+    }
+}
+
+/* Lets the clients go, and waits until their server has answered and they are warm. */
+static void await_clients(struct trial *t, struct member *client, struct member *server)
+{
+    struct patience patience = patience_for(t, server);
+    size_t clients = 0;
+    int64_t warmup_ns = 0;
+
+    FOR_EACH (m, t->members, t->count) {
+        if (member_is_client(m) && m->pid && kill(m->pid, SIGUSR1) == 0) {
+            clients++;
+            warmup_ns = MAX(warmup_ns, m->tenant->config->warmup_ns);
+        }
+    }
+    for (t->acks_due = (CLIENT_STEPS - 1) * clients; t->acks_due > 0 && trial_goes_on(t);) {
+        if (t->acks_due <= clients && warmup_ns >= 0) {
+            patience =
+                (struct patience){NULL, t->now_ns + warmup_ns + READY_PATIENCE_NS, INT64_MAX, 0};
+            warmup_ns = -1;
+        }
+        watch_step(t, MIN(patience.deadline_ns, patience.look_ns));
+        if (t->acks_due > 0 && trial_goes_on(t) && is_out_of(t, &patience))
+            member_fail(t, server ?: client, STATUS_TIMEOUT,
+                        text_format(t->pool,
+                                    "the server never listened at the URL of %s (%s); check the "
+                                    "port, or wait longer with --timeout",
+                                    client->tenant->name,
+                                    (server ? log_last_line(t, server, SPEAKER_TENANT) : NULL)
+                                        ?: "it printed nothing"));
+    }
+}
+
+bool ready_await(struct trial *t, struct error *err)
+{
+    struct member *client = NULL, *server = NULL;
+
+    FOR_EACH (m, t->members, t->count) {
+        if (m->tenant->ready && !await_ready(t, m, err))
+            return false;
+        client = member_is_client(m) ? m : client;
+        server = m->tenant->is_server ? m : server;
+    }
+    await_load(t, client ? server : NULL);
+    if (client && trial_goes_on(t))
+        await_clients(t, client, server);
+    return true;
+}

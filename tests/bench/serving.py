@@ -1,0 +1,54 @@
+"""The HTTP generator beside vegeta, and whether what `size` prints holds."""
+import json
+import pathlib
+import shutil
+import signal
+import statistics
+import subprocess
+import threading
+
+from measuring import run, show, show_count
+from servers import free_port, nginx, serving
+from support import burner, cgbench, metrics, rows, words
+
+
+def attack(port, rate, seconds):
+    pathlib.Path("targets").write_text(f"GET http://127.0.0.1:{port}/\n")
+    return [shutil.which("vegeta"), "attack", "-targets=targets", f"-rate={rate}", f"-duration={seconds}s", "-output=attack.bin"]
+
+
+def ours(port, rate, seconds):
+    return f"workload http http://127.0.0.1:{port}/ --rate {rate} --duration {seconds}s --arrivals fixed"
+
+
+def generator():
+    port, pairs = free_port(), []
+    with serving(port, burner(port, 2000)) as server:
+        for _ in range(3):
+            run(attack(port, 200, 5))
+            theirs = json.loads(subprocess.check_output("vegeta report -type=json attack.bin".split()))["latencies"]
+            found = metrics(cgbench(ours(port, 200, 5)).stdout)
+            pairs.append((found["p50_ms"], theirs["50th"] / 1e6, found["p99_ms"], theirs["99th"] / 1e6))
+        medians = [statistics.median(column) for column in zip(*pairs)]
+        for name, (own, peer) in (("p50", medians[:2]), ("p99", medians[2:])):
+            show(f"`http`'s {name} of {own:.2f} ms, apart from vegeta's {peer:.2f} ms", abs(own - peer), None, "ms", round(max(0.5, peer / 10), 2))
+        for delay, number in ((2, signal.SIGSTOP), (3, signal.SIGCONT)):
+            threading.Timer(delay, server.send_signal, [number]).start()
+        show("A stall of 1 s, apart from `max_ms`", abs(1000 - metrics(cgbench(ours(port, 200, 4)).stdout)["max_ms"]), None, "ms", 20)
+    with serving(port, nginx(port)):
+        show("CPU time a request at 2,000 a second, beside vegeta",
+             *(100 * run(command)[1] for command in (words(ours(port, 2000, 5) + " --warmup 0"), attack(port, 2000, 5))), "µs", 0.5)
+
+
+def sizes():
+    """The server needs 0.3 CPUs on average. vegeta spaces its requests evenly, so it is the milder load."""
+    port = free_port()
+    line = f"size --quiet --out out --target p99_ms<50 --as kubernetes --load 'http http://127.0.0.1:{port}/ --rate 100'"
+    show("`size` of a server, all modes", run(words(f"{line} --", *burner(port, 3000)))[0], None, "s", 360)
+    show("`size` of a server, one mode", run(words(f"{line} --mode quota --", *burner(port, 3000)))[0], None, "s", 180)
+    cpus = json.loads(cgbench("report out --format json").stdout)["modes"][0]["cpus"]
+    other = " ".join(attack(port, 100, 5)) + " && vegeta report attack.bin"
+    for what, budget in (("The printed limit meets the target under vegeta", cpus), ("Half of it misses", cpus / 2)):
+        run(words(f"sweep --quiet --out out --as kubernetes --mode quota --cpus {budget} --runs 10 --ready 'ab -k http://127.0.0.1:{port}/' "
+                  f"--extract 'p99_ms=Latencies.* ([0-9.]+)(ms|s), [^ ]+$' --load-command '{other}' --", *burner(port, 3000)))
+        show_count(f"{what} ({budget:g} CPUs)", sum((float(row["p99_ms"]) < 50) == (budget == cpus) for row in rows(tenant="load", neighbor="spin")), 10, 0.9)

@@ -1,0 +1,15 @@
+/* The options of `http`. The harness checks them, and the helper in http/ acts on them. */
+#pragma once
+
+#include "arrivals.h"
+#include "crew.h"
+
+struct http_settings {
+    struct schedule schedule;
+    struct options options; /* has the headers */
+    const char *url, *method, *body_file, *cacert;
+    int64_t connections, timeout_ns;
+    bool is_insecure;
+};
+
+extern const struct workload http_workload;

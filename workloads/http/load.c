@@ -1,0 +1,121 @@
+#include "load.h"
+
+#define RETRY_NS (20 * MS)
+#define DRAIN_NS SECOND /* for what is in flight at the end */
+
+static bool is_hopeless(CURLcode code)
+{
+    return code == CURLE_PEER_FAILED_VERIFICATION || code == CURLE_SSL_CACERT_BADFILE ||
+           code == CURLE_SSL_CONNECT_ERROR || code == CURLE_COULDNT_RESOLVE_HOST ||
+           code == CURLE_URL_MALFORMAT || code == CURLE_UNSUPPORTED_PROTOCOL ||
+           code == CURLE_OPERATION_TIMEDOUT;
+}
+
+bool load_await_server(struct client *c, bool is_patient, struct error *err)
+{
+    for (int64_t give_up_ns = 0; !c->must_stop;) {
+        struct reply reply = {0};
+
+        client_send(c, clock_now_ns());
+        while (!c->must_stop && !client_take_reply(c, &reply))
+            client_wait(c, INT64_MAX);
+        if (c->must_stop)
+            break;
+        if (reply_is_good(&reply))
+            return true;
+        if (!give_up_ns && !(is_patient && reply.code == CURLE_COULDNT_CONNECT))
+            give_up_ns = reply.ended_ns + c->settings->timeout_ns;
+        if (is_hopeless(reply.code) || (give_up_ns && reply.ended_ns >= give_up_ns))
+            return reply_blame(c, &reply, err);
+        clock_sleep_until(reply.ended_ns + RETRY_NS);
+    }
+    return error_host(err, "stopped before the server had answered");
+}
+
+/* Adds to `*outcome` too, unless the request was of the warm-up. */
+static void count(struct load *l, int64_t planned_ns, int64_t latency_ns, uint64_t *outcome)
+{
+    if (planned_ns < l->window_ns)
+        return;
+    (*outcome)++;
+    histogram_add(&l->latency, latency_ns);
+    if (outcome != &l->unfinished) /* those are young only because the window ended */
+        histogram_add(&l->halves[planned_ns - l->window_ns > l->end_ns - planned_ns], latency_ns);
+}
+
+static void take_replies(struct load *l)
+{
+    for (struct reply reply; client_take_reply(l->client, &reply);) {
+        int64_t took = reply.ended_ns - reply.planned_ns;
+
+        /* An error is never a fast answer. */
+        if (reply_is_good(&reply))
+            count(l, reply.planned_ns, took, &l->answered);
+        else
+            count(l, reply.planned_ns, MAX(took, l->client->settings->timeout_ns), &l->failed);
+        if (!reply_is_good(&reply) && reply.code != CURLE_OPERATION_TIMEDOUT)
+            l->last_fault = reply;
+    }
+}
+
+/* A place in the schedule. The queue is the stretch between two of them, and so takes no memory. */
+struct cursor {
+    struct schedule schedule;
+    int64_t start_ns, at_ns;
+};
+
+static void advance(struct cursor *cursor)
+{
+    cursor->at_ns = cursor->start_ns + schedule_next_ns(&cursor->schedule);
+}
+
+static void send_due(struct load *l, struct cursor *seen, struct cursor *sent, int64_t now_ns)
+{
+    struct client *c = l->client;
+
+    for (; seen->at_ns <= now_ns && seen->at_ns < l->end_ns; advance(seen)) {
+        if (seen->at_ns >= l->window_ns) {
+            histogram_add(&l->lag, now_ns - seen->at_ns);
+            l->planned++;
+        }
+    }
+    for (; sent->schedule.planned < seen->schedule.planned; advance(sent)) {
+        if (now_ns - sent->at_ns >= c->settings->timeout_ns)
+            count(l, sent->at_ns, now_ns - sent->at_ns, &l->failed);
+        else if (c->idle_count > 0)
+            client_send(c, sent->at_ns);
+        else
+            break;
+    }
+}
+
+void load_run(struct load *l, const struct workload_config *config)
+{
+    struct client *c = l->client;
+    struct cursor seen = {c->settings->schedule, clock_now_ns(), 0};
+    size_t connections = (size_t)c->settings->connections;
+    int64_t now = seen.start_ns;
+    bool is_warm = false;
+
+    l->window_ns = seen.start_ns + config->warmup_ns;
+    l->end_ns = config->duration_ns ? l->window_ns + config->duration_ns : INT64_MAX - DRAIN_NS;
+    advance(&seen);
+    struct cursor sent = seen;
+    for (;; now = clock_now_ns()) {
+        if (!is_warm && now >= l->window_ns) {
+            harness_tell();
+            is_warm = true;
+        }
+        send_due(l, &seen, &sent, now);
+        if (c->must_stop || now >= l->end_ns + (c->idle_count < connections ? DRAIN_NS : 0))
+            break;
+        int64_t next = now < l->end_ns ? MIN(seen.at_ns, l->end_ns) : l->end_ns + DRAIN_NS;
+        client_wait(c, is_warm ? next : MIN(next, l->window_ns));
+        take_replies(l);
+    }
+    l->end_ns = MIN(l->end_ns, now);
+    FOR_EACH (request, c->requests, connections)
+        count(l, request->planned_ns, now - request->planned_ns, &l->unfinished);
+    for (; sent.schedule.planned < seen.schedule.planned; advance(&sent))
+        count(l, sent.at_ns, now - sent.at_ns, &l->unfinished);
+}

@@ -1,0 +1,18 @@
+/* One run of load: the schedule is kept whatever the server does, and latency counts from each
+ * planned arrival, the wait for a connection included. */
+#pragma once
+
+#include "client.h"
+
+struct load {
+    struct client *client;
+    int64_t window_ns, end_ns; /* the warm-up is before the first */
+    struct histogram latency, lag, halves[2];
+    uint64_t planned, answered, failed, unfinished;
+    struct reply last_fault; /* that was no timeout */
+};
+
+/* Sends one request after another until one is answered well. A refusal is waited out if
+ * `is_patient`. */
+bool load_await_server(struct client *client, bool is_patient, struct error *err);
+void load_run(struct load *load, const struct workload_config *config);
