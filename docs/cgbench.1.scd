@@ -28,6 +28,9 @@ errors go to stderr. Durations carry a unit: 500us, 100ms, 2s, 1min.
 *size* [_file_ | -- _command_...]
 	The smallest budget that meets a target, under each mode.
 
+*import* _file_...
+	Prints an experiment from Kubernetes, Compose, Docker or systemd files.
+
 *verify*
 	Checks that this kernel delivers what is set.
 
@@ -93,6 +96,14 @@ errors go to stderr. Durations carry a unit: 500us, 100ms, 2s, 1min.
 
 *--as* _TOOL_
 	For sweep, size: budgets as kubernetes, docker or systemd writes them.
+
+*--deployed* _FILE[:NAME]_
+	For sweep, size: adds today's settings, from a manifest, a Compose file or
+	a unit, as the mode deployed.
+
+*--weight-rule* _RULE_
+	For sweep, size, run, import: how shares become a weight on cgroup v2:
+	kernel, systemd, runc-1.3.1, runc-1.3.2 or crun-1.23 (kernel).
 
 *--placement* _HOW_
 	For sweep, size: cores: whole cores; spread: a thread of each first

@@ -5,7 +5,7 @@ foreach(source IN LISTS unit_tests)
   get_filename_component(name "${source}" NAME_WE)
   add_executable(${name} "${source}")
   target_link_libraries(${name} PRIVATE cgbench_core PkgConfig::CMOCKA)
-  add_test(NAME ${name} COMMAND ${name})
+  add_test(NAME ${name} COMMAND ${name} WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
 endforeach()
 
 # One program fuzzes every parser; CGBENCH_FUZZ_TARGET picks which.

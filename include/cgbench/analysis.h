@@ -51,6 +51,15 @@ struct inquiry {
     struct finding about; /* has its claim's name as `quote`, or else one of its cases */
 };
 
+/* Today's settings, against the best mechanism at the nearest budget. */
+struct deployment {
+    size_t case_index, rival;
+    const struct sweep_row *row; /* the rival's */
+    struct effect versus_rival;
+    struct blame blame;
+    bool is_as_good; /* any gain lies within the margin */
+};
+
 struct analysis {
     const struct record *record;
     const char *metric; /* asked for, or NULL */
@@ -59,6 +68,8 @@ struct analysis {
     size_t group_count;
     struct sweep_group *panels; /* with several neighbors: the same rows, by budget */
     size_t panel_count;
+    struct deployment *deployments;
+    size_t deployment_count;
     struct claim_result *claims;    /* by claim of the record */
     size_t *verdicts;               /* how many claims have each */
     struct figure_values **figures; /* by figure and column */

@@ -47,6 +47,7 @@ struct tenant {
     size_t pid_count;
     struct pairs env;
     const char *prepare, *ready;
+    const char *v1_note, *v2_note; /* on its settings, for hosts of that cgroup version; or NULL */
     struct extractors extractors;
     const char *accept_exit; /* statuses besides 0, written as a CPU list is; or NULL */
 };

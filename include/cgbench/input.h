@@ -11,10 +11,14 @@ bool experiment_parse(struct pool *pool, const struct experiment_source *source,
 bool experiment_set(struct pool *pool, struct experiment *experiment, const char *key,
                     const char *text, struct error *err);
 
+/* Writes an experiment with a tenant for each container, service and unit in other tools' files. */
+bool import_write(struct pool *pool, const struct strings *paths, const char *weight_rule,
+                  const char **text, struct strings *notes, struct error *err);
+
 /* A sweep's flags, as typed. NULL or empty is the default. */
 struct sweep {
     const char *modes, *cpus, *placement, *periods, *bursts, *prepare, *accept_exit, *name;
-    const char *load, *load_command, *load_cpus, *ready, *tool;
+    const char *load, *load_command, *load_cpus, *ready, *tool, *deployed;
     struct strings workloads, command, neighbor_names, env, extracts;
     struct sweep_neighbor {
         const char *line;

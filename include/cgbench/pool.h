@@ -13,7 +13,7 @@
 
 #define COUNT(array) (sizeof(array) / sizeof((array)[0]))
 /* Points `item` at each element in turn. An empty array may be NULL, to which C lets nothing be
- * added. */
+ * added. `items` is evaluated again and again, so it cannot be a literal. */
 #define FOR_EACH(item, items, count)                                                               \
     for (__typeof__(&*(items)) item = (items); item && item < (items) + (count); item++)
 #define PRINTF(at) __attribute__((format(printf, at, (at) + 1)))

@@ -58,6 +58,8 @@ struct question {
     double margin; /* the difference that matters, as a fraction; NAN: unsaid */
 };
 
+#define DEPLOYED                                                                                   \
+    "deployed" /* on a mechanism's axis: today's settings, which are held against the rest */
 #define DEFAULT_MARGIN 0.05
 
 #define NO_NEIGHBOR "none" /* the value that cgbench gives a neighbor's axis for the case alone */

@@ -161,7 +161,7 @@ struct record_case {
     const char *budget;       /* or NULL */
     double
         rung; /* its place in a search: the budget, or the position of the value that is varied */
-    bool is_alone;
+    bool is_alone, is_deployed;
     size_t timed_count; /* tenants whose end ends a trial */
     struct name_index tenant_index;
 };

@@ -15,6 +15,7 @@ bool analysis_make(struct pool *pool, const struct record *record, const char *m
     sweep_arrange(pool, analysis);
     panels_arrange(pool, analysis);
     writeup_evaluate(pool, analysis);
+    deployments_judge(analysis);
     slowdowns_find(analysis);
     for (size_t i = 0; i < record->case_count; i++)
         gaps_find(analysis, i);

@@ -95,11 +95,30 @@ static struct finding find_cost(const struct analysis *a, const struct sweep_gro
     return f;
 }
 
+static void find_gains(struct analysis *a)
+{
+    FOR_EACH (d, a->deployments,
+              a->deployment_count < MOST_GROUPS ? a->deployment_count : MOST_GROUPS) {
+        const struct record_case *rival = &a->record->cases[d->rival];
+        enum finding_kind otherwise = d->is_as_good ? FINDING_NO_GAIN : FINDING_GAIN_UNCLEAR;
+
+        if (!isnan(d->versus_rival.worse.value))
+            FINDINGS_ADD(
+                &a->findings, d->versus_rival.is_clear ? FINDING_GAIN : otherwise,
+                .record = a->record, .c = rival, .best = rival->mechanism,
+                .effect = &d->versus_rival, .blame = &d->blame,
+                .metric =
+                    a->record->metrics
+                        .items[a->cases[d->rival].tenants[rival->roles[ROLE_MEASURED]].metric]);
+    }
+}
+
 static void find_in_sweep(struct analysis *a)
 {
     const struct sweep_group *groups = a->panels ?: a->groups;
     size_t count = a->panel_count ?: a->group_count, shown = 0, total = 0;
 
+    find_gains(a);
     FOR_EACH (group, groups, count)
         total += group->is_shown;
     FOR_EACH (group, groups, count) {

@@ -9,6 +9,7 @@ void summaries_make(struct pool *pool, struct analysis *analysis, size_t asked);
 void sweep_arrange(struct pool *pool, struct analysis *analysis);
 void panels_arrange(struct pool *pool, struct analysis *analysis);
 void writeup_evaluate(struct pool *pool, struct analysis *analysis);
+void deployments_judge(struct analysis *analysis);
 void slowdowns_find(struct analysis *analysis);
 void gaps_find(struct analysis *analysis, size_t case_index);
 void sizing_pick_winner(struct analysis *analysis);

@@ -55,6 +55,8 @@ void sizing_pick_winner(struct analysis *analysis)
 {
     analysis->out_of_reach = true;
     FOR_EACH (s, analysis->record->sizings.items, analysis->record->sizings.count) {
+        if (analysis->record->cases[s->case_index].is_deployed)
+            continue;
         size_t conditions = 0;
         bool out_of_reach = false;
         const struct sizing *hardest = hardest_like(analysis, s, &conditions, &out_of_reach);

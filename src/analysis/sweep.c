@@ -76,7 +76,7 @@ static void add_case(struct pool *pool, const struct analysis *a, size_t index,
     const struct record_case *c = &a->record->cases[index];
     size_t subject = c->roles[ROLE_MEASURED];
 
-    if (c->trial_count == 0 || subject == NOT_FOUND)
+    if (c->trial_count == 0 || subject == NOT_FOUND || c->is_deployed)
         return;
     size_t at = name_index_find(budgets, c->budget);
     if (at == NOT_FOUND || !group->rows) {

@@ -37,3 +37,9 @@ const char *path_temporary(void)
     const char *dir = getenv("TMPDIR");
     return dir && *dir == '/' ? dir : "/tmp";
 }
+
+const char *path_beside(struct pool *pool, const char *file, const char *path)
+{
+    return *path == '/' ? path
+                        : text_format(pool, "%.*s%s", (int)(basename(file) - file), file, path);
+}

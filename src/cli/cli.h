@@ -67,6 +67,8 @@ enum {
     TOP = 1 << 9,
     CLEAN = 1 << 10,
     WORKLOAD = 1 << 11,
+    IMPORT = 1 << 12,
+    OBSERVE = 1 << 13,
     DECIDING = SWEEP | RUN | REPRODUCE | VERIFY,
     MEASURING = DECIDING | SIZE,
 };
@@ -76,7 +78,7 @@ extern const struct command commands[];
 extern const size_t command_count;
 const struct command *command_find(const char *name); /* or NULL */
 command_main sweep_main, run_main, reproduce_main, size_main, verify_main, report_main,
-    compare_main, doctor_main, limits_main, top_main, clean_main, workload_main;
+    compare_main, doctor_main, limits_main, top_main, clean_main, workload_main, import_main;
 
 /* flags.c */
 struct option_row *flags_list(struct pool *pool, size_t *count);

@@ -27,6 +27,10 @@ const struct command commands[] = {
      "cgbench size --target 'real_s<30' --mode quota --prepare 'make clean' -- make -j8\n"
      "cgbench size burstable.yaml --vary burst --target 'cpus_used[web]>0.4'",
      size_main, SIZE, 1},
+    {"import", "FILE...", "an experiment from Kubernetes, Compose, Docker or systemd files",
+     "cgbench import deployment.yaml > mine.yaml\n"
+     "cgbench import compose.yaml batch.slice worker.service",
+     import_main, IMPORT, SIZE_MAX},
     {"verify", "", "does this kernel deliver what is set?",
      "cgbench verify\n"
      "cgbench verify --runs 8 --format csv",

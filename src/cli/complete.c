@@ -24,6 +24,7 @@ static void list_values(const struct command *command, const char *option)
         {"--better", "higher\nlower"},
         {"--as", "kubernetes\ndocker\nsystemd"},
         {"--load", "http"},
+        {"--weight-rule", "kernel\nsystemd\nrunc-1.3.1\nrunc-1.3.2\ncrun-1.23"},
         {"--extract", "wrk\nhey\nab\npgbench\nsysbench\nredis-benchmark"},
         {"--fail-on", "regressed\ninconclusive"}};
     const struct pair *choice = LOOKUP(option, choices);

@@ -1,26 +1,9 @@
 /* The top level of an experiment file. */
 #include "internal.h"
 
-#include "cgbench/file.h"
-
 bool experiment_read_file(struct pool *pool, const char *path, const char **text, struct error *err)
 {
-    size_t size = 0;
-    const char *bytes = file_read(pool, AT_FDCWD, text_equal(path, "-") ? "/dev/stdin" : path,
-                                  MOST_FILE_BYTES, &size);
-
-    if (!bytes && errno == EFBIG) {
-        error_input(err, "%s is larger than an experiment file may be (1 MiB)", path);
-        return error_hint(err, "use `parameters` and `copies` instead of long lists");
-    }
-    if (!bytes)
-        return error_input(err, "cannot read %s: %s", path, strerror(errno));
-    *text = utf8_decode(pool, bytes, size, &size);
-    /* An old editor's end-of-file mark, or padding, may follow the text. */
-    while (size > 0 && ((*text)[size - 1] == '\0' || (*text)[size - 1] == '\x1A'))
-        size--;
-    *text = text_slice(pool, *text, size);
-    return strlen(*text) == size || error_input(err, "%s is not a text file", path);
+    return (*text = input_read_text(pool, path, MOST_FILE_BYTES, err)) != NULL;
 }
 
 static const char *const setting_keys[] = {
@@ -77,6 +60,8 @@ bool experiment_set(struct pool *pool, struct experiment *x, const char *key, co
     }
     if (text_equal(key, "target"))
         return set_targets(pool, q, text, err);
+    if (text_equal(key, "weight-rule"))
+        return weight_rule_check(text, err);
     if (text_equal(key, "as"))
         return tool_parse(text, &q->tool, err);
     if (text_equal(key, "vary")) {
@@ -201,7 +186,7 @@ static bool read_root(struct scope *scope, const struct node *root, struct pairs
         "metric", "duration", "parameters", "values", "tenants", "cases",          "presets",
         "claims", "figures",  "title",      "about",  "credit",  "published_host", "differences",
         "better", "metrics",  "goal",       "target", "roles",   "axes",           "contrasts",
-        "decide", "margin",   "profile",    "vary",   "as"};
+        "decide", "margin",   "profile",    "vary",   "as",      "weight_rule"};
 
     if (!root) {
         error_input(scope->err, "the file is empty");
@@ -211,7 +196,13 @@ static bool read_root(struct scope *scope, const struct node *root, struct pairs
     scope->root = root;
     if (!apply_preset(scope, &root) ||
         !scope_check_keys(scope, root, "an experiment", keys, COUNT(keys)) ||
-        !read_overrides(scope, root, overrides) || !cases_read(scope, root))
+        !read_overrides(scope, root, overrides))
+        return false;
+    const struct node *rule = node_get(root, "weight_rule");
+    scope->weight_rule = pairs_get(&scope->experiment->source.settings, "weight-rule")
+                             ?: rule ? rule->text
+                                     : NULL;
+    if (!cases_read(scope, root))
         return false;
     add_plain_values(scope, node_get(root, "values"));
     return question_read(scope, root) && loads_settle(scope) && read_settings(scope, root) &&
@@ -224,7 +215,9 @@ bool experiment_parse(struct pool *pool, const struct experiment_source *source,
     const struct node *root = NULL;
     struct pairs overrides = {0};
     int line = 0;
+    struct manifests manifests = {0};
     struct scope scope = {.pool = pool,
+                          .manifests = &manifests,
                           .arena = arena,
                           .experiment = experiment,
                           .overrides = &overrides,
@@ -236,7 +229,8 @@ bool experiment_parse(struct pool *pool, const struct experiment_source *source,
                                       .question.margin = NAN,
                                       .runs = DEFAULT_RUNS,
                                       .seed = -1};
-    if (yaml_load(pool, source->text, &root, &line, err) && read_root(&scope, root, &overrides))
-        return true;
-    return experiment_blame_line(experiment, line, err);
+    bool ok =
+        yaml_load(pool, source->text, &root, &line, err) && read_root(&scope, root, &overrides);
+    pool_free(&manifests.pool);
+    return ok || experiment_blame_line(experiment, line, err);
 }

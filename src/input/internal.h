@@ -42,7 +42,22 @@ struct node *node_add(struct pool *pool, struct node *parent, const char *key, e
 /* On failure `*line` is where. */
 bool yaml_load(struct pool *pool, const char *text, const struct node **root, int *line,
                struct error *err);
+/* Another tool's file, as a list of its documents. A repeated key that is not about CPU is let be.
+ */
+bool yaml_load_foreign(struct pool *pool, const char *text, const struct node **documents,
+                       int *line, struct error *err);
 const char *yaml_dump(struct pool *pool, const struct node *root, struct error *err); /* or NULL */
+
+/* text.c: a file of at most `limit` bytes, or "-", as UTF-8; or NULL. */
+char *input_read_text(struct pool *pool, const char *path, size_t limit, struct error *err);
+
+/* The files of other tools that an experiment names. They go once it has been read. */
+struct manifests {
+    struct pool pool;
+    struct inventory *items;
+    size_t count;
+    struct name_index index;
+};
 
 /* scope.c: the names in force, and the reading of values under them. */
 
@@ -53,6 +68,8 @@ struct scope {
     struct pairs names;
     const struct pairs *overrides;
     const struct node *root;
+    struct manifests *manifests;
+    const char *weight_rule; /* for tenants that name none */
     struct error *err;
     int *line; /* of the first failure */
 };
@@ -114,7 +131,11 @@ struct wanted_limits {
     const char *weight_rule;
     bool idle;
     const char *cpuset, *mems;
-    struct strings ignored;
+    bool is_of_a_runtime; /* which has a rule of its own for a weight */
+    const char
+        *spelled; /* by a tool: the same in its words, and no more; NULL if there is nothing */
+    const char *v1_note;
+    struct strings notes;
 };
 
 /* A tenant while its keys are read. */
@@ -136,10 +157,22 @@ bool key_read(struct draft *d, const struct node_item *item, const char **decide
 bool limits_settle(struct pool *pool, const struct wanted_limits *wanted, struct cpu_limits *limits,
                    const char **culprits, struct error *err);
 
-/* spellings.c. Each takes the tool's settings as words. */
-typedef bool spelling_reader(struct pool *pool, const struct strings *words,
-                             struct wanted_limits *wanted, struct error *err);
-spelling_reader spelling_docker, spelling_kubernetes, spelling_systemd, spelling_openvz;
+bool weight_rule_check(const char *name, struct error *err);
+
+/* spellings.c */
+extern const struct spelling docker_spelling, kubernetes_spelling, systemd_spelling,
+    openvz_spelling;
+bool spelling_read(const struct scope *scope, const struct spelling *spelling,
+                   const struct node *node, struct wanted_limits *wanted);
+
+/* deployed.c: today's settings, and the case of a sweep that is nearest to them. */
+struct deployed {
+    const char *key, *settings, *budget; /* `key` is NULL without any */
+    enum mechanism mechanism;
+    enum tool tool;
+};
+bool deployed_read(struct pool *pool, const char *operand, const struct arena *arena,
+                   struct deployed *deployed, struct strings *notes, struct error *err);
 
 /* budgets.c: those of `list`; without it, a grid of `step`; without that, the usual fractions. */
 bool budgets_choose(struct pool *pool, const struct arena *arena, const char *list, double step,

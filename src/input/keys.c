@@ -11,7 +11,7 @@ struct key {
     bool (*read)(struct draft *d, const char *text, struct error *err);
     unsigned decides;
     enum { SETTING, COMMAND, STRUCTURED } form; /* a structured value may be a list or a map */
-    spelling_reader *spelling;
+    const struct spelling *spelling;
 };
 
 static bool read_list(struct draft *d, const char *text, struct error *err)
@@ -86,27 +86,17 @@ static bool read_burst(struct draft *d, const char *text, struct error *err)
                                 : duration_parse(text, &d->wanted.burst_ns, err);
 }
 
-/* A list gives its values; a map gives "key=value", with the keys of inner maps joined by dots. */
-static bool flatten(const struct scope *scope, const struct node *node, const char *prefix,
-                    bool is_command, struct strings *words)
+/* A list gives its values, and a map "key=value". */
+static bool flatten(const struct scope *scope, const struct node *node, bool is_command,
+                    struct strings *words)
 {
     FOR_EACH (item, node->items, node->count) {
-        const char *text = "", *key = text_equal(item->key, "resources") ? "" : item->key;
-        const struct node *value = item->value;
-        if (key && value->kind == NODE_MAP && value->count &&
-            node_get(value, value->items[0].key) && !node_get(value, "calc")) {
-            if (!flatten(scope, value,
-                         text_format(scope->pool, "%s%s%s", prefix, key, *key ? "." : ""),
-                         is_command, words))
-                return false;
-            continue;
-        }
-        if (value->kind == NODE_NULL)
-            text = key ? "" : value->text;
-        else if (!scope_text(scope, value, is_command, &text))
+        const char *text = item->key ? "" : item->value->text;
+
+        if (item->value->kind != NODE_NULL && !scope_text(scope, item->value, is_command, &text))
             return false;
         strings_add(scope->pool, words,
-                    key ? text_format(scope->pool, "%s%s=%s", prefix, key, text) : text);
+                    item->key ? text_format(scope->pool, "%s=%s", item->key, text) : text);
     }
     return true;
 }
@@ -114,34 +104,30 @@ static bool flatten(const struct scope *scope, const struct node *node, const ch
 static bool words_of(struct draft *d, const char *text, struct strings *words, struct error *err)
 {
     return text ? words_split(d->scope->pool, text, words, err)
-                : flatten(d->scope, d->node, "", d->key->form == COMMAND, words);
+                : flatten(d->scope, d->node, d->key->form == COMMAND, words);
 }
 
 static bool read_spelling(struct draft *d, const char *text, struct error *err)
 {
     struct wanted_limits got = {0}, *w = &d->wanted;
-    struct strings words = {0};
     struct pool *pool = d->scope->pool;
 
-    if (!words_of(d, text, &words, err))
+    (void)text;
+    (void)err;
+    if (!spelling_read(d->scope, d->key->spelling, d->node, &got))
         return false;
-    bool wants_flags = d->key->spelling == spelling_docker || d->key->spelling == spelling_openvz;
-    for (size_t i = 0; wants_flags && !text && d->node->kind == NODE_MAP && i < words.count; i++)
-        words.items[i] = text_format(pool, "--%s", words.items[i] + strspn(words.items[i], "-"));
-    if (!d->key->spelling(pool, &words, &got, err))
-        return false;
-    if (got.ignored.count)
-        strings_add_once(pool, &d->scope->experiment->notes,
-                         text_format(pool, "tenant \"%s\": %s: not about CPU, so ignored: %s",
-                                     d->tenant.name, d->key->name,
-                                     strings_join(pool, &got.ignored, " ")));
+    FOR_EACH (note, got.notes.items, got.notes.count)
+        strings_add_once(
+            pool, &d->scope->experiment->notes,
+            text_format(pool, "tenant \"%s\": %s: %s", d->tenant.name, d->key->name, *note));
 
     d->decided = (got.cpuset ? PINS : 0U) | (got.mems ? MEMS : 0U) |
                  (got.shares || got.weight || got.idle ? WEIGHS : 0U) |
                  (got.quota_ns || got.quota_cpus > 0 ? CAPS : 0U) | (got.period_ns ? TIMES : 0U);
     w->cpuset = got.cpuset ? got.cpuset : w->cpuset;
     w->mems = got.mems ? got.mems : w->mems;
-    w->weight_rule = w->weight_rule ? w->weight_rule : got.weight_rule;
+    w->is_of_a_runtime = w->is_of_a_runtime || (got.is_of_a_runtime && got.shares);
+    d->tenant.v1_note = got.v1_note ?: d->tenant.v1_note;
     w->idle = w->idle || got.idle;
     w->shares += got.shares;
     w->weight += got.weight;
@@ -289,10 +275,10 @@ static const struct key keys[] = {
     {"quota_time", read_time, CAPS, SETTING, NULL},
     {"period", read_time, TIMES, SETTING, NULL},
     {"burst", read_burst, 0, SETTING, NULL},
-    {"docker", read_spelling, 0, STRUCTURED, spelling_docker},
-    {"kubernetes", read_spelling, 0, STRUCTURED, spelling_kubernetes},
-    {"systemd", read_spelling, 0, STRUCTURED, spelling_systemd},
-    {"openvz", read_spelling, 0, STRUCTURED, spelling_openvz},
+    {"docker", read_spelling, 0, STRUCTURED, &docker_spelling},
+    {"kubernetes", read_spelling, 0, STRUCTURED, &kubernetes_spelling},
+    {"systemd", read_spelling, 0, STRUCTURED, &systemd_spelling},
+    {"openvz", read_spelling, 0, STRUCTURED, &openvz_spelling},
     {"workload", read_workload, RUNS, STRUCTURED, NULL},
     {"command", read_command, RUNS, COMMAND, NULL},
     {"pids", read_pids, RUNS, STRUCTURED, NULL},
@@ -321,7 +307,7 @@ static bool value_text(struct draft *d, const char **text)
         return scope_text(d->scope, node, d->key->form == COMMAND, text);
     if (d->key->form != SETTING)
         return true;
-    bool ok = flatten(d->scope, node, "", false, &words);
+    bool ok = flatten(d->scope, node, false, &words);
     *text = strings_join(d->scope->pool, &words, ",");
     return ok;
 }
@@ -335,7 +321,7 @@ bool key_read(struct draft *d, const struct node_item *item, const char **decide
     d->key = LOOKUP(item->key, keys);
     if (!d->key)
         return ERROR_UNKNOWN(err, "key", item->key, keys);
-    if (d->node->kind != NODE_NULL && !value_text(d, &text))
+    if (d->node->kind != NODE_NULL && !d->key->spelling && !value_text(d, &text))
         return error_prefix(err, "%s", item->key);
     /* So that a parameter can switch a key off. */
     if (d->node->kind == NODE_NULL || text_equal(text, "") || text_equal(text, "none"))

@@ -32,6 +32,11 @@ static int64_t clamp(int64_t value, int64_t least, int64_t most)
     return MIN(MAX(value, least), most);
 }
 
+bool weight_rule_check(const char *name, struct error *err)
+{
+    return LOOKUP(name, weight_rules) || ERROR_UNKNOWN(err, "weight_rule", name, weight_rules);
+}
+
 static bool settle_weight(const struct wanted_limits *wanted, struct cpu_limits *limits,
                           struct error *err)
 {
@@ -39,7 +44,7 @@ static bool settle_weight(const struct wanted_limits *wanted, struct cpu_limits 
         LOOKUP(wanted->weight_rule ? wanted->weight_rule : "kernel", weight_rules);
 
     if (!rule)
-        return ERROR_UNKNOWN(err, "weight_rule", wanted->weight_rule, weight_rules);
+        return weight_rule_check(wanted->weight_rule, err);
     if (wanted->idle && (wanted->shares || wanted->weight)) {
         error_input(err, "an idle group cannot have a weight");
         return error_hint(err, "keep one of the two");

@@ -1,240 +1,198 @@
-/* CPU limits as Docker, Kubernetes, systemd and OpenVZ spell and round them. */
-#include "internal.h"
+/* From a tenant's key, or from a file, to the reader for it and on to the tenant's limits. */
+#include "tools.h"
 
-#include <strings.h>
+#include "cgbench/file.h"
 
-/* One of a tool's settings. */
-struct term {
-    const char *name, *alias;
-};
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
-/* Picks `terms` out of "NAME=VALUE" and "NAME VALUE" words; other settings go to `ignored`. */
-static bool collect(struct pool *pool, const struct strings *words, const struct term *terms,
-                    size_t count, const char **values, struct wanted_limits *wanted,
-                    struct error *err)
+static bool has_line(const char *text, const char *start)
 {
-    for (size_t i = 0; i < words->count; i++) {
-        const char *word = words->items[i], *equals = strchr(word, '=');
-        const char *name = equals ? text_slice(pool, word, (size_t)(equals - word)) : word;
-        bool is_flag = terms[0].name[0] == '-';
-        size_t at = 0;
+    for (const char *at = text; (at = strstr(at, start)); at++)
+        if (at == text || at[-1] == '\n')
+            return true;
+    return false;
+}
 
-        while (at < count && !text_equal(name, terms[at].name) &&
-               !text_equal(name, terms[at].alias))
-            at++;
-        if (at < count && !equals && i + 1 == words->count)
-            return error_input(err, "%s needs a value", name);
-        if (at < count) {
-            /* A second -c belongs to the container's own command, as in `sh -c`. */
-            const char *value = equals ? equals + 1 : words->items[++i];
-            if (!text_equal(name, "-c") || !isnan(number_or_nan(value)))
-                values[at] = value;
-        } else if (strncasecmp(name + strspn(name, "-"), "cpu", 3) == 0 &&
-                   is_flag == (*name == '-') && (is_flag || equals) &&
-                   !strstr(name, "Accounting") && !strstr(name, "-rt-")) {
-            return error_unknown(err, "CPU setting", name, terms, count, sizeof(*terms));
-        } else if (is_flag ? *name == '-' : equals && *name != '-') {
-            strings_add_once(pool, &wanted->ignored, name);
-        }
+static bool is_manifest(const struct node *node)
+{
+    node = node->kind == NODE_LIST && node->count ? node->items->value : node;
+    return node_get(node, "apiVersion") || node_get(node, "kind") || node_get(node, "spec") ||
+           node_get(node, "containers") || node_get(node, "items") ||
+           (node_get(node, "resources") && !node_get(node, "services"));
+}
+
+static bool read_any(struct inventory *in, const char *text)
+{
+    static const char *const of_units[] = {"[Unit]", "[Service]", "[Slice]",  "[Scope]",
+                                           "Id=",    "CPUQuota",  "CPUWeight"},
+                             *const of_openvz[] = {
+                                 "CPUUNITS=", "CPULIMIT=", "CPUS=", "VE_ROOT=", "vzctl "};
+    bool is_yaml = text_is_yaml(text) && !is_unit_name(in->origin);
+
+    FOR_EACH (start, of_units, COUNT(of_units))
+        if (is_unit_name(in->origin) || has_line(text, *start) ||
+            (!is_yaml && strstr(text, "systemd-run ")))
+            return systemd_spelling.read_text(in, text);
+    FOR_EACH (start, of_openvz, is_yaml || strstr(text, "docker ") ? 0 : COUNT(of_openvz))
+        if (has_line(text, *start))
+            return openvz_spelling.read_text(in, text);
+    if (!is_yaml && !has_line(text, "apiVersion:"))
+        return docker_spelling.read_text(in, text);
+
+    const struct node *documents = inventory_parse_yaml(in, text);
+    FOR_EACH (document, documents ? documents->items : NULL, documents->count)
+        if (!(is_manifest(document->value) ? &kubernetes_spelling : &docker_spelling)
+                 ->read_node(in, document->value))
+            return false;
+    return documents != NULL;
+}
+
+bool inventory_load(struct inventory *in, const struct spelling *spelling, const char *path)
+{
+    const char *parent = path_parent(in->pool, path),
+               *unit = text_ends(parent, ".d")
+                           ? text_slice(in->pool, parent, strlen(parent) - strlen(".d"))
+                           : "";
+    struct stat info;
+
+    if (text_equal(basename(path), "Chart.yaml") ||
+        (stat(path, &info) == 0 && S_ISDIR(info.st_mode))) {
+        error_input(in->err, "%s is a chart or a folder, not a file of settings", path);
+        return error_hint(
+            in->err,
+            "name its files; or render it first, with `helm template` or `kubectl kustomize`");
     }
-    return true;
-}
-
-static bool whole(const char *name, const char *text, int64_t min, int64_t max, int64_t *value,
-                  struct error *err)
-{
-    return !text || integer_parse(text, min, max, value, err) || error_prefix(err, "%s", name);
-}
-
-static bool amount(const char *name, const char *text, double *cpus, struct error *err)
-{
-    return !text || number_or_nan(text) == 0 || cpus_parse(text, cpus, err) ||
-           error_prefix(err, "%s", name);
-}
-
-/* Whether the word after this flag of `docker run` is its value. */
-static bool takes_next_word(const char *flag)
-{
-    static const char long_switches[] =
-        "--rm --detach --interactive --tty --init --privileged --read-only --publish-all --quiet "
-        "--no-healthcheck --oom-kill-disable";
-
-    if (strchr(flag, '='))
-        return false;
-    if (text_starts(flag, "--"))
-        return !text_has_word(long_switches, flag, " ");
-    /* After switches like -it, one last letter wants a value; more are the value itself. */
-    return strlen(flag + 1 + strspn(flag + 1, "ditPq")) == 1;
-}
-
-/* In a whole `docker run` line, what follows the image is the container's own command. */
-static struct strings before_image(const struct strings *words)
-{
-    bool started = false;
-
-    for (size_t i = 0; i < words->count; i++) {
-        const char *word = words->items[i];
-        if (*word != '-' && started)
-            return (struct strings){words->items, i};
-        started = started || *word == '-' || text_has_word("run create", word, " ");
-        if (*word == '-' && takes_next_word(word) && i + 1 < words->count &&
-            words->items[i + 1][0] != '-')
-            i++;
-    }
-    return *words;
-}
-
-bool spelling_docker(struct pool *pool, const struct strings *words, struct wanted_limits *wanted,
-                     struct error *err)
-{
-    enum { CPUS, SHARES, PERIOD, QUOTA, CPUSET, MEMS, TERMS };
-    static const struct term terms[TERMS] = {{"--cpus", NULL},        {"--cpu-shares", "-c"},
-                                             {"--cpu-period", NULL},  {"--cpu-quota", NULL},
-                                             {"--cpuset-cpus", NULL}, {"--cpuset-mems", NULL}};
-    const char *v[TERMS] = {0};
-    struct strings flags = before_image(words);
-    int64_t period = 0, quota = 0;
-    double cpus = 0;
-
-    if (!collect(pool, &flags, terms, TERMS, v, wanted, err) ||
-        !amount("--cpus", v[CPUS], &cpus, err) ||
-        !whole("--cpu-shares", v[SHARES], 0, INT32_MAX, &wanted->shares, err) ||
-        !whole("--cpu-period", v[PERIOD], 0, INT32_MAX, &period, err) ||
-        !whole("--cpu-quota", v[QUOTA], -1, 1LL << 40, &quota, err))
-        return false;
-    for (size_t i = flags.count; i < words->count; i++)
-        if (text_starts(words->items[i], "--cpu"))
-            strings_add(pool, &wanted->ignored,
-                        text_format(pool, "%s (it follows the image)", words->items[i]));
-    if (cpus > 0 && (period > 0 || quota > 0))
-        return error_input(err, "Docker takes --cpus, or --cpu-period and --cpu-quota, not both");
-    wanted->period_ns = period * US;
-    wanted->quota_cpus = cpus;
-    wanted->quota_ns = MAX(quota, 0) * US;
-    wanted->rounding = ROUNDS_DOWN;
-    wanted->cpuset = v[CPUSET];
-    wanted->mems = v[MEMS];
-    return true;
-}
-
-bool spelling_kubernetes(struct pool *pool, const struct strings *words,
-                         struct wanted_limits *wanted, struct error *err)
-{
-    static const struct term terms[] = {{"requests", "requests.cpu"}, {"limits", "limits.cpu"}};
-    const char *v[COUNT(terms)] = {0};
-    double request = 0, limit = 0;
-
-    if (!collect(pool, words, terms, COUNT(terms), v, wanted, err) ||
-        !amount("requests", v[0], &request, err) || !amount("limits", v[1], &limit, err))
-        return false;
-    for (size_t i = 0; i < wanted->ignored.count; i++)
-        if (!text_starts(wanted->ignored.items[i], "requests.") &&
-            !text_starts(wanted->ignored.items[i], "limits."))
-            return ERROR_UNKNOWN(err, "key", wanted->ignored.items[i], terms);
-    if (limit > 0 && request > limit)
-        return error_input(err, "requests (%s) is above limits (%s), which Kubernetes refuses",
-                           v[0], v[1]);
-
-    /* Quantities round up to millicores, and a limit without a request is also the request. */
-    int64_t request_m = (int64_t)ceil((v[0] ? request : limit) * 1000 - 1e-6),
-            limit_m = (int64_t)ceil(limit * 1000 - 1e-6);
-    wanted->shares = MAX(request_m * SHARES_DEFAULT / 1000, SHARES_MIN);
-    wanted->quota_cpus = (double)limit_m / 1000;
-    wanted->rounding = ROUNDS_DOWN_TO_1MS;
-    return true;
-}
-
-static bool systemd_quota(struct pool *pool, const char *quota, const char *period,
-                          struct wanted_limits *wanted, struct error *err)
-{
-    int64_t period_ns = PERIOD_DEFAULT_US * US;
-    double cpus = 0;
-
-    if (!quota || !*quota || text_equal(quota, "infinity"))
+    /* A drop-in is read with its unit, and a unit once. */
+    path = is_unit_name(unit) && access(unit, F_OK) == 0 ? unit : path;
+    in->origin = path;
+    in->is_file = true;
+    if (name_index_find(&in->known, text_format(in->pool, "\n%s", path)) != NOT_FOUND)
         return true;
-    if (!percent_parse(quota, &cpus, err) ||
-        (cpus < 0.001 && !error_input(err, "%s is below 0.1%%", quota)))
-        return error_prefix(err, "CPUQuota");
-    if (period && *period &&
-        !duration_parse(isnan(number_or_nan(period)) ? period : text_format(pool, "%ss", period),
-                        &period_ns, err))
-        return error_prefix(err, "CPUQuotaPeriodSec");
-    /* systemd keeps the period within the kernel's range, and lengthens it until the quota is 1
-     * ms. */
-    wanted->period_ns =
-        (int64_t)fmin(SECOND, fmax(fmax((double)period_ns, MS), floor(1000 / cpus + 1e-6) * US));
-    wanted->period_ns =
-        period || wanted->period_ns != PERIOD_DEFAULT_US * US ? wanted->period_ns : 0;
-    wanted->quota_cpus = cpus;
-    wanted->rounding = ROUNDS_DOWN_TO_1MS;
-    return true;
+    name_index_add(in->pool, &in->known, text_format(in->pool, "\n%s", path), 0);
+    const char *text = inventory_read_file(in, path);
+    return text && (spelling ? spelling->read_text(in, text) : read_any(in, text));
 }
 
-static const char *systemd_list(struct pool *pool, const char *text)
+bool service_settle(struct inventory *in, const struct service *service,
+                    struct wanted_limits *wanted)
 {
-    struct strings ranges = {0};
-    char *rest = text_copy(pool, text);
+    struct cpu_limits limits;
+    const char *culprits = NULL;
 
-    for (const char *range; (range = strsep(&rest, " ,"));)
-        if (*range)
-            strings_add(pool, &ranges, range);
-    return ranges.count ? strings_join(pool, &ranges, ",") : NULL;
+    *wanted = (struct wanted_limits){0};
+    FOR_EACH (note, service->notes.items, service->notes.count)
+        strings_add(in->pool, &wanted->notes, *note);
+    if (!service->spelling->settle(in, service, wanted))
+        return false;
+    if (wanted->shares && (wanted->shares < SHARES_MIN || wanted->shares > SHARES_MAX))
+        ADD_NOTE(in->pool, &wanted->notes,
+                 "%lld shares are beyond the kernel's range, and become %d",
+                 (long long)wanted->shares, wanted->shares < SHARES_MIN ? SHARES_MIN : SHARES_MAX);
+    /* An experiment's own keys may still change the period. */
+    return !in->is_file || limits_settle(in->pool, wanted, &limits, &culprits, in->err) ||
+           term_blame(&(struct term){service->name, NULL, service->origin, service->line}, in->err);
 }
 
-bool spelling_systemd(struct pool *pool, const struct strings *words, struct wanted_limits *wanted,
-                      struct error *err)
+/* A copy with each {name} and formula worked out. Other braces may be the other tool's. */
+static const struct node *resolve(const struct scope *scope, const struct node *node)
 {
-    enum { QUOTA, PERIOD, WEIGHT, SHARES, CPUSET, MEMS, TERMS };
-    static const struct term terms[TERMS] = {
-        {"CPUQuota", NULL},  {"CPUQuotaPeriodSec", NULL},    {"CPUWeight", NULL},
-        {"CPUShares", NULL}, {"AllowedCPUs", "CPUAffinity"}, {"AllowedMemoryNodes", NULL}};
-    const char *v[TERMS] = {0};
-    struct strings settings = {0};
+    struct node *copy = node_new(scope->pool, NODE_TEXT);
+    bool is_computed = node->kind == NODE_MAP &&
+                       ((node->count == 1 && (node_get(node, "calc") ||
+                                              (node->items->value->kind == NODE_NULL &&
+                                               pairs_get(&scope->names, node->items->key)))) ||
+                        (node->count == 3 && node_get(node, "if")));
 
-    for (size_t i = 0; i < words->count; i++) {
-        const char *word = words->items[i],
-                   **last = settings.count ? &settings.items[settings.count - 1] : NULL;
-        /* A unit file separates the ranges of a list by spaces. */
-        if (last && (text_starts(*last, "Allowed") || text_starts(*last, "CPUAffinity")) &&
-            !word[strspn(word, "0123456789-,")])
-            *last = text_format(pool, "%s,%s", *last, word);
-        else
-            strings_add(pool, &settings,
-                        text_starts(word, "--property=") ? word + strlen("--property=") : word);
+    copy->line = node->line;
+    if (is_computed || node->kind == NODE_TEXT)
+        return scope_text(scope, node,
+                          !is_computed && !(*node->text == '{' && text_ends(node->text, "}")),
+                          &copy->text)
+                   ? copy
+                   : NULL;
+    copy->kind = node->kind;
+    FOR_EACH (item, node->items, node->count) {
+        const struct node *value = resolve(scope, item->value);
+
+        if (!value)
+            return NULL;
+        *PUSH(scope->pool, copy->items, copy->count) =
+            (struct node_item){item->key, item->line, value};
     }
-    if (!collect(pool, &settings, terms, TERMS, v, wanted, err))
-        return false;
-    wanted->idle = text_equal(v[WEIGHT], "idle");
-    wanted->cpuset = systemd_list(pool, v[CPUSET]);
-    wanted->mems = systemd_list(pool, v[MEMS]);
-    wanted->weight_rule = "systemd";
-    return whole("CPUWeight", wanted->idle ? NULL : v[WEIGHT], WEIGHT_MIN, WEIGHT_MAX,
-                 &wanted->weight, err) &&
-           whole("CPUShares", v[WEIGHT] ? NULL : v[SHARES], SHARES_MIN, SHARES_MAX, &wanted->shares,
-                 err) &&
-           systemd_quota(pool, v[QUOTA], v[PERIOD], wanted, err);
+    return copy;
 }
 
-bool spelling_openvz(struct pool *pool, const struct strings *words, struct wanted_limits *wanted,
-                     struct error *err)
+/* A file is read once, however many cases and tenants name it. */
+static struct inventory *open_file(const struct scope *scope, const struct spelling *spelling,
+                                   const struct node *map)
 {
-    enum { CPUS, LIMIT, UNITS, MASK, TERMS };
-    static const struct term terms[TERMS] = {
-        {"--cpus", NULL}, {"--cpulimit", NULL}, {"--cpuunits", NULL}, {"--cpumask", NULL}};
-    const char *v[TERMS] = {0};
-    double cpus = 0, limit = 0;
+    static const char *const keys[] = {"file", "name"};
+    struct manifests *m = scope->manifests;
+    const char *path = node_get(map, "file")->text ?: "",
+               *beside = path_beside(&m->pool, scope->experiment->source.origin ?: "", path);
 
-    if (!collect(pool, words, terms, TERMS, v, wanted, err) ||
-        !amount("--cpus", v[CPUS], &cpus, err) ||
-        !amount("--cpulimit",
-                v[LIMIT] && !text_ends(v[LIMIT], "%") && number_or_nan(v[LIMIT]) != 0
-                    ? text_format(pool, "%s%%", v[LIMIT])
-                    : v[LIMIT],
-                &limit, err) ||
-        !whole("--cpuunits", v[UNITS], 8, 500000, &wanted->shares, err))
+    if (!scope_check_keys(scope, map, "it", keys, COUNT(keys)))
+        return NULL;
+    path = access(beside, F_OK) == 0 || access(path, F_OK) != 0 ? beside : path;
+    const char *key = text_format(&m->pool, "%s %s", spelling->name, path);
+    if (name_index_find(&m->index, key) != NOT_FOUND)
+        return &m->items[name_index_find(&m->index, key)];
+    struct inventory *in = PUSH(&m->pool, m->items, m->count);
+    *in = (struct inventory){.pool = &m->pool, .err = scope->err};
+    name_index_add(&m->pool, &m->index, key, m->count - 1);
+    return inventory_load(in, spelling, path) ? in : NULL;
+}
+
+static bool read_pasted(struct inventory *in, const struct spelling *spelling,
+                        const struct node *node, const char *text)
+{
+    struct strings words = {0};
+
+    FOR_EACH (item, text ? NULL : node->items, node->kind == NODE_LIST ? node->count : 0)
+        if (item->value->text)
+            strings_add(in->pool, &words, item->value->text);
+    if (words.count && words.count == node->count)
+        text = spelling == &systemd_spelling && strchr(*words.items, '=') && **words.items != '-'
+                   ? strings_join(in->pool, &words, "\n")
+                   : words_quote(in->pool, &words);
+    if (!text)
+        return spelling->read_node(in, node);
+    in->origin = strcspn(text, "\n") + 1 < strlen(text) ? PASTED : NULL;
+    return spelling->read_text(in, text);
+}
+
+bool spelling_read(const struct scope *scope, const struct spelling *spelling,
+                   const struct node *node, struct wanted_limits *wanted)
+{
+    struct inventory pasted = {.pool = &scope->manifests->pool, .err = scope->err}, *in = &pasted;
+    const char *text = NULL;
+
+    if (node->kind == NODE_TEXT ? !scope_text(scope, node, false, &text)
+                                : !(node = resolve(scope, node)))
         return false;
-    /* --cpus caps the CPUs in use at once without pinning; the nearest thing is a quota. */
-    wanted->quota_cpus = cpus > 0 && limit > 0 ? fmin(cpus, limit) : fmax(cpus, limit);
-    wanted->cpuset = text_equal(v[MASK], "all") ? NULL : v[MASK];
+    text = text ?: node->text;
+    *wanted = (struct wanted_limits){0};
+    if (text_equal(text, "") || text_equal(text, "none"))
+        return true;
+    if (node_get(node, "file") ? !(in = open_file(scope, spelling, node))
+                               : !read_pasted(in, spelling, node, text))
+        return false;
+    const struct node *name = in->is_file ? node_get(node, "name") : NULL;
+    const struct service *service = inventory_choose(
+        in, name ? name->text : NULL,
+        in->is_file ? "with `name`" : "by pasting only that, or with {file: PATH, name: NAME}");
+    if (!service || !service_settle(in, service, wanted))
+        return false;
+    FOR_EACH (note, in->notes.items, in->notes.count)
+        strings_add(in->pool, &wanted->notes, *note);
+    if (!wanted->spelled)
+        strings_add(in->pool, &wanted->notes, "it sets no CPU limit, weight or pin");
+    if (spelling == &systemd_spelling &&
+        !text_equal(systemd_slice(in->pool, service) ?: "system.slice", "system.slice"))
+        ADD_NOTE(in->pool, &wanted->notes,
+                 "the settings of %s are not applied; `cgbench import` nests units in their slices",
+                 systemd_slice(in->pool, service));
     return true;
 }

@@ -35,6 +35,7 @@ struct writer {
     struct node *cases;
     const struct node *load;
     enum tool tool;
+    struct deployed deployed;
     double step; /* between the budgets of a search; else 0 */
     bool has_neighbor;
     struct error *err;
@@ -200,13 +201,14 @@ static bool choose_neighbors(struct writer *w, const struct runner *subject,
     return true;
 }
 
+/* With `mode` MECHANISMS, the deployed case. */
 static void write_case(struct writer *w, enum mechanism mode, const char *budget,
                        const struct runner *subject, const struct runner *neighbor)
 {
     struct pool *pool = w->pool;
-    bool is_quota = mode == MECHANISM_QUOTA;
+    bool is_quota = mode == MECHANISM_QUOTA, is_deployed = mode == MECHANISMS;
     const struct node *values[COUNT(axes)] = {
-        node_text(pool, mechanism_names[mode]),
+        node_text(pool, is_deployed ? DEPLOYED : mechanism_names[mode]),
         node_text(pool, budget),
         node_text(pool, subject->label),
         node_text(pool, neighbor ? neighbor->label : NO_NEIGHBOR),
@@ -217,7 +219,10 @@ static void write_case(struct writer *w, enum mechanism mode, const char *budget
                 *tenants = node_add(pool, entry, "tenants", NODE_MAP),
                 *tenant = node_add(pool, tenants, SUBJECT, NODE_MAP);
 
-    budget_write(pool, w->tool, mode, budget, tenant);
+    if (is_deployed)
+        node_put_text(pool, tenant, w->deployed.key, w->deployed.settings);
+    else
+        budget_write(pool, w->tool, mode, budget, tenant);
     for (size_t i = 0; i < COUNT(axes); i++) {
         node_put(pool, parameters, axes[i].name, values[i]);
         if (values[i] && axes[i].varies == VARIES_TUNING)
@@ -228,8 +233,8 @@ static void write_case(struct writer *w, enum mechanism mode, const char *budget
         return;
     w->has_neighbor = true;
     tenant = node_add(pool, tenants, JERRY, NODE_MAP);
-    budget_write(pool, w->tool, mode, number_text(pool, w->arena->cpus - number_or_nan(budget)),
-                 tenant);
+    budget_write(pool, w->tool, is_deployed ? w->deployed.mechanism : mode,
+                 number_text(pool, w->arena->cpus - number_or_nan(budget)), tenant);
     node_put_text(pool, tenant, "background", "true");
     node_put(pool, tenant, neighbor->key, neighbor->value);
 }
@@ -240,7 +245,10 @@ static bool write_mode(struct writer *w, enum mechanism mode, const struct runne
     struct strings budgets = {0};
     double step = mode == MECHANISM_CPUSET ? ceil(w->step) : w->step;
 
-    if (!budgets_choose(w->pool, w->arena, w->sweep->cpus, step, &budgets, w->err))
+    if (mode == MECHANISMS || (w->deployed.key && !w->sweep->cpus && !w->sweep->target))
+        strings_add(w->pool, &budgets, w->deployed.budget);
+    if (mode != MECHANISMS &&
+        !budgets_choose(w->pool, w->arena, w->sweep->cpus, step, &budgets, w->err))
         return false;
     for (size_t i = 0; i < budgets.count; i++) {
         double cpus = number_or_nan(budgets.items[i]);
@@ -286,14 +294,16 @@ static bool write_head(const struct writer *w, struct node *root)
 
     node_put_text(pool, root, "name", s->target ? "size" : "sweep");
     write_question(w, root);
-    node_put_text(pool, root, "as", s->tool);
+    node_put_text(pool, root, "as", tool_names[w->tool]);
     /* A number of the user's own choosing is what the sweep is about. */
     if (s->extracts.count && strchr(*s->extracts.items, '=') && !s->target &&
         !pairs_get(&s->settings, "metric"))
         node_put_text(pool, root, "metric",
                       text_slice(pool, *s->extracts.items, strcspn(*s->extracts.items, "=")));
     FOR_EACH (setting, s->settings.items, s->settings.count)
-        node_put_text(pool, root, setting->name, setting->value);
+        node_put_text(pool, root,
+                      text_equal(setting->name, "weight-rule") ? "weight_rule" : setting->name,
+                      setting->value);
     FOR_EACH (list, s->lists.items, s->lists.count) {
         if (LOOKUP(list->name, axes) || text_equal(list->name, "variant"))
             return error_input(w->err, "-L %s: a sweep has a column of that name; choose another",
@@ -344,17 +354,19 @@ bool sweep_write(struct pool *pool, const struct sweep *sweep, const struct aren
                        .err = err};
     struct node *root = node_new(pool, NODE_MAP);
     struct runners subjects = {0};
-    bool modes[MECHANISMS] = {false};
+    bool modes[MECHANISMS + 1] = {[MECHANISMS] = sweep->deployed != NULL};
 
     if ((sweep->tool && !tool_parse(sweep->tool, &w.tool, err)) ||
         !server_write_load(pool, sweep, &room, &w.load, notes, err) || !choose_step(&w) ||
-        !choose_modes(&w, modes) || !choose_subjects(&w, &subjects))
+        !choose_modes(&w, modes) || !choose_subjects(&w, &subjects) ||
+        (sweep->deployed && !deployed_read(pool, sweep->deployed, &room, &w.deployed, notes, err)))
         return false;
+    w.tool = w.tool ?: w.deployed.tool;
     for (size_t i = 0; i < subjects.count; i++) {
         struct runners neighbors = {0};
         if (!choose_neighbors(&w, &subjects.items[i], &neighbors))
             return false;
-        for (enum mechanism mode = 0; mode < MECHANISMS; mode++)
+        for (enum mechanism mode = 0; mode <= MECHANISMS; mode++)
             if (modes[mode] && !write_mode(&w, mode, &subjects.items[i], &neighbors))
                 return false;
     }

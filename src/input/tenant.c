@@ -60,6 +60,13 @@ static bool finish(struct draft *d, const struct node *map, const struct experim
     struct error *err = d->scope->err;
     const char *culprits = NULL;
 
+    d->wanted.weight_rule = d->wanted.weight_rule ?: d->scope->weight_rule;
+    if (d->wanted.is_of_a_runtime)
+        t->v2_note =
+            text_format(d->scope->pool,
+                        "shares became a weight by the %s rule; runtimes differ, so choose yours "
+                        "with --weight-rule: runc-1.3.1, runc-1.3.2, crun-1.23",
+                        d->wanted.weight_rule ?: "kernel");
     if (!limits_settle(d->scope->pool, &d->wanted, &t->limits, &culprits, err))
         return scope_fail_at(d->scope, line_of_key(map, culprits, t->line));
     if (t->limits.idle && t->portion > 0)

@@ -16,6 +16,8 @@ struct loader {
     struct node_item *anchors;
     size_t anchor_count;
     int line;
+    size_t most_nodes, nodes;
+    struct node *documents; /* of another tool's file; NULL for ours */
     struct error *err;
 };
 
@@ -56,12 +58,13 @@ static void load_scalar(struct loader *l, struct node *node)
 
     node->text =
         text_equal((const char *)l->event.data.scalar.tag, BYTES_TAG) ? decode_bytes(text) : text;
-    node->kind = l->event.data.scalar.style == YAML_PLAIN_SCALAR_STYLE && LOOKUP(text, nulls)
+    node->kind = (l->event.data.scalar.style == YAML_PLAIN_SCALAR_STYLE && LOOKUP(text, nulls)) ||
+                         text_equal((const char *)l->event.data.scalar.tag, "!reset")
                      ? NODE_NULL
                      : NODE_TEXT;
 }
 
-static bool load_key(struct loader *l, size_t depth, const struct node *map,
+static bool load_key(struct loader *l, struct pool *scratch, size_t depth, const struct node *map,
                      struct name_index *seen, struct node_item *item)
 {
     const struct node *key = NULL;
@@ -73,12 +76,15 @@ static bool load_key(struct loader *l, size_t depth, const struct node *map,
         return error_hint(l->err, "put quotes around a value that starts with {");
     }
     size_t earlier = name_index_find(seen, key->text);
-    if (earlier < map->count) {
+    if (earlier < map->count &&
+        (!l->documents || strcasestr(key->text, "cpu") ||
+         text_has_word("<< resources limits requests deploy services containers spec template",
+                       key->text, " "))) {
         error_input(l->err, "the key \"%.80s\" is repeated; it first stands on line %d", key->text,
                     map->items[earlier].line);
         return error_hint(l->err, "keep one of the two");
     }
-    name_index_add(l->pool, seen, key->text, map->count);
+    name_index_add(scratch, seen, key->text, map->count);
     item->key = key->text;
     return advance(l);
 }
@@ -112,6 +118,7 @@ static void resolve_merge_key(struct pool *pool, struct node *map, struct name_i
 
 static bool load_collection(struct loader *l, size_t depth, struct node *node)
 {
+    SCRATCH_POOL(scratch);
     struct name_index seen = {0};
 
     while (advance(l)) {
@@ -120,16 +127,16 @@ static bool load_collection(struct loader *l, size_t depth, struct node *node)
             return true;
         }
         struct node_item item = {.line = l->line};
-        if ((node->kind == NODE_MAP && !load_key(l, depth + 1, node, &seen, &item)) ||
+        if ((node->kind == NODE_MAP && !load_key(l, &scratch, depth + 1, node, &seen, &item)) ||
             !load_node(l, depth + 1, &item.value))
             return false;
         *PUSH(l->pool, node->items, node->count) = item;
         node->size += item.value->size;
         node->depth = item.value->depth < node->depth ? node->depth : item.value->depth + 1;
-        if (node->size > MOST_NODES)
+        if (l->nodes + node->size > l->most_nodes)
             return error_input(l->err,
-                               "the file holds more than %d values once its aliases are expanded",
-                               MOST_NODES);
+                               "the file holds more than %zu values once its aliases are expanded",
+                               l->most_nodes);
     }
     return false;
 }
@@ -204,6 +211,12 @@ static bool load_stream(struct loader *l, const struct node **root)
             continue;
         if (!advance(l) || !load_node(l, 0, &document))
             return false;
+        l->nodes += document->size;
+        if (l->documents) {
+            node_put(l->pool, l->documents, NULL, document->kind == NODE_NULL ? NULL : document);
+            l->anchor_count = 0;
+            continue;
+        }
         if (document->kind != NODE_NULL && *root) {
             l->line = document->line;
             error_input(l->err, "a second YAML document starts here");
@@ -214,20 +227,40 @@ static bool load_stream(struct loader *l, const struct node **root)
     return false;
 }
 
-bool yaml_load(struct pool *pool, const char *text, const struct node **root, int *line,
-               struct error *err)
+static bool load(struct loader loader, const char *text, const struct node **root, int *line)
 {
-    struct loader loader = {.pool = pool, .err = err};
-
-    *root = NULL;
+    *root = loader.documents;
     if (!yaml_parser_initialize(&loader.parser))
-        return error_host(err, "cannot start the YAML parser");
+        return error_host(loader.err, "cannot start the YAML parser");
     yaml_parser_set_input_string(&loader.parser, (const unsigned char *)text, strlen(text));
     bool ok = load_stream(&loader, root);
     yaml_event_delete(&loader.event);
     yaml_parser_delete(&loader.parser);
     *line = ok ? 0 : loader.line;
     return ok;
+}
+
+bool yaml_load(struct pool *pool, const char *text, const struct node **root, int *line,
+               struct error *err)
+{
+    return load((struct loader){.pool = pool, .most_nodes = MOST_NODES, .err = err}, text, root,
+                line);
+}
+
+bool yaml_load_foreign(struct pool *pool, const char *text, const struct node **documents,
+                       int *line, struct error *err)
+{
+    char *plain = text_copy(pool, text);
+
+    /* JSON writes an emoji as two halves, which YAML refuses. No name or setting holds one. */
+    for (char *c = plain; (c = strstr(c, "\\u")); c++)
+        if (tolower((unsigned char)c[2]) == 'd' && c[3] > '7')
+            c[2] = 'e';
+    return load((struct loader){.pool = pool,
+                                .most_nodes = MOST_NODES + strlen(text),
+                                .documents = node_new(pool, NODE_LIST),
+                                .err = err},
+                plain, documents, line);
 }
 
 static bool emit_scalar(yaml_emitter_t *emitter, const char *text)

@@ -13,6 +13,9 @@ static void copy_tenants(const struct planner *p, struct planned_case *c,
     for (size_t i = 0; i < c->count; i++) {
         const struct tenant *t = &c->source->tenants[i];
         c->tenants[i] = (struct planned_tenant){.tenant = t, .limits = t->limits};
+        const char *note = p->abilities->cpu_version == 1 ? t->v1_note : t->v2_note;
+        if (note)
+            NOTE(p, "%s", note);
         if (t->partition_optional && drop_optional_partitions) {
             c->tenants[i].limits.partition = false;
             NOTE(p, "plain cpusets stand in for partitions, which need root, cgroup v2 and a CPU "

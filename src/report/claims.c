@@ -18,9 +18,7 @@ const struct table *claims_table(struct pool *pool, const struct analysis *analy
         struct claim_result result = analysis->claims[i];
         table_text(table, claim->name);
         table_text(table, claim->expected)->number = number_or_nan(claim->expected);
-        table_number(table, result.measured.value);
-        table_number(table, result.measured.low);
-        table_number(table, result.measured.high);
+        table_interval(table, &result.measured);
         table_text(table, verdict_names[result.verdict]);
         table_text(table, note_of(pool, claim, &result));
         table_number(table, claim->published);

@@ -45,9 +45,7 @@ static struct table *data_of(struct pool *pool, const struct comparison *compari
         table_text(table, cell->c->name);
         table_text(table, cell->tenant);
         table_text(table, cell->metric);
-        table_number(table, cell->ratio.value);
-        table_number(table, cell->ratio.low);
-        table_number(table, cell->ratio.high);
+        table_interval(table, &cell->ratio);
         table_text(table, change_names[cell->change]);
         table_number(table, cell->old);
         table_number(table, cell->new);

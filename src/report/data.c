@@ -125,7 +125,8 @@ struct table *pivot_table(struct pool *pool, const struct analysis *analysis, si
     size_t leading = table->columns.count;
     table_column(table, question_axis(&record->question, VARIES_BUDGET));
     FOR_EACH (c, record->cases, record->case_count)
-        used[c->mechanism] |= !c->skipped;
+        if (!c->is_deployed)
+            used[c->mechanism] |= !c->skipped;
     for (int m = 0; m < MECHANISMS; m++)
         if (used[m])
             table_column(table, mechanism_names[m]);

@@ -19,6 +19,8 @@ bool table_column_is_numeric(const struct table *table, size_t column);
 /* Adds a text cell of at most a few words' width. */
 void table_short(struct table *table, const char *text);
 
+void table_interval(struct table *table, const struct interval *interval); /* three cells */
+
 /* wording.c */
 /* "1.52 (1.48 to 1.57)" */
 const char *interval_text(struct pool *pool, const struct interval *interval);

@@ -11,6 +11,9 @@ static const char *const sentences[FINDING_KINDS] = {
     [FINDING_CLAIMS] = "{tally}",
     [FINDING_ONE_ROUND] = "One round gives no interval, so nothing is concluded from it.",
     [FINDING_NO_GOOD_TRIAL] = "No trial finished without a fault.",
+    [FINDING_GAIN] = "Change to {best} with {budget}: {beside}, the deployed settings were {effect} that{cause}.",
+    [FINDING_NO_GAIN] = "Keep the deployed settings: {beside}, a change would gain nothing, with a ratio of {ratio} to {best} with {budget}.",
+    [FINDING_GAIN_UNCLEAR] = "It is unclear what a change would gain: {beside}, the deployed settings had a ratio of {ratio} to {best} with {budget}.",
     [FINDING_RANKED] = "For {group}, by {title}: {standings}.",
     [FINDING_WIDEST_GAP] = "The widest gap is {where}, where {mode} was {effect} {best}{cause}.{factors}",
     [FINDING_COST] = "{Under} {mode}, jerry made the subject{whose} {up to}{effect} alone, at {budget}{cause}{loan}.{factors}{kept}",
@@ -284,6 +287,10 @@ static void set_case_words(struct pool *pool, const struct finding *f, struct pa
     pairs_set(pool, words, "label", case_label(pool, f->record, f->c, &varying));
     pairs_set(pool, words, "budget", budgets_text(pool, &budget));
     pairs_set(pool, words, "neighbor", *neighbor.items);
+    pairs_set(pool, words, "beside",
+              f->c->is_alone
+                  ? "alone"
+                  : text_format(pool, "beside %s", text_clip(pool, *neighbor.items, 40)));
     if (f->group)
         pairs_set(pool, words, "where",
                   rows_text(pool, f->group, f->group->budget ? &neighbor : &budget));

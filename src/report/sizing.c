@@ -82,8 +82,10 @@ static struct table *table_for_people(struct pool *pool, const struct analysis *
     FOR_EACH (target, found->targets.items, found->targets.count)
         table_column(table, text_format(pool, "%s (95%%)", target_name(pool, target)));
     table_column(table, "verdict");
-    FOR_EACH (title, ((const char *[]){"reserved", "jerry's CPUs"}), is_sweep ? 2 : 0)
-        table_column(table, *title);
+    if (is_sweep) {
+        table_column(table, "reserved");
+        table_column(table, "jerry's CPUs");
+    }
     table_column(table, "trials");
     FOR_EACH (s, found->items, found->count) {
         if (has_labels)
@@ -91,7 +93,11 @@ static struct table *table_for_people(struct pool *pool, const struct analysis *
         add_budget(table, record, s);
         FOR_EACH (measured, s->measured, found->targets.count)
             table_text(table, interval_text(pool, measured));
-        table_text(table, sizing_verdict_names[s->verdict])->strong = s == a->winner;
+        table_text(table,
+                   record->cases[s->case_index].is_deployed && s->verdict == SIZING_OUT_OF_REACH
+                       ? "misses"
+                       : sizing_verdict_names[s->verdict])
+            ->strong = s == a->winner;
         if (is_sweep) {
             table_number(table, cpus_reserved(a, s));
             table_rounded(table, cpus_left(a, s));
@@ -101,15 +107,9 @@ static struct table *table_for_people(struct pool *pool, const struct analysis *
     return table;
 }
 
-static void add_interval(struct table *table, const struct interval *interval)
-{
-    table_number(table, interval->value);
-    table_number(table, interval->low);
-    table_number(table, interval->high);
-}
-
 static struct table *table_for_programs(struct pool *pool, const struct analysis *a)
 {
+    static const char *const endings[] = {"", "_low", "_high"};
     const struct record *record = a->record;
     const struct sizings *found = &record->sizings;
     struct strings others = other_parameters(pool, record);
@@ -124,12 +124,12 @@ static struct table *table_for_programs(struct pool *pool, const struct analysis
     FOR_EACH (name, others.items, others.count)
         table_column(table, *name);
     FOR_EACH (target, found->targets.items + 1, found->targets.count - 1)
-        FOR_EACH (ending, ((const char *[]){"", "_low", "_high"}), 3)
+        FOR_EACH (ending, endings, COUNT(endings))
             table_column(table, text_format(pool, "%s%s", target_name(pool, target), *ending));
     FOR_EACH (s, found->items, found->count) {
         table_text(table, mode_of(record, &record->cases[s->case_index]));
         add_budget(table, record, s);
-        add_interval(table, s->measured);
+        table_interval(table, s->measured);
         table_text(table, sizing_verdict_names[s->verdict]);
         table_number(table, cpus_reserved(a, s));
         table_number(table, cpus_left(a, s));
@@ -139,7 +139,7 @@ static struct table *table_for_programs(struct pool *pool, const struct analysis
         FOR_EACH (name, others.items, others.count)
             table_text(table, pairs_get(&record->cases[s->case_index].parameters, *name));
         FOR_EACH (measured, s->measured + 1, found->targets.count - 1)
-            add_interval(table, measured);
+            table_interval(table, measured);
     }
     return table;
 }
@@ -166,6 +166,26 @@ static void add_answer(struct report *report, const struct analysis *a)
                    found->target);
 }
 
+static void add_deployed(struct report *report, const struct analysis *a)
+{
+    FOR_EACH (s, a->record->sizings.items, a->record->sizings.count) {
+        const struct record_case *c = &a->record->cases[s->case_index];
+        double saved =
+            a->winner && s->confirmed ? c->rung - sizing_budget(a->record, a->winner) : 0;
+
+        if (c->is_deployed)
+            report_add(report, BLOCK_TEXT, "The deployed settings, of %s CPU%s, %s the target%s.",
+                       c->budget, plural(c->rung),
+                       s->confirmed                        ? "meet"
+                       : s->verdict == SIZING_OUT_OF_REACH ? "miss"
+                                                           : "may miss",
+                       saved > 0
+                           ? text_format(report->pool, "; the change would free %g CPUs", saved)
+                       : s->confirmed ? "; a change would free nothing"
+                                      : "");
+    }
+}
+
 void sizing_add(struct report *report, const struct analysis *a)
 {
     struct pool *pool = report->pool;
@@ -174,6 +194,7 @@ void sizing_add(struct report *report, const struct analysis *a)
     struct recipe recipe = winner ? recipe_for(pool, record, winner) : (struct recipe){0};
 
     add_answer(report, a);
+    add_deployed(report, a);
     recipe_add(report, &recipe);
     report_add_table(report, table_for_people(pool, a));
     report_add(report, BLOCK_CAPTION,

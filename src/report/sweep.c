@@ -179,6 +179,33 @@ static void add_values(struct report *report, const struct layout *l, const char
     fill(report, table, l, fill_modes, false);
 }
 
+static void add_deployments(struct report *report, const struct analysis *a)
+{
+    struct table *table = table_new(
+        report->pool, "case,against,median,against_median,ratio,ratio_low,ratio_high,verdict");
+
+    FOR_EACH (d, a->deployments, a->deployment_count) {
+        const struct record_case *cases[] = {&a->record->cases[d->case_index],
+                                             &a->record->cases[d->rival]};
+        struct interval ratio =
+            d->versus_rival.worse.logs ? d->versus_rival.worse : INTERVAL_UNKNOWN;
+
+        FOR_EACH (c, cases, COUNT(cases))
+            table_text(table, (*c)->name);
+        FOR_EACH (c, cases, COUNT(cases))
+            table_number(
+                table,
+                analysis_median(a, (size_t)(*c - a->record->cases), (*c)->roles[ROLE_MEASURED],
+                                a->cases[d->rival].tenants[cases[1]->roles[ROLE_MEASURED]].metric));
+        table_interval(table, &ratio);
+        table_text(table, d->versus_rival.is_clear ? "change"
+                          : d->is_as_good          ? "keep"
+                                                   : "undecided");
+    }
+    if (a->deployment_count)
+        report_set_table(report, "deployed", table);
+}
+
 static void add_ranking(struct report *report, const struct layout *l, const char *metric)
 {
     struct table *table = begin_table(report->pool, l, true);
@@ -208,7 +235,8 @@ void sweep_add_tables(struct report *report, const struct analysis *analysis)
         if (l.count == 0)
             continue;
         /* One number does not describe a service. */
-        if (metric == record_known(record, KNOWN_P99) && !analysis->metric)
+        if ((metric == record_known(record, KNOWN_P99) && !analysis->metric) ||
+            analysis->deployment_count)
             cases_add_table(report, analysis);
         else
             add_values(report, &l, metric_title(report->pool, record, metric));
@@ -240,6 +268,7 @@ void sweep_set_rankings(struct report *report, const struct analysis *analysis)
             json_array_append_new(all, object);
         }
     }
+    add_deployments(report, analysis);
     if (question_ranks(&record->question))
         json_object_set(report->json, "rankings", all);
     json_decref(all);

@@ -53,3 +53,10 @@ bool table_column_is_numeric(const struct table *table, size_t column)
     }
     return any;
 }
+
+void table_interval(struct table *table, const struct interval *interval)
+{
+    table_number(table, interval->value);
+    table_number(table, interval->low);
+    table_number(table, interval->high);
+}

@@ -15,6 +15,7 @@ static void place(const struct question *q, struct record_case *c)
                       ? text_equal(neighbor, question_alone(q))
                       : question_axis(q, VARIES_BUDGET) && c->roles[ROLE_NEIGHBOR] == NOT_FOUND;
     c->base = NOT_FOUND;
+    c->is_deployed = text_equal(question_value(q, &c->parameters, VARIES_MECHANISM), DEPLOYED);
     c->rung = number_or_nan(c->budget);
     if (q->vary && c->budget) {
         const struct axis *axis = name_lookup(q->vary, q->axes, q->axis_count, sizeof(*axis));
@@ -66,7 +67,7 @@ static void list_axes(struct pool *pool, struct record *record)
 const struct record_case *record_off_grid(const struct record *record)
 {
     FOR_EACH (c, record->cases, record->case_count)
-        if (c->mechanism < 0 || isnan(number_or_nan(c->budget)) ||
+        if ((c->mechanism < 0 && !c->is_deployed) || isnan(number_or_nan(c->budget)) ||
             (!c->skipped && c->roles[ROLE_MEASURED] == NOT_FOUND))
             return c;
     return NULL;

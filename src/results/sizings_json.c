@@ -67,7 +67,8 @@ static bool sizing_from_json(struct pool *pool, const json_t *object, const stru
 
     const struct record_case *c = &record->cases[s->case_index];
     return c->trial_count > 0 && record->question.goal == GOAL_SIZE && c->budget &&
-           (record->question.vary || (c->mechanism >= 0 && c->roles[ROLE_LIMITED] != NOT_FOUND));
+           (record->question.vary ||
+            ((c->mechanism >= 0 || c->is_deployed) && c->roles[ROLE_LIMITED] != NOT_FOUND));
 }
 
 bool sizings_from_json(struct pool *pool, const json_t *line, struct record *record,

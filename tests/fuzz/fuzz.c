@@ -86,6 +86,20 @@ static void fuzz_spellings(struct pool *pool, const char *text, size_t size)
     }
 }
 
+/* A whole file of any tool, which each reader gets too. */
+static void fuzz_manifest(struct pool *pool, const char *text, size_t size)
+{
+    const char *path = text_format(pool, "%s/manifest", getenv("CGBENCH_FUZZ_ROOT")),
+               *key = text_format(pool, "{file: %s}", path);
+    SCOPED_FD fd = open(path, O_WRONLY | O_CREAT | O_TRUNC, 0600);
+
+    if (!file_write_all(fd, text, size))
+        abort();
+    fuzz_spellings(pool, key, 0);
+    if (import_write(pool, &(struct strings){&path, 1}, NULL, &text, &(struct strings){0}, &err))
+        fuzz_experiment(pool, text, strlen(text));
+}
+
 static void fuzz_claims(struct pool *pool, const char *text, size_t size)
 {
     static struct pool kept;
@@ -203,11 +217,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     static const struct fuzz_target {
         const char *name;
         void (*run)(struct pool *pool, const char *text, size_t size);
-    } targets[] = {{"units", fuzz_units},         {"workload", fuzz_workload},
-                   {"spellings", fuzz_spellings}, {"experiment", fuzz_experiment},
-                   {"claims", fuzz_claims},       {"cgroup", fuzz_cgroup},
-                   {"metrics", fuzz_metrics},     {"record", fuzz_record},
-                   {"kernel", fuzz_kernel},       {"extract", fuzz_extract}};
+    } targets[] = {
+        {"units", fuzz_units},           {"workload", fuzz_workload}, {"spellings", fuzz_spellings},
+        {"experiment", fuzz_experiment}, {"claims", fuzz_claims},     {"cgroup", fuzz_cgroup},
+        {"metrics", fuzz_metrics},       {"record", fuzz_record},     {"kernel", fuzz_kernel},
+        {"extract", fuzz_extract},       {"manifest", fuzz_manifest}};
     const struct fuzz_target *target = LOOKUP(getenv("CGBENCH_FUZZ_TARGET"), targets);
     SCRATCH_POOL(pool);
 

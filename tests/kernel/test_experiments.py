@@ -1,5 +1,6 @@
 """Experiment files on the real kernel."""
 import glob
+import json
 import os
 import pathlib
 import re
@@ -197,3 +198,14 @@ def test_every_study_keeps_its_limits_measures_its_claim_and_writes_its_article(
     assert capped + pinned and [row for row in capped if float(row["cpu_s"]) > most_cpu_s(row)] == []
     assert [row for row in pinned if float(row["cpu_s"]) > 1.02 * float(row["real_s"]) + 0.02] == []
     assert "](chart-1.svg)" in read("out/article.md") and "Credit: " in read("out/article.md") and os.path.exists("out/chart-1.svg")
+
+
+def test_a_change_from_the_deployed_settings_is_judged_and_an_import_runs():
+    pathlib.Path("a.service").write_text("[Service]\nCPUQuota=20%\nCPUQuotaPeriodSec=10ms")
+    line = f"--within {TWO} --deployed a.service --mode share --cpus 1 --neighbor none --runs 4 --workload 'spin --threads 1 --cpu-time 50ms'"
+    assert "Change to share with 1 CPU: alone, the deployed settings were" in cgbench(f"sweep --out swept {line}").stdout
+    gain, = json.loads(cgbench("report swept --format json").stdout)["deployed"]
+    assert gain["verdict"] == "change" and gain["ratio"] > 2
+    assert "The deployed settings, of 0.2 CPUs, miss the target" in cgbench(f"size --out sized {line} --target 'cpus_used>0.3'").stdout
+    experiment(cgbench("import a.service").stdout, "--runs 1")
+    assert median("cpus_steady", tenant="a") == pytest.approx(0.2, rel=0.1)

@@ -1,0 +1,61 @@
+/* --deployed FILE[:NAME] */
+#include "tools.h"
+
+#include "cgbench/cpulist.h"
+
+#include <math.h>
+#include <string.h>
+#include <unistd.h>
+
+#define LEAST_BUDGET 0.05 /* that every mode can be given */
+
+/* Its budget is what holds it back beside a neighbor: the tighter of a pin and a limit, if that is
+ * below the arena, or else its weight. */
+static void place(struct pool *pool, const struct wanted_limits *wanted, const struct arena *arena,
+                  struct deployed *d)
+{
+    struct cpu_limits limits = {0};
+    struct cpulist pinned = cpulist_of(wanted->cpuset);
+    const char *culprits = NULL;
+    struct error ignored;
+
+    limits_settle(pool, wanted, &limits, &culprits, &ignored);
+    double quota = cpu_limits_quota(&limits),
+           cpus = fmin(quota, wanted->cpuset ? (double)cpulist_count(&pinned) : INFINITY);
+    d->mechanism = cpus == quota ? MECHANISM_QUOTA : MECHANISM_CPUSET;
+    if (cpus >= arena->cpus) {
+        d->mechanism = MECHANISM_SHARE;
+        cpus = limits.idle
+                   ? 0
+                   : number_round((double)(limits.shares ?: SHARES_DEFAULT) / SHARES_DEFAULT, 2);
+    }
+    d->budget = number_text(pool, fmin(fmax(cpus, LEAST_BUDGET), arena->cpus));
+}
+
+bool deployed_read(struct pool *pool, const char *operand, const struct arena *arena,
+                   struct deployed *d, struct strings *notes, struct error *err)
+{
+    SCRATCH_POOL(scratch);
+    struct inventory in = {.pool = &scratch, .err = err};
+    const char *colon = access(operand, F_OK) == 0 ? NULL : strrchr(operand, ':');
+    const struct service *service = NULL;
+    struct wanted_limits wanted;
+
+    if (!inventory_load(&in, NULL,
+                        colon ? text_slice(&scratch, operand, (size_t)(colon - operand))
+                              : operand) ||
+        !(service = inventory_choose(&in, colon ? colon + 1 : NULL, "as FILE:NAME")) ||
+        !service_settle(&in, service, &wanted))
+        return error_prefix(err, "--deployed");
+    if (!wanted.spelled)
+        strings_add(&scratch, &wanted.notes, "it sets no CPU limit, weight or pin");
+    const struct strings lists[] = {in.notes, wanted.notes};
+    FOR_EACH (list, lists, COUNT(lists))
+        FOR_EACH (note, list->items, list->count)
+            ADD_NOTE(pool, notes, "--deployed: %s", *note);
+    *d = (struct deployed){.key = service->spelling->name,
+                           .settings = text_copy(pool, wanted.spelled),
+                           .tool = service->spelling->tool};
+    place(pool, &wanted, arena, d);
+    return true;
+}

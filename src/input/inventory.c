@@ -1,0 +1,185 @@
+/* What the readers of other tools' files share: the list of services, places in errors, and the
+ * choice of one. */
+#include "tools.h"
+
+#include "cgbench/cpulist.h"
+
+#include <string.h>
+
+enum { MOST_LISTED = 12 };
+
+struct service *inventory_add(struct inventory *in, const struct spelling *spelling,
+                              const char *name, int line)
+{
+    struct service *service = PUSH(in->pool, in->services, in->count);
+
+    *service = (struct service){.spelling = spelling,
+                                .name = name && *name ? name : "main",
+                                .origin = in->origin,
+                                .line = line,
+                                .pod = NOT_FOUND};
+    return service;
+}
+
+void terms_add(const struct inventory *in, struct terms *terms, const char *name, const char *value,
+               int line)
+{
+    *PUSH(in->pool, terms->items, terms->count) = (struct term){name, value, in->origin, line};
+}
+
+void terms_add_node(const struct inventory *in, struct terms *terms, const char *name,
+                    const struct node_item *item)
+{
+    terms_add(in, terms, name, item->value->kind == NODE_NULL ? "" : item->value->text, item->line);
+}
+
+static bool blame(struct error *err, const char *origin, int line)
+{
+    if (!origin)
+        return false;
+    if (text_equal(origin, PASTED))
+        return line && error_prefix(err, "its line %d", line);
+    return line ? error_prefix(err, "%s:%d", origin, line) : error_prefix(err, "%s", origin);
+}
+
+bool inventory_blame(const struct inventory *in, int line)
+{
+    return blame(in->err, in->origin, line);
+}
+
+bool term_blame(const struct term *term, struct error *err)
+{
+    if (term->value && strstr(term->value, "{{"))
+        error_hint(err, HELM_HINT);
+    if (!text_starts(err->message, "unknown "))
+        error_prefix(err, "%.100s", term->name);
+    return blame(err, term->origin, term->line);
+}
+
+bool term_list(const struct inventory *in, const struct term *term, const char **list)
+{
+    struct cpulist ids;
+
+    if (term->value && !cpulist_parse(term->value, &ids, in->err))
+        return term_blame(term, in->err);
+    *list = term->value ? cpulist_text(in->pool, &ids) : NULL;
+    return true;
+}
+
+bool inventory_refuse_empty(const struct inventory *in, const char *text, const char *example)
+{
+    if (in->is_file || !text)
+        error_input(in->err, "it holds no setting");
+    else
+        error_input(in->err, "\"%.60s\" holds no setting", text);
+    error_hint(in->err, "write it like %s%s", example,
+               in->is_file ? "" : ", or {file: PATH}; for no limit, leave the key out");
+    return inventory_blame(in, 0);
+}
+
+const char *inventory_read_file(const struct inventory *in, const char *path)
+{
+    char *text = input_read_text(in->pool, path, MOST_MANIFEST_BYTES, in->err), *out = text;
+
+    for (const char *c = text; c && (c == text || c[-1]); c++)
+        if (c[0] != '\r' || c[1] != '\n')
+            *out++ = (char)(*c == '\r' ? '\n' : *c);
+    return text;
+}
+
+bool text_is_yaml(const char *text)
+{
+    while (*(text += strspn(text, " \t\r\n")) == '#')
+        text += strcspn(text, "\n");
+    size_t key = strcspn(text, ": =\n");
+    return text_starts(text, "---") || text_starts(text, "- ") || (*text && strchr("{[%", *text)) ||
+           (text[key] == ':' && strchr(" \t\r\n", text[key + 1]));
+}
+
+const struct node *inventory_parse_yaml(const struct inventory *in, const char *text)
+{
+    const struct node *documents = NULL;
+    int line = 0;
+
+    if (yaml_load_foreign(in->pool, text, &documents, &line, in->err))
+        return documents;
+    if (strstr(text, "{{ ") || strstr(text, "{{-") || strstr(text, "{{."))
+        error_hint(in->err, HELM_HINT);
+    inventory_blame(in, line);
+    return NULL;
+}
+
+bool inventory_read_yaml(struct inventory *in, const struct spelling *spelling, const char *text)
+{
+    const struct node *documents = inventory_parse_yaml(in, text);
+
+    FOR_EACH (document, documents ? documents->items : NULL, documents->count)
+        if (!spelling->read_node(in, document->value))
+            return false;
+    return documents != NULL;
+}
+
+static const char *full_name(struct pool *pool, const struct inventory *in, const struct service *s,
+                             bool with_space)
+{
+    const struct pod *pod = s->pod == NOT_FOUND ? &(struct pod){0} : &in->pods[s->pod];
+
+    return text_join(pool, text_join(pool, with_space ? pod->space : NULL, "/", pod->name), "/",
+                     s->name);
+}
+
+/* The lower, the better it fits; 0: not at all. */
+static int fit(const struct inventory *in, const struct service *s, const char *name)
+{
+    SCRATCH_POOL(pool);
+    const char *pod = s->pod == NOT_FOUND ? NULL : in->pods[s->pod].name;
+
+    if (!name)
+        return s->part == PART_INIT ? 2 : 1;
+    if (text_equal(name, s->name) || text_equal(name, full_name(&pool, in, s, false)) ||
+        text_equal(name, full_name(&pool, in, s, true)))
+        return 1;
+    if (text_equal(text_format(&pool, "%s.service", name), s->name) ||
+        text_equal(name, text_join(&pool, pod, "-", s->name)))
+        return 2;
+    return text_equal(name, pod) && s->part != PART_INIT ? 3 : 0;
+}
+
+const struct service *inventory_choose(const struct inventory *in, const char *name,
+                                       const char *how)
+{
+    const struct service *chosen = NULL;
+    struct strings names = {0};
+    size_t count = 0;
+    int best = 0;
+
+    FOR_EACH (s, in->services, in->count) {
+        int own = fit(in, s, name);
+
+        best = own && (!best || own < best) ? own : best;
+    }
+    FOR_EACH (s, in->services, in->count) {
+        if (fit(in, s, name) != best)
+            continue;
+        chosen = s;
+        if (count++ < MOST_LISTED)
+            strings_add(in->pool, &names, full_name(in->pool, in, s, true));
+    }
+    if (best && count == 1)
+        return chosen;
+    if (in->count == 0) {
+        error_input(in->err, "it holds no container, service or unit%s%s",
+                    in->notes.count ? ": " : "", in->notes.count ? *in->notes.items : "");
+        inventory_blame(in, 0);
+        return NULL;
+    }
+    if (best)
+        error_input(in->err, "there are %zu candidates%s%.100s", count, name ? " for " : "",
+                    name ?: "");
+    else
+        error_input(in->err, "nothing in it is called \"%.100s\"", name);
+    error_hint(in->err, "choose one %s: %s%s", how, strings_join(in->pool, &names, ", "),
+               count > MOST_LISTED ? ", ..." : "");
+    inventory_blame(in, 0);
+    return NULL;
+}

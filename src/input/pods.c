@@ -1,0 +1,203 @@
+/* The containers in Kubernetes' manifests, in fragments of them, and in kubectl's options. */
+#include "tools.h"
+
+#include <string.h>
+
+enum { DEEPEST_POD = 6, MOST_LIMIT_RANGES = 200 };
+
+static const char *text_at(const struct node *map, const char *key)
+{
+    return node_get(map, key) ? node_get(map, key)->text : NULL;
+}
+
+static void add_group(const struct inventory *in, struct terms *terms, const char *name,
+                      const struct node *group)
+{
+    if (group && group->kind != NODE_MAP && group->kind != NODE_NULL)
+        terms_add(in, terms, name, group->text, group->line);
+    FOR_EACH (item, group && group->kind == NODE_MAP ? group->items : NULL, group->count)
+        terms_add_node(in, terms, text_format(in->pool, "%s.%s", name, item->key), item);
+}
+
+static void add_resources(const struct inventory *in, struct terms *terms,
+                          const struct node *resources)
+{
+    if (resources && resources->kind != NODE_MAP)
+        terms_add(in, terms, "resources", resources->text, resources->line);
+    FOR_EACH (item, resources && resources->kind == NODE_MAP ? resources->items : NULL,
+              resources->count)
+        add_group(in, terms, item->key, item->value);
+}
+
+static struct service *add_container(struct inventory *in, const struct node *container)
+{
+    struct service *s =
+        inventory_add(in, &kubernetes_spelling, text_at(container, "name"), container->line);
+
+    add_resources(in, &s->terms, node_get(container, "resources"));
+    /* Indented wrongly, these would be dropped. */
+    FOR_EACH (item, container->items, container->kind == NODE_MAP ? container->count : 0)
+        if (text_has_word("limits requests resource Resources ressources", item->key, " ") ||
+            strcasestr(item->key, "cpu"))
+            terms_add_node(in, &s->terms,
+                           text_format(in->pool, "%s, beside name and image", item->key), item);
+    return s;
+}
+
+static void add_pod(struct inventory *in, const struct node *spec, struct pod pod)
+{
+    static const char *const lists[] = {"initContainers", "containers"};
+
+    pod.first = in->count;
+    add_resources(in, &pod.terms, node_get(spec, "resources"));
+    add_group(in, &pod.terms, "overhead", node_get(spec, "overhead"));
+    FOR_EACH (key, lists, COUNT(lists)) {
+        const struct node *list = node_get(spec, *key);
+
+        FOR_EACH (item, list && list->kind == NODE_LIST ? list->items : NULL, list->count) {
+            struct service *s = add_container(in, item->value);
+
+            s->pod = in->pod_count;
+            if (key == lists)
+                s->part = text_equal(text_at(item->value, "restartPolicy"), "Always") ? PART_SIDECAR
+                                                                                      : PART_INIT;
+        }
+    }
+    pod.count = in->count - pod.first;
+    *PUSH(in->pool, in->pods, in->pod_count) = pod;
+}
+
+/* Every kind of workload has its pod's spec some steps down, in `spec` and templates. */
+static bool find_pods(struct inventory *in, const struct node *node, struct pod pod, int depth)
+{
+    static const char *const steps[] = {"spec", "template", "jobTemplate", "podTemplate",
+                                        "jobTargetRef"};
+    const struct node *containers = node_get(node, "containers");
+
+    pod.replicas = text_at(node, "replicas") ?: text_at(node, "parallelism") ?: pod.replicas;
+    if (containers && containers->kind == NODE_LIST) {
+        add_pod(in, node, pod);
+        return true;
+    }
+    FOR_EACH (step, steps, depth < DEEPEST_POD ? COUNT(steps) : 0)
+        if (node_get(node, *step) && find_pods(in, node_get(node, *step), pod, depth + 1))
+            return true;
+    return false;
+}
+
+static void add_limit_range(struct inventory *in, const struct node *limits, struct pod range)
+{
+    /* Each overrides those before it: `max` is the default limit, and `min` the last resort. */
+    static const struct pair parts[] = {{"min", "requests"},     {"max", "limits"},
+                                        {"max", "requests"},     {"default", "limits"},
+                                        {"default", "requests"}, {"defaultRequest", "requests"}};
+
+    for (size_t i = 0; limits && i < node_list_count(limits); i++)
+        FOR_EACH (part, parts,
+                  text_equal(text_at(node_list_item(limits, i), "type") ?: "Container", "Container")
+                      ? COUNT(parts)
+                      : 0)
+            add_group(in, &range.terms, part->value,
+                      node_get(node_list_item(limits, i), part->name));
+    *PUSH(in->pool, in->limit_ranges, in->limit_range_count) = range;
+}
+
+static bool mentions_cpu(const struct node *node)
+{
+    FOR_EACH (item, node->items, node->count)
+        if ((item->key && text_has_word("limits requests", item->key, " ") &&
+             node_get(item->value, "cpu") && node_get(item->value, "cpu")->text) ||
+            mentions_cpu(item->value))
+            return true;
+    return false;
+}
+
+static bool read_object(struct inventory *in, const struct node *object)
+{
+    const struct node *metadata = node_get(object, "metadata");
+    const char *kind = text_at(object, "kind") ?: "object";
+    struct pod pod = {.name = text_at(metadata, "name") ?: text_at(metadata, "generateName"),
+                      .space = text_at(metadata, "namespace")};
+
+    if (text_equal(kind, "Kustomization")) {
+        error_input(in->err, "a Kustomization holds no containers");
+        error_hint(in->err, "render it first, with `kubectl kustomize`");
+        return inventory_blame(in, object->line);
+    }
+    if (text_equal(kind, "LimitRange") && in->limit_range_count == MOST_LIMIT_RANGES) {
+        error_input(in->err, "there are more than %d LimitRanges; keep those of one namespace",
+                    MOST_LIMIT_RANGES);
+        return inventory_blame(in, object->line);
+    }
+    if (text_equal(kind, "LimitRange"))
+        add_limit_range(in, node_get(node_get(object, "spec"), "limits"), pod);
+    else if (!find_pods(in, object, pod, 0) && mentions_cpu(object))
+        ADD_NOTE(in->pool, &in->notes,
+                 "the %.60s %.80s has CPU settings outside any pod, which are not read; use "
+                 "`kubectl get pods -o json`",
+                 kind, pod.name ?: "");
+    return true;
+}
+
+bool kubernetes_read_node(struct inventory *in, const struct node *node)
+{
+    const struct node *items = node->kind == NODE_LIST ? node : node_get(node, "items");
+
+    if (items && items->kind == NODE_LIST) {
+        FOR_EACH (item, items->items, items->count)
+            if (!kubernetes_read_node(in, item->value))
+                return false;
+        return true;
+    }
+    if (node->kind != NODE_MAP)
+        return inventory_refuse_empty(in, node->text, "{requests: 500m, limits: 1}");
+    if (node_get(node, "kind") || node_get(node, "apiVersion") || node_get(node, "spec") ||
+        node_get(node, "template") || node_get(node, "containers"))
+        return read_object(in, node);
+    bool is_container = node_get(node, "name") || node_get(node, "image") ||
+                        name_lookup("resources", node->items, node->count, sizeof(*node->items));
+    struct service *s = is_container ? add_container(in, node)
+                                     : inventory_add(in, &kubernetes_spelling, NULL, node->line);
+    if (!is_container)
+        add_resources(in, &s->terms, node);
+    s->is_loose = !in->is_file;
+    return true;
+}
+
+/* requests=500m, or kubectl's --limits=cpu=1,memory=1Gi. */
+static void add_option(struct inventory *in, struct service *s, const char *name, const char *value)
+{
+    struct strings parts = text_split(in->pool, value, ',');
+
+    if (!strchr(value, '='))
+        terms_add(in, &s->terms, name, *value ? value : NULL, s->line);
+    FOR_EACH (part, parts.items, strchr(value, '=') ? parts.count : 0)
+        terms_add(in, &s->terms,
+                  text_format(in->pool, "%s.%.*s", name, (int)strcspn(*part, "="), *part),
+                  strchr(*part, '=') ? strchr(*part, '=') + 1 : NULL, s->line);
+}
+
+bool kubernetes_read_text(struct inventory *in, const char *text)
+{
+    struct shell_command *commands = NULL;
+    size_t count = 0;
+
+    if (in->is_file || text_is_yaml(text))
+        return inventory_read_yaml(in, &kubernetes_spelling, text);
+    if (!shell_split(in, text, &commands, &count))
+        return false;
+    struct service *s = inventory_add(in, &kubernetes_spelling, NULL, 1);
+    bool is_kubectl = strstr(text, "kubectl ") || text_starts(text, "oc ");
+    s->is_loose = true;
+    FOR_EACH (command, commands, count) {
+        for (const char *const *word = command->words.items; *word; word++) {
+            char *value = text_copy(in->pool, *word + strspn(*word, "-"));
+            const char *name = strsep(&value, "=");
+
+            if (text_starts(name, "limit") || text_starts(name, "request") ||
+                strcasestr(name, "cpu") || (!is_kubectl && **word != '-'))
+                add_option(in, s, name, value ?: word[1] ? *++word : "");
+        }
+    }
+    return s->terms.count > 0 || inventory_refuse_empty(in, text, "{requests: 500m, limits: 1}");
+}
