@@ -28,6 +28,10 @@ errors go to stderr. Durations carry a unit: 500us, 100ms, 2s, 1min.
 *size* [_file_ | -- _command_...]
 	The smallest budget that meets a target, under each mode.
 
+*observe* _target_
+	Why a live container, unit, cgroup or process is slow, and which limit
+	would be enough. It only reads.
+
 *import* _file_...
 	Prints an experiment from Kubernetes, Compose, Docker or systemd files.
 
@@ -43,10 +47,10 @@ errors go to stderr. Durations carry a unit: 500us, 100ms, 2s, 1min.
 *doctor*
 	What this host can measure, what will add noise, and the fix for each.
 
-*limits* [_pid_]
+*limits* [_target_]
 	How many CPUs a process can really use, and who limits it.
 
-*top* [_path_]
+*top* [_target_]
 	Live CPU use and throttling of every cgroup.
 
 *clean*
@@ -174,7 +178,7 @@ errors go to stderr. Durations carry a unit: 500us, 100ms, 2s, 1min.
 	binaries, to tell what grew.
 
 *--out* _DIR_
-	For sweep, run, reproduce, size, verify: the result folder (a new one in
+	For sweep, run, reproduce, size, verify, observe: the result folder (a new one in
 	cgbench-results/).
 
 *--resume*
@@ -195,7 +199,7 @@ errors go to stderr. Durations carry a unit: 500us, 100ms, 2s, 1min.
 	(the one that cgbench is in).
 
 *--user* _NAME_
-	For sweep, run, reproduce, size, verify: who runs your commands and owns
+	For sweep, run, reproduce, size, verify, observe: who runs your commands and owns
 	the results (sudo's caller). For report, compare: who owns the --output file.
 
 *--wait*
@@ -203,14 +207,14 @@ errors go to stderr. Durations carry a unit: 500us, 100ms, 2s, 1min.
 	the same CPUs.
 
 *--quiet*
-	For sweep, run, reproduce, size, verify, clean: no progress and no notes.
+	For sweep, run, reproduce, size, verify, observe, import, clean: no progress and no notes.
 
 *--format* _FORMAT_
-	For sweep, run, reproduce, size, verify, doctor, limits, top: table, csv,
+	For sweep, run, reproduce, size, verify, observe, doctor, limits, top: table, csv,
 	json or markdown (table).
 
 *--verbose*
-	For sweep, run, reproduce, size, verify, report, compare: every finding,
+	For sweep, run, reproduce, size, verify, observe, doctor, report, compare: every finding,
 	table and warning. With --help, every option.
 
 *-h*, *--help*
@@ -222,6 +226,17 @@ errors go to stderr. Durations carry a unit: 500us, 100ms, 2s, 1min.
 *--set* _NAME=A,B_
 	For run, size, reproduce, verify: overrides a parameter or value of the file;
 	repeatable.
+
+*--duration* _DURATION_, *--sample* _DURATION_
+	For observe: how long to watch (1min), and the time between samples (5ms).
+
+*--throttled* _PERCENT_
+	For observe, and report on its folder: the share of throttled periods to
+	aim for (1%).
+
+*--cpus* _LIST_, *--period* _LIST_, *--burst* _LIST_
+	For the same: the limits to predict. The advice is for the first period
+	and burst (the present ones).
 
 *--quick*
 	For reproduce: a first look, in under a minute.
@@ -264,7 +279,7 @@ errors go to stderr. Durations carry a unit: 500us, 100ms, 2s, 1min.
 	too (regressed).
 
 *--format* _FORMAT_
-	For compare: table, csv, json, markdown or junit (table).
+	For compare: table, csv, json, markdown, svg, html or junit (table).
 
 *--require* _LIST_
 	For doctor: exits 3 without these: cpuset,share,quota,burst,idle,partition.
@@ -306,6 +321,7 @@ cannot do it, verify or size decided nothing, or another cgbench is measuring.
 
 ```
 sudo cgbench sweep --mode quota --cpus 0.5,1 -- ./my-benchmark
+cgbench observe nginx --duration 1min
 cgbench report cgbench-results/latest --format markdown
 ```
 

@@ -2,12 +2,12 @@
 
 extern const struct workload prime_workload, prime_private_workload, prime_shared_workload,
     spin_workload, duty_workload, cache_workload, membw_workload, service_workload,
-    go_service_workload, contend_workload, http_workload;
+    go_service_workload, contend_workload, http_workload, replay_workload;
 
 const struct workload *const workloads[] = {
     &prime_workload,      &prime_private_workload, &prime_shared_workload, &spin_workload,
     &duty_workload,       &cache_workload,         &membw_workload,        &service_workload,
-    &go_service_workload, &contend_workload,       &http_workload,
+    &go_service_workload, &contend_workload,       &http_workload,         &replay_workload,
 };
 const size_t workload_count = COUNT(workloads);
 

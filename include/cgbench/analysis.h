@@ -12,6 +12,7 @@ struct profile {
 struct tenant_summary {
     struct spread *metrics; /* by record.metrics */
     size_t metric;          /* the one it is judged by */
+    struct interval mean;   /* of that */
     struct effect slowdown; /* against its base case, as measured */
     struct effect
         steady_slowdown; /* the same without a quota's head start: findings rest on this */
@@ -38,7 +39,8 @@ struct claim_result {
 };
 
 struct figure_values {
-    double *medians;      /* by row */
+    double *medians; /* by row */
+    struct interval *means;
     const char **skipped; /* by row: why this host could not measure it, or NULL */
 };
 

@@ -33,6 +33,17 @@ const char *cgroup_listed_path(struct pool *pool, const char *listing, enum cont
 /* Replaces each own group by `parent`, where that exists. */
 bool cgroup_enter_parent(struct pool *pool, const char *parent, struct cgroup_layout *layout,
                          struct error *err);
+/* The groups of a process id, a cgroup's path, a unit or a container. In a hierarchy that lacks the
+ * group, the nearest above it stands in. */
+bool cgroup_find_target(struct pool *pool, const char *target, struct cgroup_layout *layout,
+                        struct error *err);
+const char *cgroup_place_path(const struct cgroup_place *place,
+                              const char *dir); /* from the top: "/a" */
+bool cgroup_is_root(struct pool *pool,
+                    const struct cgroup_place *place); /* of the host, not of a container */
+/* Sets the quota, the period and the burst, which are 0 without one. False if they cannot be read.
+ */
+bool cgroup_read_limits(struct pool *pool, int version, const char *dir, struct cpu_limits *limits);
 /* The least quota that can be read from `place->dir` up, in CPUs (INFINITY: none). `limited_by` may
  * be NULL; it gets the directory that sets it. */
 double cgroup_ceiling(struct pool *pool, const struct cgroup_place *place, const char **limited_by);

@@ -14,8 +14,9 @@ struct process_limits {
     double weight, shares;   /* of its own group; NAN: unknown */
 };
 
-/* `sysroot` is "" for this machine; `pid` may be "self". */
-bool limits_inspect(struct pool *pool, const char *sysroot, const char *pid,
+/* `sysroot` is "" for this machine. `target` is "self", a process id, or here a group by any name.
+ */
+bool limits_inspect(struct pool *pool, const char *sysroot, const char *target,
                     struct process_limits *limits, struct error *err);
 
 /* The host's facts and noise, with what its cgroups add to them. */
@@ -48,3 +49,22 @@ struct top_snapshot {
  * time. */
 bool top_take(struct pool *pool, const struct cgroup_layout *layout, const char *below,
               const struct top_snapshot *before, struct top_snapshot *snapshot, struct error *err);
+
+/* A live group that is only read. */
+struct watched {
+    struct cgroup_layout layout;
+    const char *group; /* its path */
+    struct meter usage;
+    struct pool pools[2]; /* of the last look at the rest, and of the one being made */
+    struct look *last;
+    struct pool census_pools[2];
+    struct top_snapshot census; /* of every group */
+    size_t looks, censuses;
+};
+
+/* Refuses a group whose CPU time is not counted by itself. */
+bool watched_open(struct pool *pool, const char *target, struct watched *watched,
+                  struct error *err);
+/* Fills in all but the samples, since the last call. What it refers to lasts until the next. */
+void watched_look(struct watched *watched, bool is_last, struct second *second);
+void watched_close(struct watched *watched);

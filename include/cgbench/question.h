@@ -35,7 +35,15 @@ struct contrast {
     const char *against; /* that one's value; NULL: whichever did best */
 };
 
-enum goal { GOAL_UNSAID, GOAL_DESCRIBE, GOAL_RANK, GOAL_SIZE, GOAL_CLAIMS, GOAL_COUNT };
+enum goal {
+    GOAL_UNSAID,
+    GOAL_DESCRIBE,
+    GOAL_RANK,
+    GOAL_SIZE,
+    GOAL_CLAIMS,
+    GOAL_OBSERVE,
+    GOAL_COUNT
+};
 extern const char *const goal_names[GOAL_COUNT];
 
 /* Those whose settings cgbench writes and prints. */

@@ -3,6 +3,7 @@
 
 #include "cgbench/analysis.h"
 #include "cgbench/compare.h"
+#include "cgbench/diagnosis.h"
 
 /* Tables. */
 
@@ -52,7 +53,9 @@ struct chart_series {
 
 struct chart {
     enum chart_kind kind;
-    const char *title, *x_title, *y_title, *note;
+    const char *title;   /* what it shows to be so */
+    const char *subject; /* what it is of; or NULL */
+    const char *x_title, *y_title, *note;
     bool log_x, log_y;
     struct strings labels;
     struct chart_series *series;
@@ -63,11 +66,13 @@ struct chart {
 
 enum block_kind {
     BLOCK_TITLE,
+    BLOCK_ANSWER,
     BLOCK_HEADING,
     BLOCK_CHARTS_HEADING,
     BLOCK_TEXT,
     BLOCK_ITEM,
-    BLOCK_CAPTION,
+    BLOCK_LEGEND,  /* what a table cannot be read without */
+    BLOCK_CAPTION, /* always a detail */
     BLOCK_CODE,
     BLOCK_TABLE,
     BLOCK_CHART
@@ -78,6 +83,10 @@ struct block {
     const char *text;
     const struct table *table;
     const struct chart *chart;
+    const char *brief; /* a shorter text, or NULL */
+    bool is_detail;    /* a terminal shows it only with --verbose */
+    bool is_warning;
+    bool is_advice; /* to whoever ran it, so no part of an article */
 };
 
 enum outcome { OUTCOME_PASSED, OUTCOME_FAILED, OUTCOME_SKIPPED };
@@ -101,13 +110,24 @@ struct report {
     size_t check_count;
     const struct analysis *analyses; /* the other exports */
     size_t analysis_count;
-    bool links_charts; /* Markdown refers to chart-N.svg */
+    /* Blocks that are added from now on are details; a heading after the first table sets this. */
+    bool in_detail, has_table;
+    bool is_article, has_article, verbose; /* the second: its folder has */
+    const char *folder;                    /* that a command has just written; or NULL */
+    bool links_charts;                     /* Markdown refers to chart-N.svg */
     bool colour;
 };
 
 void report_begin(struct pool *pool, const char *title, struct report *report);
 void report_free(struct report *report);
-PRINTF(3) void report_add(struct report *report, enum block_kind kind, const char *format, ...);
+PRINTF(3)
+struct block *report_add(struct report *report, enum block_kind kind, const char *format, ...);
+void report_add_title(struct report *report);
+/* A list whose items after the third are details. */
+void report_add_few(struct report *report, const char *heading, const struct strings *items);
+/* Puts the blocks from `first` on in front, and makes details of the rest but for their warnings.
+ */
+void report_lead_with(struct report *report, size_t first);
 /* A list; under `heading`, unless that is NULL or the list is empty. */
 void report_add_items(struct report *report, const char *heading, const struct strings *items);
 void report_add_table(struct report *report, const struct table *table);
@@ -130,6 +150,7 @@ struct format {
     void (*write)(FILE *out, const struct report *report);
     enum format_reach reach;
     bool for_people; /* shows the warnings itself */
+    bool is_brief;   /* leaves out the details */
     bool full;       /* shows charts, the host and the method too */
 };
 
@@ -167,6 +188,10 @@ struct table *trials_table(struct pool *pool, const struct record *record);
 void trials_add_rows(struct table *table, const struct record *record,
                      const struct trial_record *trial, bool planned);
 
-/* Writes every file that derives from the record. */
+void report_diagnosis(struct pool *pool, const struct diagnosis *diagnosis, bool full,
+                      struct report *report);
+/* These write every file that derives from the record. */
+bool report_write_observed(struct pool *pool, const struct diagnosis *diagnosis,
+                           struct folder *folder, struct error *err);
 bool report_write_folder(struct pool *pool, const struct analysis *analysis, struct folder *folder,
                          struct error *err);

@@ -1,6 +1,7 @@
 /* The record, results.jsonl, from which everything else derives; and the folder around it. */
 #pragma once
 
+#include "cgbench/observation.h"
 #include "cgbench/owner.h"
 #include "cgbench/question.h"
 #include "cgbench/stats.h"
@@ -217,6 +218,7 @@ struct record {
     struct trial_record *trials;
     size_t trial_count, slot_count;
     struct strings metrics; /* the fixed ones, then the workloads' own */
+    struct observation observation;
     struct sizings sizings; /* of the last search */
     struct name_index case_index, metric_index;
     bool allows_worst_head_start; /* in slowdowns, so that those of 1.0.0 keep their `cause` */
@@ -292,6 +294,13 @@ bool folder_add_trial(struct folder *folder, const struct record_case *c,
                       const struct trial_record *trial, struct error *err);
 bool folder_add_sizings(struct folder *folder, const struct record *header,
                         const struct sizings *sizings, struct error *err);
+bool folder_add_observation(struct folder *folder, const struct observation *observation,
+                            struct error *err);
+/* This line stays out of memory, so that a watch can go on for long; folder_reread brings them in.
+ */
+bool folder_add_second(struct folder *folder, const struct second *second,
+                       const struct trace *trace, struct error *err);
+bool folder_reread(struct folder *folder, struct error *err);
 /* Syncs if something would otherwise wait a second for it, `ahead_s` from now. A record that was
  * deleted meanwhile is written again. */
 bool folder_sync(struct folder *folder, double ahead_s, struct error *err);

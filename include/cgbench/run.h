@@ -74,3 +74,20 @@ struct compare_request run_gate(const struct run *run);
 typedef enum verdict search_measure(void *context, size_t step, bool confirming,
                                     struct interval *measured);
 bool search_smallest(size_t steps, search_measure *measure, void *context, struct sizing *found);
+
+struct observer {
+    struct pool *pool;
+    const struct topology *topology;
+    const char *command, *out, *user;
+    int64_t duration_ns;
+    struct observation observation; /* its target, request and step */
+    void (*on_begin)(const struct observer *observer);
+
+    struct folder folder;
+    bool is_saved; /* folder.record has what was recorded, even after a failure */
+    int stop_signal;
+};
+
+/* Takes an observer with its first seven members set. The folder stays locked until the caller
+ * closes it. */
+bool run_observe(struct observer *observer, struct error *err);

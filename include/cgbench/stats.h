@@ -105,4 +105,5 @@ struct histogram {
 };
 
 void histogram_add(struct histogram *histogram, int64_t value);
+void histogram_add_times(struct histogram *histogram, int64_t value, uint64_t times);
 double histogram_quantile(const struct histogram *histogram, double q);

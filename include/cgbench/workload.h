@@ -25,7 +25,9 @@ struct workload_config {
     int64_t threads; /* 0 for "auto" */
     int64_t duration_ns, warmup_ns;
     const char *const *words; /* its name and its options */
-    void *settings;           /* the workload's own: `settings_size` zeroed bytes for it to fill */
+    const char *operand,
+        *fixed_operand; /* that word, and what a trial is to get in its place; or NULL */
+    void *settings;     /* the workload's own: `settings_size` zeroed bytes for it to fill */
 
     double demand; /* CPUs that it would use if nothing held it back; NAN: unknown */
     double work_s; /* a rough guess at its CPU time, for estimates only; 0: it runs by the clock */

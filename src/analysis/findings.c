@@ -198,6 +198,19 @@ static void find_obstacles(struct analysis *a)
         FINDINGS_ADD(&a->findings, FINDING_MORE_OPEN, .count = open - MOST_OPEN);
 }
 
+static void find_failed_claims(struct analysis *a)
+{
+    struct findings *out = &a->findings;
+    struct finding f = {.kind = FINDING_FAILED_CLAIMS};
+
+    FOR_EACH (claim, a->record->writeup.claims, a->record->writeup.claim_count)
+        if (a->claims[claim - a->record->writeup.claims].verdict == VERDICT_FAILS &&
+            f.count++ < MOST_GROUPS)
+            strings_add(out->pool, &f.names, claim->name);
+    if (f.count)
+        *PUSH(out->pool, out->items, out->count) = f;
+}
+
 void findings_collect(struct analysis *a)
 {
     const struct writeup *writeup = &a->record->writeup;
@@ -208,10 +221,11 @@ void findings_collect(struct analysis *a)
             FINDINGS_ADD(&a->findings, FINDING_SEARCH_UNFINISHED);
         return;
     }
-    if (writeup->figure_count && rounds < FEWEST_TO_PUBLISH)
-        FINDINGS_ADD(&a->findings, FINDING_FIRST_LOOK);
     if (writeup->claim_count)
         FINDINGS_ADD(&a->findings, FINDING_CLAIMS, .record = a->record, .tally = a->verdicts);
+    find_failed_claims(a);
+    if (writeup->figure_count && rounds < FEWEST_TO_PUBLISH)
+        FINDINGS_ADD(&a->findings, FINDING_FIRST_LOOK);
     if (rounds < 2)
         FINDINGS_ADD(&a->findings, rounds ? FINDING_ONE_ROUND : FINDING_NO_GOOD_TRIAL);
     else if (a->group_count && !writeup->figure_count)

@@ -2,6 +2,7 @@
 
 #include "cgbench/analysis.h"
 #include "cgbench/compare.h"
+#include "cgbench/diagnosis.h"
 #include "cgbench/units.h"
 
 /* The steps of analysis_make, in their order. */
@@ -66,3 +67,7 @@ struct fact_change *facts_changed(struct pool *pool, struct side old, struct sid
                                   size_t *count);
 void caveats_list(struct pool *pool, const struct compare_request *request,
                   struct comparison *comparison);
+
+/* what_if.c */
+bool what_ifs_make(struct pool *pool, const struct what_if_request *request, bool advises,
+                   struct diagnosis *diagnosis, struct error *err);

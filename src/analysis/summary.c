@@ -131,6 +131,10 @@ static void summarize_case(struct pool *pool, struct analysis *a, size_t index, 
             asked != NOT_FOUND && (tenant->metrics[asked].count || !c->tenants[t].background)
                 ? asked
                 : metric_default(record, index, t);
+        tenant->mean =
+            t == c->roles[ROLE_MEASURED]
+                ? metric_interval(record, metric_series(&scratch, record, index, t, tenant->metric))
+                : INTERVAL_UNKNOWN;
         tenant->slowdown = tenant->steady_slowdown = EFFECT_UNKNOWN;
         tenant->blame = BLAME_UNKNOWN;
         tenant->profile = profile_of(pool, record, index, t);

@@ -90,7 +90,7 @@ static void warn_of_gaps(const struct analysis *a, struct findings *out)
         const struct record_case *c = &a->record->cases[i];
         FOR_EACH (s, a->cases[i].tenants, c->tenant_count)
             if (s->has_gap)
-                FINDINGS_ADD(out, WARNING_GAP, .c = c,
+                FINDINGS_ADD(out, WARNING_GAP, .record = a->record, .c = c,
                              .tenant = c->tenants[s - a->cases[i].tenants].name,
                              .amount = s->metrics[METRIC_CPUS_USED].median,
                              .high = s->metrics[METRIC_CPUS_EXPECTED].median);
@@ -125,7 +125,8 @@ static void warn_of_method(const struct analysis *a, struct findings *out)
     if (fewest < FEWEST_FOR_P99)
         FINDINGS_ADD(out, WARNING_FEW_REQUESTS, .amount = fewest);
     if (overload > 0.05 && !record->sizings.target)
-        FINDINGS_ADD(out, WARNING_OVERLOADED, .amount = overload, .c = overloaded);
+        FINDINGS_ADD(out, WARNING_OVERLOADED, .record = record, .amount = overload,
+                     .c = overloaded);
     if (error > 0.05)
         FINDINGS_ADD(out, error > 1 ? WARNING_FEW_PERIODS : WARNING_PARTIAL_PERIODS,
                      .amount = error);
@@ -144,7 +145,7 @@ static void warn_of_precision(const struct analysis *a, struct findings *out)
                 record, metric_series(&pool, record, i, t, a->cases[i].tenants[t].metric));
             if (record_tenant_is_timed(&record->cases[i].tenants[t]) && isfinite(mean.high) &&
                 mean.high / mean.value - 1 > wanted * 1.001)
-                FINDINGS_ADD(out, WARNING_IMPRECISE, .c = &record->cases[i],
+                FINDINGS_ADD(out, WARNING_IMPRECISE, .record = record, .c = &record->cases[i],
                              .count = a->cases[i].runs,
                              .amount = number_round(100 * (mean.high / mean.value - 1), 1),
                              .high = 100 * wanted);

@@ -89,7 +89,8 @@ static struct claim_result judge(struct pool *pool, struct analysis *a, const st
 static struct figure_values evaluate(struct pool *pool, const struct record *record,
                                      const struct figure_column *column, size_t rows)
 {
-    struct figure_values values = {NEW(pool, double, rows), NEW(pool, const char *, rows)};
+    struct figure_values values = {NEW(pool, double, rows), NEW(pool, struct interval, rows),
+                                   NEW(pool, const char *, rows)};
 
     for (size_t r = 0; r < rows; r++) {
         SCRATCH_POOL(scratch);
@@ -97,6 +98,7 @@ static struct figure_values evaluate(struct pool *pool, const struct record *rec
         struct series series = measure_series(&scratch, record, column->measures[r], &lack, NULL);
         values.medians[r] =
             series.open_above || series.open_below ? NAN : series_spread(series).median;
+        values.means[r] = interval_mean(series, ALPHA);
         if (isnan(values.medians[r]) && lack.kind == NOTE_SKIPPED)
             values.skipped[r] = lack.quote;
     }

@@ -1,6 +1,8 @@
 /* The one place where v1 and v2 spell things differently. */
 #include "internal.h"
 
+#include <sys/param.h>
+
 #include <inttypes.h>
 
 static void add(struct settings *out, enum controller controller, const char *file,
@@ -96,6 +98,25 @@ static const struct dialect v2 = {
 const struct dialect *cgroup_dialect(int version)
 {
     return version == 1 ? &v1 : &v2;
+}
+
+bool cgroup_read_limits(struct pool *pool, int version, const char *dir, struct cpu_limits *limits)
+{
+    const struct dialect *dialect = cgroup_dialect(version);
+    double cpus = dialect->read_quota(pool, dir);
+
+    *limits = (struct cpu_limits){0};
+    if (!isfinite(cpus))
+        return !isnan(cpus);
+    struct strings fields = text_split(
+        pool, file_text(pool, "%s/%s", dir, version == 1 ? "cpu.cfs_period_us" : "cpu.max"), ' ');
+    limits->period_us = (int64_t)fmax(
+        fields.count ? number_or_nan(fields.items[fields.count > 1]) : 0, PERIOD_MIN_US);
+    limits->quota_us = MAX(llround(cpus * (double)limits->period_us), QUOTA_MIN_US);
+    limits->burst_us =
+        (int64_t)fmin(fmax(number_or_nan(file_text(pool, "%s/%s", dir, dialect->burst_file)), 0),
+                      (double)limits->quota_us);
+    return true;
 }
 
 struct settings cgroup_settings(struct pool *pool, const struct cpu_limits *limits, int cpu_version,

@@ -26,8 +26,8 @@ struct flags {
     enum better better;
     const char *against, *preset, *out, *within, *parent, *user, *require, *sysroot, *format,
         *output;
-    double margin; /* NAN: not given */
-    int64_t decide_ns, count, interval_ns;
+    double margin, aim; /* NAN: not given */
+    int64_t decide_ns, count, interval_ns, duration_ns, step_ns;
     bool history, quick, full, is_strict, resume, dry_run, emit, wait, threads, quiet, verbose,
         help;
 };
@@ -78,7 +78,11 @@ extern const struct command commands[];
 extern const size_t command_count;
 const struct command *command_find(const char *name); /* or NULL */
 command_main sweep_main, run_main, reproduce_main, size_main, verify_main, report_main,
-    compare_main, doctor_main, limits_main, top_main, clean_main, workload_main, import_main;
+    compare_main, doctor_main, limits_main, top_main, clean_main, workload_main, import_main,
+    observe_main;
+
+/* observe.c */
+int observation_report(struct call *call, const struct record *record);
 
 /* flags.c */
 struct option_row *flags_list(struct pool *pool, size_t *count);
@@ -97,6 +101,10 @@ void complete_print(const struct strings *words);
 
 /* output.c */
 int call_fail(struct call *call); /* prints call->err, and returns its exit status */
+/* Refuses a format that needs trials. */
+bool call_check_format(struct call *call, const char *what);
+/* Refuses an observation. */
+bool call_load_trials(struct call *call, const char *path, struct record *record);
 /* Writes and frees the report. */
 bool call_print(struct call *call, struct report *report);
 /* On stderr, unless the format shows them itself. */

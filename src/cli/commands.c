@@ -27,6 +27,11 @@ const struct command commands[] = {
      "cgbench size --target 'real_s<30' --mode quota --prepare 'make clean' -- make -j8\n"
      "cgbench size burstable.yaml --vary burst --target 'cpus_used[web]>0.4'",
      size_main, SIZE, 1},
+    {"observe", "TARGET", "why a live service is slow, and which limit would be enough",
+     "cgbench observe api --duration 1min\n"
+     "cgbench observe nginx.service --cpus 0.5,1 --burst 0,100%\n"
+     "cgbench observe 1234 --throttled 5% --format json",
+     observe_main, OBSERVE, 1},
     {"import", "FILE...", "an experiment from Kubernetes, Compose, Docker or systemd files",
      "cgbench import deployment.yaml > mine.yaml\n"
      "cgbench import compose.yaml batch.slice worker.service",
@@ -48,12 +53,12 @@ const struct command commands[] = {
      "cgbench doctor\n"
      "cgbench doctor --require cpuset,share,quota,burst --format json",
      doctor_main, DOCTOR, 0},
-    {"limits", "[PID]", "how many CPUs a process can really use, and who limits it",
+    {"limits", "[TARGET]", "how many CPUs a process can really use, and who limits it",
      "cgbench limits\n"
      "make -j\"$(cgbench limits --threads)\"\n"
      "cgbench limits 1 --format json",
      limits_main, LIMITS, 1},
-    {"top", "[PATH]", "live CPU use and throttling of every cgroup",
+    {"top", "[TARGET]", "live CPU use and throttling of every cgroup",
      "cgbench top\n"
      "cgbench top /system.slice --count 5 --format csv",
      top_main, TOP, 1},

@@ -38,7 +38,7 @@ static bool load_side(struct call *call, struct strings dirs, bool is_new, struc
     struct record *records = NEW(call->pool, struct record, dirs.count);
     *side = (struct side){records, dirs.count};
     for (size_t i = 0; i < dirs.count; i++) {
-        if (!record_load(call->pool, dirs.items[i], &records[i], &call->err))
+        if (!call_load_trials(call, dirs.items[i], &records[i]))
             return false;
         flags_state_direction(call->pool, &call->flags, &records[i].question);
     }

@@ -51,7 +51,7 @@ static void add_features(struct report *report, const struct nest *nest)
         if (works)
             strings_add(report->pool, &working, feature_names[i]);
     }
-    report_add(report, BLOCK_HEADING, "Works here: %s",
+    report_add(report, BLOCK_ANSWER, "Works here: %s.",
                working.count ? strings_join(report->pool, &working, ", ") : "nothing");
     for (size_t i = 0; i < FEATURE_COUNT; i++)
         if (!(nest->features >> i & 1) && (working.count || i == 1))
@@ -68,10 +68,14 @@ static void add_host(struct report *report, const struct host_facts *host)
     struct table *noise = table_new(report->pool, "name,finding,fix"),
                  *facts = table_new(report->pool, "fact,value");
 
-    report_add(report, BLOCK_HEADING, "%s",
-               host->noise_count ? "What will add noise" : "No source of noise was found");
+    struct strings sources = {0};
+
+    if (host->noise_count == 0)
+        report_add(report, BLOCK_TEXT, "No source of noise was found.");
     for (size_t i = 0; i < host->noise_count; i++) {
-        report_add(report, BLOCK_ITEM, "%s. Fix: %s", host->noise[i].finding, host->noise[i].fix);
+        strings_add(
+            report->pool, &sources,
+            text_format(report->pool, "%s. Fix: %s", host->noise[i].finding, host->noise[i].fix));
         table_text(noise, host->noise[i].name);
         table_text(noise, host->noise[i].finding);
         table_text(noise, host->noise[i].fix);
@@ -80,6 +84,7 @@ static void add_host(struct report *report, const struct host_facts *host)
         table_text(facts, host->facts.items[i].name);
         table_text(facts, host->facts.items[i].value);
     }
+    report_add_few(report, "What will add noise", &sources);
     report_add(report, BLOCK_HEADING, "Host");
     report_add_table(report, facts);
     report_set_table(report, "noise", noise);

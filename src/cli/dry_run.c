@@ -90,12 +90,11 @@ bool dry_run_print(struct call *call, const struct run *run)
         add_case(table, c, abilities);
     }
     report_begin(pool, "cgbench plan", &report);
+    report_add(&report, BLOCK_ANSWER, "This is %s.", plan_size_text(run));
     report_add(&report, BLOCK_HEADING, "The plan for CPUs %s, on cgroup v%d",
                cpulist_text(pool, &call->topology.arena), abilities->cpu_version);
     report_add_table(&report, table);
     report_add_items(&report, NULL, &skipped);
-    report_add(&report, BLOCK_TEXT, "%s%s.",
-               run->header.question.goal == GOAL_SIZE ? "This is " : "", plan_size_text(run));
     report.data = data;
     report_set_number(&report, "cases", (double)plan->runnable);
     report_set_number(&report, "trials",

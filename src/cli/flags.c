@@ -11,6 +11,8 @@ enum kind {
     SHELL_LINE,
     PAIR,
     INTERVAL,
+    STEP,
+    SHARE,
     WHOLE,
     STRICTNESS,
     SETTING
@@ -90,6 +92,22 @@ static const struct flag {
      AS(LIST, sweep.accept_exit)},
     {{"--env", "NAME=VALUE", "a variable for the subject; repeatable", NULL, SWEEP | SIZE},
      AS(REPEATED, sweep.env)},
+    {{"--duration", "DURATION", "how long to watch the container, unit, cgroup or pid (1min)", NULL,
+      OBSERVE},
+     AS(INTERVAL, duration_ns)},
+    {{"--sample", "DURATION", "the time between samples (5ms)", NULL, OBSERVE}, AS(STEP, step_ns)},
+    {{"--throttled", "PERCENT", "of an observation: the throttled periods to aim for (1%)", NULL,
+      OBSERVE | REPORT},
+     AS(SHARE, aim)},
+    {{"--cpus", "LIST", "limits to predict it under (some around the advice)", NULL,
+      OBSERVE | REPORT},
+     AS(LIST, sweep.cpus)},
+    {{"--period", "LIST", "their periods; the advice is for the first (the present)", NULL,
+      OBSERVE | REPORT},
+     AS(LIST, sweep.periods)},
+    {{"--burst", "LIST", "their bursts: durations, or percentages (the present)", NULL,
+      OBSERVE | REPORT},
+     AS(LIST, sweep.bursts)},
     {{"--quick", NULL, "a first look, in under a minute", NULL, REPRODUCE}, AS(SWITCH, quick)},
     {{"--full", NULL, "the published size; can take hours, and resumes", NULL, REPRODUCE},
      AS(SWITCH, full)},
@@ -136,7 +154,8 @@ static const struct flag {
     {{"--profile", NULL, "samples kernel functions and binaries, to tell what grew", NULL,
       MEASURING},
      AS(SETTING, settings)},
-    {{"--out", "DIR", "the result folder (a new one in cgbench-results/)", NULL, MEASURING},
+    {{"--out", "DIR", "the result folder (a new one in cgbench-results/)", NULL,
+      MEASURING | OBSERVE},
      AS(TEXT, out)},
     {{"--resume", NULL, "goes on with the results in --out", NULL, MEASURING}, AS(SWITCH, resume)},
     {{"--dry-run", NULL, "shows the plan, and runs nothing", NULL, MEASURING}, AS(SWITCH, dry_run)},
@@ -152,7 +171,8 @@ static const struct flag {
     {{"--user", "NAME", "who runs your commands and owns the results (sudo's caller)", NULL,
       MEASURING},
      AS(TEXT, user)},
-    {{"--user", "NAME", "who owns that file (sudo's caller)", NULL, REPORT | COMPARE},
+    {{"--user", "NAME", "who owns what is written (sudo's caller)", NULL,
+      REPORT | COMPARE | OBSERVE},
      AS(TEXT, user)},
     {{"--wait", NULL, "queues behind another cgbench on the same CPUs", NULL, MEASURING},
      AS(SWITCH, wait)},
@@ -167,13 +187,13 @@ static const struct flag {
      AS(WHOLE, count)},
     {{"--interval", "DURATION", "the time between updates (1s)", NULL, TOP},
      AS(INTERVAL, interval_ns)},
-    {{"--quiet", NULL, "no progress and no notes", NULL, MEASURING | CLEAN | IMPORT},
+    {{"--quiet", NULL, "no progress and no notes", NULL, MEASURING | CLEAN | IMPORT | OBSERVE},
      AS(SWITCH, quiet)},
     {{"--verbose", NULL, "every finding, table and warning; with --help, every option", NULL,
-      MEASURING | REPORT | COMPARE},
+      MEASURING | OBSERVE | DOCTOR | REPORT | COMPARE},
      AS(SWITCH, verbose)},
     {{"--format", "FORMAT", NULL /* help.c lists them */, NULL,
-      MEASURING | DOCTOR | LIMITS | TOP | REPORT | COMPARE},
+      MEASURING | OBSERVE | DOCTOR | LIMITS | TOP | REPORT | COMPARE},
      AS(TEXT, format)},
     {{"--output", "FILE", "writes there; its ending can stand for --format", NULL,
       REPORT | COMPARE},
@@ -241,6 +261,13 @@ static bool read_value(struct pool *pool, const struct flag *flag, const struct 
     case INTERVAL:
         return duration_parse(text, at, err) &&
                (*(int64_t *)at >= 10 * MS || error_input(err, "it must be at least 10ms"));
+    case STEP:
+        return duration_parse(text, at, err) &&
+               ((*(int64_t *)at >= MS && *(int64_t *)at <= SECOND) ||
+                error_input(err, "it must be from 1ms to 1s"));
+    case SHARE:
+        return percent_parse(text, at, err) &&
+               (*(double *)at < 1 || error_input(err, "it must be below 100%%"));
     case WHOLE:
         return integer_parse(text, 1, INT32_MAX, at, err);
     case STRICTNESS:
@@ -271,7 +298,7 @@ bool flags_parse(struct pool *pool, const struct command *command, const char *c
     bool takes_command = command->bit & (SWEEP | SIZE);
     struct options options;
 
-    *all = (struct flags){.margin = NAN, .interval_ns = SECOND, .sysroot = ""};
+    *all = (struct flags){.margin = NAN, .aim = NAN, .interval_ns = SECOND, .sysroot = ""};
     if (!options_parse(pool, rows, count, command->bit, words, &options, err)) {
         if (err->no_guess)
             error_hint(err, "see `cgbench %s --help`%s", command->name,

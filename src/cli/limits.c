@@ -56,16 +56,11 @@ static void fill_report(struct report *report, const struct process_limits *l)
 
 int limits_main(struct call *call)
 {
-    const char *pid = call->flags.operands.count ? call->flags.operands.items[0] : "self";
+    const char *target = call->flags.operands.count ? call->flags.operands.items[0] : "self";
     struct process_limits limits;
     struct report report;
-    int64_t number = 0;
 
-    if (!text_equal(pid, "self") && !integer_parse(pid, 1, INT32_MAX, &number, &call->err)) {
-        error_input(&call->err, "\"%.80s\" is not a process id", pid);
-        return call_fail(call);
-    }
-    if (!limits_inspect(call->pool, call->flags.sysroot, pid, &limits, &call->err))
+    if (!limits_inspect(call->pool, call->flags.sysroot, target, &limits, &call->err))
         return call_fail(call);
     if (call->flags.threads) {
         if (isnan(limits.effective_cpus))

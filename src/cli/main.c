@@ -27,7 +27,7 @@ static void print_overview(void)
 {
     puts("Limit, weight or pin? cgbench measures a workload under Linux cgroup CPU isolation.\n\n"
          "Examples:\n  sudo cgbench sweep\n  sudo cgbench sweep --mode quota --cpus 0.5,1 -- "
-         "./my-benchmark\n  cgbench report cgbench-results/latest\n\n"
+         "./my-benchmark\n  cgbench observe nginx\n  cgbench report cgbench-results/latest\n\n"
          "Usage: cgbench COMMAND [OPTIONS]\n\nCommands:");
     for (size_t i = 0; i < command_count; i++)
         printf("  %-10s %s\n", commands[i].name, commands[i].summary);

@@ -146,10 +146,12 @@ static void say_last_words(const struct call *call, const struct analysis *a, in
                                 resume_command(call, record->path)));
         return;
     }
-    if (has_article && record->writeup.claim_count) /* the first line has scrolled away */
+    if (has_article && record->writeup.claim_count &&
+        (!call->format->is_brief || call->flags.verbose)) /* the first line has scrolled away */
         output_note(claims_tally_text(call->pool, a->verdicts));
-    output_note(text_format(call->pool, "results are in %s; open %s there", record->path,
-                            has_article ? "article.md or report.html" : "report.html"));
+    if (!call->format->is_brief)
+        output_note(text_format(call->pool, "results are in %s; open %s there", record->path,
+                                has_article ? "article.md or report.html" : "report.html"));
     offer_to_decide(call, a);
 }
 
@@ -187,6 +189,8 @@ static int finish(struct call *call, const struct order *order, const struct ana
         verdict = a->out_of_reach ? EXIT_GATE_FAILED : EXIT_HOST_CANNOT;
     if (order->baseline)
         verdict = add_gate(call, run, &report) ?: verdict;
+    report.folder = record->path;
+    report.has_article = record->writeup.figure_count > 0;
     bool printed = call_print(call, &report);
     FOR_EACH (c, a->cases,
               a->winner ? 0 : record->case_count) /* a search expects some to time out */
@@ -234,7 +238,7 @@ bool call_load_baseline(struct call *call, struct order *order)
         return true;
     struct record *baseline = NEW(call->pool, struct record, 1);
     order->baseline = baseline;
-    return record_load(call->pool, call->flags.against, baseline, &call->err);
+    return call_load_trials(call, call->flags.against, baseline);
 }
 
 /* Minutes are not to be spent on a gate that could say nothing. */

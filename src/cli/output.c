@@ -20,6 +20,26 @@ int call_fail(struct call *call)
     return call->err.kind == ERROR_INPUT ? EXIT_BAD_INPUT : EXIT_HOST_CANNOT;
 }
 
+bool call_check_format(struct call *call, const char *what)
+{
+    return call->format->reach == FOR_ALL || call->format->full ||
+           error_input(&call->err,
+                       "%s has no format %s; use table, csv, json, markdown, html or svg", what,
+                       call->format->name);
+}
+
+bool call_load_trials(struct call *call, const char *path, struct record *record)
+{
+    if (!record_load(call->pool, path, record, &call->err))
+        return false;
+    if (record->question.goal != GOAL_OBSERVE)
+        return true;
+    error_input(&call->err, "%s is an observation, which has no trials", path);
+    return error_hint(
+        &call->err,
+        "`cgbench report` shows it by itself, and --workload 'replay DIR' makes trials of it");
+}
+
 static bool is_open_as(int fd, const struct stat *file)
 {
     struct stat info;
@@ -39,6 +59,9 @@ static bool holds_record(const char *path)
 static bool print_to(struct call *call, FILE *out, struct report *report)
 {
     report->colour = output_has_colour(out);
+    /* The commands without the flag have nothing to leave out. */
+    report->verbose =
+        call->flags.verbose || call->flags.dry_run || call->command->bit & (LIMITS | TOP);
     call->format->write(out, report);
     bool ok = fflush(out) == 0 && !ferror(out);
     clearerr(out); /* told once, by the caller */

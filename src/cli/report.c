@@ -5,12 +5,8 @@ static int print_history(struct call *call, struct side nights)
     struct history history;
     struct report report;
 
-    if (call->format->reach != FOR_ALL && !call->format->full) {
-        error_input(&call->err,
-                    "--history has no format %s; use table, csv, json, markdown, html or svg",
-                    call->format->name);
+    if (!call_check_format(call, "--history"))
         return call_fail(call);
-    }
     history_make(call->pool, nights, call->flags.metric, &history);
     report_history(call->pool, &history, &report);
     return call_print(call, &report) ? EXIT_DONE : call_fail(call);
@@ -29,8 +25,20 @@ int report_main(struct call *call)
         return call_fail(call);
     }
     for (size_t i = 0; i < dirs->count; i++) {
-        if (!record_load(call->pool, dirs->items[i], &records[i], &call->err))
+        if (dirs->count > 1 || call->flags.history || call->flags.metric
+                ? !call_load_trials(call, dirs->items[i], &records[i])
+                : !record_load(call->pool, dirs->items[i], &records[i], &call->err))
             return call_fail(call);
+        if (records[i].observation.target)
+            return observation_report(call, &records[i]);
+        if (call->flags.sweep.cpus || call->flags.sweep.periods || call->flags.sweep.bursts ||
+            !isnan(call->flags.aim)) {
+            error_input(&call->err,
+                        "--cpus, --period, --burst and --throttled are for the folder of `cgbench "
+                        "observe`, and %s has trials",
+                        dirs->items[i]);
+            return call_fail(call);
+        }
         flags_state_direction(call->pool, &call->flags, &records[i].question);
         if (!analysis_make(call->pool, &records[i], call->flags.metric, &analyses[i], &call->err))
             return call_fail(call);

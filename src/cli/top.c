@@ -119,8 +119,10 @@ static bool find_start(struct call *call, struct cgroup_layout *layout, const ch
     if (!cgroup_locate(call->pool, "", "self", layout, &call->err))
         return false;
     layout->places[CONTROLLER_CPUACCT].dir = NULL;
-    if (path && usage->version &&
-        (!cgroup_enter_parent(call->pool, path, layout, &call->err) || !usage->dir)) {
+    if (path && usage->version && !cgroup_enter_parent(call->pool, path, layout, &call->err)) {
+        if (!cgroup_find_target(call->pool, path, layout, &call->err))
+            return false;
+    } else if (path && usage->version && !usage->dir) {
         error_input(&call->err, "%s is no cgroup that counts CPU time", path);
         return error_hint(&call->err, "`cgbench top` lists those that do");
     }

@@ -55,8 +55,9 @@ bool experiment_set(struct pool *pool, struct experiment *x, const char *key, co
     if (text_equal(key, "goal")) {
         const char *const *goal = LOOKUP(text, goal_names);
         q->goal = goal ? (enum goal)(goal - goal_names) : GOAL_UNSAID;
-        return goal || error_unknown(err, "goal", text, goal_names + 1, GOAL_COUNT - 1,
-                                     sizeof(*goal_names));
+        return (goal && q->goal != GOAL_OBSERVE) ||
+               error_unknown(err, "goal", text, goal_names + 1, GOAL_OBSERVE - 1,
+                             sizeof(*goal_names));
     }
     if (text_equal(key, "target"))
         return set_targets(pool, q, text, err);

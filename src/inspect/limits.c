@@ -36,15 +36,20 @@ static void read_weight(struct pool *pool, const struct cgroup_place *cpu,
                          : value;
 }
 
-bool limits_inspect(struct pool *pool, const char *sysroot, const char *pid,
+bool limits_inspect(struct pool *pool, const char *sysroot, const char *target,
                     struct process_limits *limits, struct error *err)
 {
-    const char *status = file_text(pool, "%s/proc/%s/status", sysroot, pid);
+    bool is_self = text_equal(target, "self");
+    const char *status = is_self || !isnan(number_or_nan(target))
+                             ? file_text(pool, "%s/proc/%s/status", sysroot, target)
+                             : NULL;
     struct cgroup_layout layout;
 
-    if (!status && !text_equal(pid, "self"))
-        return error_input(err, "there is no process %s", pid);
-    if (!cgroup_locate(pool, sysroot, pid, &layout, err)) {
+    if (!status && !is_self && *sysroot)
+        return error_input(err, "there is no process %s", target);
+    if (!status && !is_self && !cgroup_find_target(pool, target, &layout, err))
+        return false;
+    if ((status || is_self) && !cgroup_locate(pool, sysroot, target, &layout, err)) {
         err->kind = *sysroot ? ERROR_INPUT : ERROR_HOST;
         return false;
     }
@@ -67,7 +72,7 @@ bool limits_inspect(struct pool *pool, const char *sysroot, const char *pid,
     if (isinf(quota) && isinf(count))
         return error_input(
             err, "%s/proc/%s/status has no Cpus_allowed_list, and no cgroup tells the CPUs either",
-            sysroot, pid);
+            sysroot, target);
     if (quota < count)
         limits->limited_by = "quota";
     limits->quota_cpus = isinf(quota) ? NAN : quota;

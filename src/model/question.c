@@ -6,7 +6,7 @@ const char *const tool_names[TOOL_COUNT] = {NULL, "docker", "kubernetes", "syste
 const char *const mechanism_names[MECHANISMS] = {"cpuset", "share", "quota"};
 const char *const varies_names[VARIES_COUNT] = {"other",    "mechanism", "budget", "neighbor",
                                                 "workload", "tuning",    "variant"};
-const char *const goal_names[GOAL_COUNT] = {NULL, "describe", "rank", "size", "claims"};
+const char *const goal_names[GOAL_COUNT] = {NULL, "describe", "rank", "size", "claims", "observe"};
 
 bool tool_parse(const char *text, enum tool *tool, struct error *err)
 {

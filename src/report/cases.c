@@ -122,7 +122,7 @@ void directions_add(struct report *report, const struct analysis *a)
     const struct record *record = a->record;
     bool *judged = NEW(report->pool, bool, record->metrics.count);
     struct table *table = table_new(report->pool, "name,unit,better");
-    struct strings sentences = {0};
+    struct strings directions = {0};
 
     for (size_t i = 0; i < record->case_count; i++)
         for (size_t t = 0; a->cases[i].runs && t < record->cases[i].tenant_count; t++)
@@ -134,13 +134,15 @@ void directions_add(struct report *report, const struct analysis *a)
         table_text(table, d.name);
         table_text(table, d.unit);
         table_text(table, better_names[d.better]);
-        strings_add(report->pool, &sentences, direction_text(report->pool, d.name, d.better));
+        strings_add(report->pool, &directions, direction_text(report->pool, d.name, d.better));
     }
-    if (sentences.count && !record->writeup.figure_count)
-        report_add(report, BLOCK_CAPTION, "%s", strings_join(report->pool, &sentences, " "));
+    if (directions.count && !record->writeup.figure_count)
+        report_add(report, BLOCK_LEGEND, "%s", strings_join(report->pool, &directions, " "))
+            ->is_detail = record->writeup.claim_count > 0;
     report_set_table(report, "metrics", table);
     if (a->load.kind) {
-        report_add(report, BLOCK_CAPTION, "%s", finding_text(report->pool, &a->load));
+        report_add(report, BLOCK_LEGEND, "%s", finding_text(report->pool, &a->load))->is_detail =
+            false;
         report_set_text(report, "load",
                         a->load.kind == NOTE_LOAD_APART       ? "apart"
                         : a->load.kind == NOTE_LOAD_PROTECTED ? "protected"

@@ -33,3 +33,19 @@ bool chart_is_empty(const struct chart *chart)
             return false;
     return true;
 }
+
+const struct point *chart_extreme(const struct chart *chart, bool highest,
+                                  const struct chart_series **series)
+{
+    const struct point *found = NULL;
+
+    FOR_EACH (s, chart->series, chart->series_count) {
+        FOR_EACH (p, s->points, s->dashed ? 0 : s->count) {
+            if (!found || (highest ? p->y > found->y : p->y < found->y)) {
+                found = p;
+                *series = s;
+            }
+        }
+    }
+    return found;
+}

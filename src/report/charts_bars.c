@@ -11,6 +11,8 @@ struct bar_row {
 static const struct bar_chart {
     enum chart_kind kind;
     const char *title, *unit;
+    const char *lead; /* what comes before and after the figure of the row that stands out */
+    const char *lead_end;
     /* Tenants that have `key` get a row. Of too many, those stay where it is largest, or farthest
      * from `apart_from`. */
     const char *key, *apart_from, *those_kept;
@@ -23,6 +25,8 @@ static const struct bar_chart {
     {.kind = CHART_BARS,
      .title = "Latency percentiles",
      .unit = "latency (ms)",
+     .lead = "The longest tail is",
+     .lead_end = "ms at p99",
      .key = "p99_ms",
      .those_kept = "longest tails",
      .series = {{"p50_ms", "p50", 0},
@@ -32,6 +36,8 @@ static const struct bar_chart {
     {.kind = CHART_STACKED_BARS,
      .title = "User against sys time",
      .unit = "CPU time (s)",
+     .lead = "The most sys time is",
+     .lead_end = "s",
      .key = "sys_s",
      .those_kept = "with the most sys time",
      .foreground_only = true,
@@ -39,6 +45,8 @@ static const struct bar_chart {
     {.kind = CHART_BARS,
      .title = "Expected against measured share",
      .unit = "CPUs",
+     .lead = "The widest gap is",
+     .lead_end = "CPUs",
      .key = "cpus_expected",
      .apart_from = "cpus_used",
      .those_kept = "farthest apart",
@@ -89,6 +97,19 @@ static struct chart *draw(struct pool *pool, const struct analysis *a, const str
     size_t count = 0;
     struct bar_row *rows = list_rows(pool, a, spec, &count);
 
+    const struct bar_row *top = rows;
+    FOR_EACH (row, rows, count)
+        top = row->interest > top->interest ? row : top;
+    chart->subject = spec->title;
+    chart->note = spec->kind == CHART_BARS ? "Medians. Whiskers: min to max." : NULL;
+    if (top) {
+        const struct record_case *c = &a->record->cases[top->case_index];
+
+        chart->title =
+            text_format(pool, "%s %s %s, for %s", spec->lead, number_rounded(pool, top->interest),
+                        spec->lead_end,
+                        tenant_label(pool, a->record, c, c->tenants[top->tenant].name, &varying));
+    }
     if (count > MOST_ROWS) {
         qsort(rows, count, sizeof(*rows), compare_interest);
         chart->note = text_format(pool, "The %d %s, of %zu; summary.csv has all.", MOST_ROWS,
@@ -98,15 +119,21 @@ static struct chart *draw(struct pool *pool, const struct analysis *a, const str
     FOR_EACH (row, rows, count) {
         const struct record_case *c = &a->record->cases[row->case_index];
         strings_add(pool, &chart->labels,
-                    text_join(pool, c->tenants[row->tenant].name, ": ",
-                              case_label(pool, a->record, c, &varying)));
+                    tenant_label(pool, a->record, c, c->tenants[row->tenant].name, &varying));
     }
     for (size_t s = 0; s < COUNT(spec->series) && spec->series[s].metric; s++) {
         struct chart_series *series =
             chart_add_series(pool, chart, spec->series[s].name, spec->series[s].colour, false);
-        for (size_t i = 0; i < count; i++)
-            chart_add_point(pool, series, (double)i,
-                            median_of(a, &rows[i], spec->series[s].metric));
+        size_t metric = name_index_find(&a->record->metric_index, spec->series[s].metric);
+        FOR_EACH (row, rows, metric == NOT_FOUND ? 0 : count) {
+            const struct spread *spread =
+                &a->cases[row->case_index].tenants[row->tenant].metrics[metric];
+            struct point *point =
+                chart_add_point(pool, series, (double)(row - rows), spread->median);
+
+            point->low = spec->kind == CHART_BARS ? spread->min : NAN;
+            point->high = spec->kind == CHART_BARS ? spread->max : NAN;
+        }
     }
     return chart;
 }

@@ -4,11 +4,12 @@
 enum { MOST_CHARTS = 12 };
 
 static void add_spread(struct pool *pool, struct chart_series *series, double x,
-                       const struct spread *spread)
+                       const struct tenant_summary *s, size_t metric)
 {
-    struct point *point = chart_add_point(pool, series, x, spread->median);
-    point->low = spread->min;
-    point->high = spread->max;
+    struct point *point = chart_add_point(pool, series, x, s->metrics[metric].median);
+
+    point->low = s->metric == metric ? s->mean.low : NAN;
+    point->high = s->mean.high;
 }
 
 /* The least CPU time that the work was seen to need, spread over each budget. */
@@ -28,7 +29,25 @@ static void add_ideal(struct pool *pool, const struct analysis *a, const struct 
                       pow(number_or_nan(group->rows[group->row_count - 1].cpus) / first, i / 24.0);
         chart_add_point(pool, ideal, cpus, work / cpus);
     }
-    chart->note = "Whiskers: min to max. Ideal: the least CPU time seen, over the budget.";
+    chart->note = "Medians; 95% intervals of the mean. Ideal: the least CPU time, over the budget.";
+}
+
+static const char *title_of(struct pool *pool, const struct analysis *a,
+                            const struct sweep_group *group, const struct chart *chart)
+{
+    const char *standings = standings_text(pool, group, a->record->question.margin);
+    const struct chart_series *series = NULL;
+    const struct point *low = chart_extreme(chart, false, &series),
+                       *high = chart_extreme(chart, true, &series);
+
+    if (*standings || !low)
+        return standings;
+    if (low->x == high->x)
+        return text_format(pool, "%s is up to %s at a budget of %g", chart->y_title,
+                           number_rounded(pool, high->y), high->x);
+    return text_format(pool, "%s goes from %s at a budget of %g to %s at %g", chart->y_title,
+                       number_rounded(pool, high->y), high->x, number_rounded(pool, low->y),
+                       low->x);
 }
 
 static struct chart *budget_chart(struct pool *pool, const struct analysis *a,
@@ -38,7 +57,7 @@ static struct chart *budget_chart(struct pool *pool, const struct analysis *a,
                                     "budget (CPUs)", metric_title(pool, a->record, group->metric));
 
     chart->log_x = chart->log_y = true;
-    chart->note = "Whiskers: min to max.";
+    chart->note = "Medians, with 95% intervals of the mean.";
     if (group->metric == METRIC_REAL_S && !a->load.kind)
         add_ideal(pool, a, group, chart);
     for (int m = 0; m < MECHANISMS; m++) {
@@ -46,10 +65,11 @@ static struct chart *budget_chart(struct pool *pool, const struct analysis *a,
         FOR_EACH (row, group->rows, group->row_count)
             if (row->cells[m].case_index != NOT_FOUND)
                 add_spread(pool, series, number_or_nan(row->cpus),
-                           &a->cases[row->cells[m].case_index]
-                                .tenants[row->cells[m].subject]
-                                .metrics[group->metric]);
+                           &a->cases[row->cells[m].case_index].tenants[row->cells[m].subject],
+                           group->metric);
     }
+    chart->subject = chart->title;
+    chart->title = title_of(pool, a, group, chart);
     return chart;
 }
 

@@ -29,6 +29,11 @@ static void add_timeline(struct report *report, const struct record *record, siz
         FOR_EACH (s, stretches, count)
             chart_add_point(pool, series, s->end_s, s->cpus_used)->marked = s->throttled;
     }
+    const struct chart_series *busiest = NULL;
+    const struct point *peak = chart_extreme(chart, true, &busiest);
+    chart->subject = chart->title;
+    if (peak)
+        chart->title = text_format(pool, "%s peaked at %.2f CPUs", busiest->name, peak->y);
     report_add_chart(report, chart);
 }
 
@@ -49,6 +54,16 @@ void charts_add_cpu_load(struct report *report, const struct analysis *analysis,
         for (size_t i = 0; i < count; i++)
             chart_add_point(pool, series, (double)i, 100 * load[s][i]);
     }
+    double least = INFINITY, most = 0;
+    for (size_t i = 0; i < count; i++) {
+        least = fmin(least, load[0][i] + load[1][i]);
+        most = fmax(most, load[0][i] + load[1][i]);
+    }
+    chart->subject = chart->title;
+    chart->title = most - least < 0.02
+                       ? text_format(pool, "Every CPU was about %.0f%% busy", 100 * most)
+                       : text_format(pool, "The CPUs were from %.0f%% to %.0f%% busy", 100 * least,
+                                     100 * most);
     report_add_chart(report, chart);
 }
 

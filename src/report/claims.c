@@ -56,28 +56,24 @@ void claims_add(struct report *report, const struct analysis *analysis, bool ful
 
     for (size_t i = 0; i < writeup->claim_count; i++)
         published = published || !isnan(writeup->claims[i].published);
-    struct table *table = table_new(pool, "claim,verdict,measured,holds if");
+    bool has_bounds = full || !published; /* both would not fit a terminal */
+    struct table *table =
+        table_new(pool, has_bounds ? "claim,verdict,measured,holds if" : "claim,verdict,measured");
     if (published)
         table_column(table, "published");
-    if (full)
-        table_column(table, "what it says");
     FOR_EACH (claim, writeup->claims, writeup->claim_count) {
         struct claim_result result = analysis->claims[claim - writeup->claims];
         const char *measured = measured_text(pool, &result.measured);
         table_text(table, claim->name);
         table_text(table, verdict_names[result.verdict])->strong = result.verdict == VERDICT_FAILS;
         table_text(table, measured);
-        table_text(table, bounds_text(pool, claim));
+        if (has_bounds)
+            table_text(table, bounds_text(pool, claim));
         if (published)
             table_rounded(table, claim->published);
-        if (full)
-            table_text(table, claim->text);
         if (result.verdict == VERDICT_SKIPPED)
             strings_add_once(pool, &remarks,
                              text_format(pool, "Skipped: %s.", note_of(pool, claim, &result)));
-        else if (result.verdict == VERDICT_FAILS && claim->text && !full)
-            strings_add(pool, &remarks,
-                        text_format(pool, "%s fails here. It says: %s", claim->name, claim->text));
         *PUSH(pool, report->checks, report->check_count) = (struct check){
             record->name,
             claim->name,
@@ -88,11 +84,47 @@ void claims_add(struct report *report, const struct analysis *analysis, bool ful
             NAN,
             NULL};
     }
-    report_add(report, BLOCK_HEADING, "Claims");
+    if (full)
+        report_add(report, BLOCK_HEADING, "Claims");
     report_add_table(report, table);
     report_add(report, BLOCK_CAPTION,
                "Means over rounds, with t intervals at %s. A claim holds or fails only when its "
                "whole interval does.",
                confidence_text(record));
-    report_add_items(report, NULL, &remarks);
+    if (!report->is_article)
+        report_add_few(report, NULL, &remarks);
+}
+
+void conclusions_add(struct report *report, const struct analysis *analysis)
+{
+    static const char *const openings[VERDICT_COUNT] = {
+        "These hold on this host:",
+        "These do not hold on this host, which says nothing of the one that they were published "
+        "for:",
+        "This run could not decide these:", "This host could not test these:"};
+    const struct writeup *writeup = &analysis->record->writeup;
+    struct pool *pool = report->pool;
+
+    report_add(report, BLOCK_HEADING, "Conclusions");
+    for (enum verdict verdict = 0; verdict < VERDICT_COUNT; verdict++) {
+        if (analysis->verdicts[verdict])
+            report_add(report, BLOCK_TEXT, "%s", openings[verdict]);
+        FOR_EACH (claim, writeup->claims, writeup->claim_count) {
+            const struct claim_result *result = &analysis->claims[claim - writeup->claims];
+            const char *said = text_join(pool, text_format(pool, "\"%s\"", claim->name), ": ",
+                                         claim->text),
+                       *stop = text_ends(said, ".") ? "" : ".";
+
+            if (result->verdict == verdict && verdict == VERDICT_SKIPPED)
+                report_add(report, BLOCK_ITEM, "%s%s (Skipped: %s.)", said, stop,
+                           note_of(pool, claim, result));
+            else if (result->verdict == verdict)
+                report_add(report, BLOCK_ITEM, "%s%s Measured: %s%s.", said, stop,
+                           measured_text(pool, &result->measured) ?: "nothing",
+                           isnan(claim->published)
+                               ? ""
+                               : text_format(pool, "; published: %s",
+                                             number_rounded(pool, claim->published)));
+        }
+    }
 }

@@ -56,37 +56,71 @@ static struct table *data_of(struct pool *pool, const struct comparison *compari
     return table;
 }
 
-/* A case's parameters without those that every case has, which are in `common`. */
-static const char *short_name(struct pool *pool, const struct pairs *common,
-                              const struct compared *cell, bool is_only)
+/* The two sides may be of different experiments, so what varies is told from the cells. */
+static struct strings label_cells(struct pool *pool, const struct record *record,
+                                  const struct comparison *comparison)
 {
-    struct strings kept = {0};
+    struct strings varying = {0}, labels = {0};
 
-    FOR_EACH (p, cell->c->parameters.items, cell->c->parameters.count)
-        if (is_only || !pairs_get(common, p->name))
-            strings_add(pool, &kept, text_format(pool, "%s=%s", p->name, p->value));
-    if (kept.count == 0 && is_only)
-        strings_add(pool, &kept, cell->c->name);
-    if (!cell->c->budget ||
-        record_find_tenant(cell->c, cell->tenant) != cell->c->roles[ROLE_MEASURED])
-        strings_add(pool, &kept, cell->tenant);
-    return strings_join(pool, &kept, " ");
+    FOR_EACH (name, record->parameters.items, record->parameters.count)
+        FOR_EACH (cell, comparison->cells, comparison->count)
+            if (!text_equal(pairs_get(&cell->c->parameters, *name),
+                            pairs_get(&comparison->cells->c->parameters, *name)))
+                strings_add_once(pool, &varying, *name);
+    FOR_EACH (cell, comparison->cells, comparison->count)
+        strings_add(pool, &labels, tenant_label(pool, record, cell->c, cell->tenant, &varying));
+    return labels;
+}
+
+static bool is_worse(const struct compared *a, const struct compared *b)
+{
+    return !b || fabs(log(a->ratio.value)) > fabs(log(b->ratio.value));
+}
+
+/* With too many, those that fail come first. */
+static void draw(struct report *report, const struct comparison *comparison,
+                 const struct strings *labels, const char *headline)
+{
+    enum { MOST_BARS = 24 };
+    struct pool *pool = report->pool;
+    struct chart *chart = chart_new(pool, CHART_BARS, headline, "change from old to new (%)", NULL);
+    struct chart_series *series =
+        chart_add_series(pool, chart, "change, and its interval", 0, false);
+
+    for (int fails = 1; fails >= 0; fails--) {
+        FOR_EACH (cell, comparison->cells, comparison->count) {
+            if (cell->fails != fails || !isfinite(cell->ratio.value) ||
+                chart->labels.count == MOST_BARS)
+                continue;
+            struct point *point = chart_add_point(pool, series, (double)chart->labels.count,
+                                                  100 * (cell->ratio.value - 1));
+            point->low = 100 * (cell->ratio.low - 1);
+            point->high = 100 * (cell->ratio.high - 1);
+            strings_add(pool, &chart->labels,
+                        text_join(pool, labels->items[cell - comparison->cells], ": ",
+                                  fails ? change_names[cell->change] : NULL));
+        }
+    }
+    chart->note = chart->labels.count < comparison->count
+                      ? text_format(pool, "%zu of %zu cases; the table has all.",
+                                    chart->labels.count, comparison->count)
+                      : NULL;
+    report_add_chart(report, chart);
 }
 
 static void add_cells(struct report *report, const struct comparison *comparison,
-                      bool is_sequential)
+                      const struct strings *labels, bool is_sequential)
 {
     struct pool *pool = report->pool;
-    struct table *table = table_new(pool, "case,metric,old,new,new / old,verdict,regression");
-    struct pairs common = pairs_copy(pool, &comparison->cells->c->parameters);
+    bool one_metric = true;
     struct strings notes = {0}, directions = {0};
 
     FOR_EACH (cell, comparison->cells, comparison->count)
-        FOR_EACH (p, common.items, common.count)
-            p->value =
-                text_equal(p->value, pairs_get(&cell->c->parameters, p->name)) ? p->value : NULL;
+        one_metric = one_metric && text_equal(cell->metric, comparison->cells->metric);
+    struct table *table = table_new(pool, one_metric ? "case,old,new,new / old,verdict"
+                                                     : "case,metric,old,new,new / old,verdict");
     FOR_EACH (cell, comparison->cells, comparison->count) {
-        const char *name = short_name(pool, &common, cell, comparison->count == 1),
+        const char *name = labels->items[cell - comparison->cells],
                    *ratio = interval_text(pool, &cell->ratio),
                    *note = finding_text(pool, &cell->note);
         enum outcome otherwise = cell->change == CHANGE_INCONCLUSIVE && !cell->is_ruled_out
@@ -94,16 +128,17 @@ static void add_cells(struct report *report, const struct comparison *comparison
                                      : OUTCOME_PASSED;
         strings_add_once(pool, &directions, direction_text(pool, cell->metric, cell->better));
         table_text(table, name);
-        table_text(table, cell->metric);
+        if (!one_metric)
+            table_text(table, cell->metric);
         table_rounded(table, cell->old);
         table_rounded(table, cell->new);
         table_text(table, ratio);
-        table_text(table, change_names[cell->change])->strong = cell->fails;
-        table_text(table, regression_of(cell));
+        table_text(table, cell->change == CHANGE_INCONCLUSIVE && cell->is_ruled_out
+                              ? "no worse"
+                              : change_names[cell->change])
+            ->strong = cell->fails;
         if (note && cell->note.kind != NOTE_RULED_OUT)
-            strings_add(pool, &notes,
-                        text_format(pool, "%s: %s",
-                                    cell->change == CHANGE_MISSING ? cell->c->name : name, note));
+            strings_add(pool, &notes, text_format(pool, "%s: %s", name, note));
         *PUSH(pool, report->checks, report->check_count) = (struct check){
             cell->tenant,
             cell->c->name,
@@ -116,22 +151,46 @@ static void add_cells(struct report *report, const struct comparison *comparison
             regression_of(cell)};
     }
     report_add_table(report, table);
+    report_add(report, BLOCK_LEGEND, "%s", strings_join(pool, &directions, " "));
     report_add(report, BLOCK_CAPTION,
-               "%s Old and new are medians. The ratio is of geometric means, with %s Welch "
+               "Old and new are medians. The ratio is of geometric means, with %s Welch "
                "intervals across %s, for 95%% confidence in the gate as a whole.",
-               strings_join(pool, &directions, " "),
                is_sequential ? "sequential"
                              : text_format(pool, "%.4g%%", 100 * comparison->confidence),
                comparison->unit);
-    report_add_items(report, NULL, &notes);
+    report_add_few(report, NULL, &notes);
 }
 
 void report_add_gate(struct report *report, const struct compare_request *request,
                      const struct comparison *comparison)
 {
-    report_add(report, BLOCK_HEADING, "%s", comparison_headline(report->pool, request, comparison));
-    add_cells(report, comparison,
+    const char *headline = comparison_headline(report->pool, request, comparison);
+    const struct fact_change *kernel = &comparison->kernel;
+    struct strings labels = label_cells(report->pool, request->old.records, comparison);
+    const struct compared *worst = NULL;
+    size_t first = report->count;
+
+    FOR_EACH (cell, comparison->cells, comparison->count)
+        worst =
+            cell->change == CHANGE_REGRESSED && !isnan(cell->ratio.value) && is_worse(cell, worst)
+                ? cell
+                : worst;
+    report->in_detail = report->has_table = false;
+    report_add(report, BLOCK_ANSWER, "%s.", headline);
+    if (worst)
+        report_add(report, BLOCK_ANSWER, "The worst is %s, where %s went to %s times the old.",
+                   labels.items[worst - comparison->cells], worst->metric,
+                   interval_text(report->pool, &worst->ratio));
+    if (text_equal(kernel->old, kernel->new))
+        report_add(report, BLOCK_ANSWER, "Both sides ran on the kernel %s%s.", kernel->old,
+                   comparison->same_boot ? ", in the same boot" : "");
+    else
+        report_add(report, BLOCK_ANSWER, "The kernel was %s, and is now %s.", kernel->old,
+                   kernel->new);
+    add_cells(report, comparison, &labels,
               request->new.count == 1 && record_last_start(request->new.records)->against);
+    draw(report, comparison, &labels, headline);
+    report_lead_with(report, first);
     report_set_flag(report, "passed", comparison->passes);
     report_set_text(report, "regression", outcome_of(comparison));
     report_set_table(report, "comparison", data_of(report->pool, comparison));
@@ -140,26 +199,19 @@ void report_add_gate(struct report *report, const struct compare_request *reques
 void report_comparison(struct pool *pool, const struct compare_request *request,
                        const struct comparison *comparison, struct report *report)
 {
-    struct strings warnings = findings_text(pool, &comparison->warnings), hosts = {0};
-    const struct fact_change *kernel = &comparison->kernel;
+    struct strings hosts = {0};
 
     FOR_EACH (change, comparison->host_changes, comparison->host_change_count)
         strings_add(pool, &hosts,
                     text_format(pool, "%s: %s, now %s", change->name, change->old, change->new));
     report_begin(pool, "cgbench compare", report);
+    report_add_title(report);
     report_add_gate(report, request, comparison);
-    if (text_equal(kernel->old, kernel->new))
-        report_add(report, BLOCK_TEXT, "Both sides ran on the kernel %s%s.", kernel->old,
-                   comparison->same_boot ? ", in the same boot" : "");
-    else
-        report_add(report, BLOCK_TEXT, "The kernel was %s, and is now %s.", kernel->old,
-                   kernel->new);
-    report_add_items(report, "How the hosts differ", &hosts);
-    report_add_items(report, "Warnings", &warnings);
+    report_add_few(report, "How the hosts differ", &hosts);
+    report_add_warnings(report, &comparison->warnings);
 
     report->data = data_of(pool, comparison);
     report_set_number(report, "margin", request->margin);
     report_set_number(report, "confidence", comparison->confidence);
     report_set_strings(report, "host_differences", &hosts);
-    report_set_strings(report, "warnings", &warnings);
 }

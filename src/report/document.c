@@ -13,7 +13,21 @@ void report_free(struct report *report)
     report->json = NULL;
 }
 
-void report_add(struct report *report, enum block_kind kind, const char *format, ...)
+static struct block *add_block(struct report *report, struct block block)
+{
+    struct block *added = PUSH(report->pool, report->blocks, report->count);
+
+    report->in_detail =
+        report->in_detail ||
+        (report->has_table && (block.kind == BLOCK_HEADING || block.kind == BLOCK_TABLE));
+    report->has_table = report->has_table || block.kind == BLOCK_TABLE;
+    *added = block;
+    added->is_detail =
+        report->in_detail || block.kind == BLOCK_CAPTION || block.kind == BLOCK_TITLE;
+    return added;
+}
+
+struct block *report_add(struct report *report, enum block_kind kind, const char *format, ...)
 {
     char *text = NULL;
     va_list args;
@@ -21,11 +35,39 @@ void report_add(struct report *report, enum block_kind kind, const char *format,
     va_start(args, format);
     int length = vasprintf(&text, format, args);
     va_end(args);
-    if (length < 0)
-        return;
-    *PUSH(report->pool, report->blocks, report->count) =
-        (struct block){.kind = kind, .text = text_copy(report->pool, text)};
-    free(text);
+    struct block *block =
+        add_block(report, (struct block){.kind = kind,
+                                         .text = text_copy(report->pool, length < 0 ? "" : text)});
+    free(length < 0 ? NULL : text);
+    return block;
+}
+
+void report_add_title(struct report *report)
+{
+    report_add(report, BLOCK_TITLE, "%s", report->title);
+}
+
+void report_add_few(struct report *report, const char *heading, const struct strings *items)
+{
+    size_t first = report->count;
+
+    report_add_items(report, heading, items);
+    for (size_t i = first; i < report->count; i++)
+        report->blocks[i].is_detail = i - first >= MOST_UP_FRONT + (size_t)(heading != NULL);
+}
+
+void report_lead_with(struct report *report, size_t first)
+{
+    struct block *blocks = NULL;
+    size_t count = 0, title = report->blocks->kind == BLOCK_TITLE;
+
+    FOR_EACH (block, report->blocks, first)
+        block->is_detail = block->is_detail || !block->is_warning;
+    const size_t stretches[][2] = {{0, title}, {first, report->count}, {title, first}};
+    for (size_t i = 0; i < COUNT(stretches); i++)
+        FOR_EACH (block, report->blocks + stretches[i][0], stretches[i][1] - stretches[i][0])
+            *PUSH(report->pool, blocks, count) = *block;
+    report->blocks = blocks;
 }
 
 void report_add_items(struct report *report, const char *heading, const struct strings *items)
@@ -39,15 +81,13 @@ void report_add_items(struct report *report, const char *heading, const struct s
 void report_add_table(struct report *report, const struct table *table)
 {
     if (table_rows(table) > 0)
-        *PUSH(report->pool, report->blocks, report->count) =
-            (struct block){.kind = BLOCK_TABLE, .table = table};
+        add_block(report, (struct block){.kind = BLOCK_TABLE, .table = table});
 }
 
 void report_add_chart(struct report *report, const struct chart *chart)
 {
     if (!chart_is_empty(chart))
-        *PUSH(report->pool, report->blocks, report->count) =
-            (struct block){.kind = BLOCK_CHART, .chart = chart};
+        add_block(report, (struct block){.kind = BLOCK_CHART, .chart = chart});
 }
 
 void report_set_table(struct report *report, const char *key, const struct table *table)

@@ -60,13 +60,38 @@ static int colour_of(const struct figure *figure, size_t column)
 }
 
 static void add_series(struct pool *pool, struct chart *chart, struct chart_series look,
-                       const double *values, double base)
+                       const double *values, const struct interval *means, double base)
 {
     struct chart_series *series =
         chart_add_series(pool, chart, look.name, look.colour, look.dashed);
 
-    for (size_t r = 0; r < chart->labels.count; r++)
-        chart_add_point(pool, series, (double)r, values[r] / base);
+    for (size_t r = 0; r < chart->labels.count; r++) {
+        struct point *point = chart_add_point(pool, series, (double)r, values[r] / base);
+
+        point->low = means ? means[r].low / base : NAN;
+        point->high = means ? means[r].high / base : NAN;
+    }
+}
+
+/* Where the measured values are highest, and what was published there. */
+static const char *title_of(struct pool *pool, const struct chart *chart, bool is_relative)
+{
+    const struct chart_series *series = NULL;
+    const struct point *top = chart_extreme(chart, true, &series);
+    const char *published = "";
+
+    if (!top)
+        return "";
+    FOR_EACH (p,
+              series + 1 < chart->series + chart->series_count && series[1].dashed
+                  ? series[1].points
+                  : NULL,
+              series[1].count)
+        if (p->x == top->x)
+            published = text_format(pool, ", against %s published", number_rounded(pool, p->y));
+    return text_format(pool, "%s peaks at %s%s%s (%s)", series->name, number_rounded(pool, top->y),
+                       is_relative ? " times the base" : "", published,
+                       chart->labels.items[(size_t)top->x]);
 }
 
 /* A chart gets pasted without its article, so it says where it is from. */
@@ -77,7 +102,9 @@ static const char *origin_text(struct pool *pool, const struct analysis *a)
     return text_format(
         pool, "Measured on %s CPUs, Linux %s; %s.", record_fact(a->record, "cpus") ?: "?",
         text_clip(pool, record_fact(a->record, "kernel") ?: "?", 20),
-        rounds == 1 ? "one round" : text_format(pool, "medians of %zu rounds", rounds));
+        rounds == 1
+            ? "one round"
+            : text_format(pool, "medians of up to %zu rounds, with 95%% intervals", rounds));
 }
 
 /* Lines of published times are drawn as ratios to the last cell: seconds from another machine do
@@ -99,13 +126,16 @@ static struct chart *chart_of(struct pool *pool, const struct figure *figure,
     for (size_t c = 0; c < figure->column_count; c++) {
         struct chart_series look = {.name = figure->columns[c].title,
                                     .colour = colour_of(figure, c)};
-        add_series(pool, chart, look, values[c].medians, relative ? values[base].medians[last] : 1);
+        add_series(pool, chart, look, values[c].medians, values[c].means,
+                   relative ? values[base].medians[last] : 1);
         look.name = published_title(pool, figure, c);
         look.dashed = true;
         if (has_published(figure, c))
-            add_series(pool, chart, look, figure->columns[c].published,
+            add_series(pool, chart, look, figure->columns[c].published, NULL,
                        relative ? figure->columns[base].published[last] : 1);
     }
+    chart->subject = figure->title;
+    chart->title = title_of(pool, chart, relative);
     return chart;
 }
 

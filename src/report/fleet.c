@@ -41,23 +41,28 @@ static void add_hosts(struct report *report, const struct analysis *analyses,
     report_add(report, BLOCK_HEADING, "Hosts");
     report_add_table(report, table);
     report_set_table(report, "hosts", table);
+    struct strings warnings = {0};
     for (size_t h = 0; h < labels->count; h++)
         FOR_EACH (warning, analyses[h].warnings.items, analyses[h].warnings.count)
-            report_add(report, BLOCK_ITEM, "%s: %s", labels->items[h],
-                       finding_text(report->pool, warning));
+            strings_add(report->pool, &warnings,
+                        text_format(report->pool, "%s: %s", labels->items[h],
+                                    finding_text(report->pool, warning)));
+    report_add_few(report, "Warnings", &warnings);
 }
 
 static struct table *table_of(struct pool *pool, const struct fleet_row *rows, size_t count,
-                              const struct strings *labels, bool for_people)
+                              const struct strings *labels, const struct strings *names)
 {
-    struct table *table = table_new(pool, "case,tenant,metric");
+    bool for_people = names != NULL;
+    struct table *table = table_new(pool, for_people ? "case,metric" : "case,tenant,metric");
 
     for (size_t h = 0; h < labels->count; h++)
         table_column(table, labels->items[h]);
     table_column(table, for_people ? "odd one out" : "odd_one_out");
     FOR_EACH (row, rows, count) {
-        table_text(table, row->cell.c->name);
-        table_text(table, row->cell.tenant);
+        table_text(table, names ? names->items[row - rows] : row->cell.c->name);
+        if (!for_people)
+            table_text(table, row->cell.tenant);
         table_text(table, row->cell.metric);
         for (size_t h = 0; h < labels->count; h++) {
             (for_people ? table_rounded : table_number)(table, row->medians[h]);
@@ -69,14 +74,19 @@ static struct table *table_of(struct pool *pool, const struct fleet_row *rows, s
 }
 
 static struct chart *chart_of(struct pool *pool, const struct fleet_row *rows, size_t count,
-                              const struct strings *labels)
+                              const struct strings *labels, const struct strings *names)
 {
-    struct chart *chart =
-        chart_new(pool, CHART_BARS, "Each host against the first", "ratio of medians", NULL);
+    struct chart *chart = chart_new(pool, CHART_BARS, "No host stands clearly apart",
+                                    "median, against the first host", NULL);
+
+    FOR_EACH (row, rows, count)
+        if (row->odd < labels->count)
+            chart->title =
+                text_format(pool, "%s stands apart from the other hosts", labels->items[row->odd]);
 
     for (size_t i = 0; i < count && i < MOST_BARS; i++)
         strings_add(pool, &chart->labels,
-                    text_format(pool, "%s: %s", rows[i].cell.c->name, rows[i].cell.metric));
+                    text_format(pool, "%s: %s", names->items[i], rows[i].cell.metric));
     for (size_t h = 0; h < labels->count; h++) {
         struct chart_series *series =
             chart_add_series(pool, chart, labels->items[h], (int)h, false);
@@ -131,7 +141,8 @@ void fleet_add(struct report *report, const struct analysis *analyses, size_t co
 {
     struct pool *pool = report->pool;
     struct record *records = NEW(pool, struct record, count);
-    struct strings labels = {0}, findings = {0};
+    struct strings labels = {0}, findings = {0}, names = {0},
+                   varying = analysis_varying(pool, analyses->record);
     size_t row_count = 0;
 
     for (size_t h = 0; h < count; h++) {
@@ -143,16 +154,21 @@ void fleet_add(struct report *report, const struct analysis *analyses, size_t co
     add_faults(pool, analyses, &labels, &findings);
     add_odd_ones(pool, analyses, &labels, rows, row_count, &findings);
     report_add(report, BLOCK_TITLE, "%s, on %zu hosts", report->title, count);
-    report_add_items(report, NULL, &findings);
+    for (size_t i = 0; i < findings.count; i++)
+        report_add(report, i < MOST_UP_FRONT ? BLOCK_ANSWER : BLOCK_ITEM, "%s", findings.items[i])
+            ->is_detail = i >= MOST_UP_FRONT;
+    FOR_EACH (row, rows, row_count)
+        strings_add(pool, &names,
+                    tenant_label(pool, analyses->record, row->cell.c, row->cell.tenant, &varying));
     report_add(report, BLOCK_HEADING, "Medians");
-    report_add_table(report, table_of(pool, rows, row_count, &labels, true));
+    report_add_table(report, table_of(pool, rows, row_count, &labels, &names));
     report_add(report, BLOCK_CAPTION,
                "The odd one out is over 5%% from every other host, by Welch intervals corrected "
                "for the number of rows, and farther than they are from each other.");
     directions_add(report, analyses);
-    report_add_chart(report, chart_of(pool, rows, row_count, &labels));
+    report_add_chart(report, chart_of(pool, rows, row_count, &labels, &names));
     add_hosts(report, analyses, &labels);
-    report->data = table_of(pool, rows, row_count, &labels, false);
+    report->data = table_of(pool, rows, row_count, &labels, NULL);
     report_set_strings(report, "findings", &findings);
     report_set_table(report, "fleet", report->data);
 }

@@ -63,6 +63,19 @@ static bool write_article(struct report *report, struct folder *folder, struct e
     return WRITE_FILE("article.md", markdown_format.write(out, report));
 }
 
+bool report_write_observed(struct pool *pool, const struct diagnosis *diagnosis,
+                           struct folder *folder, struct error *err)
+{
+    struct report report;
+    FILE *out = NULL;
+
+    report_diagnosis(pool, diagnosis, true, &report);
+    bool ok = WRITE_FILE("summary.csv", csv_format.write(out, &report)) &&
+              WRITE_FILE("report.html", html_format.write(out, &report));
+    report_free(&report);
+    return ok;
+}
+
 bool report_write_folder(struct pool *pool, const struct analysis *analysis, struct folder *folder,
                          struct error *err)
 {

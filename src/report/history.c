@@ -16,14 +16,9 @@ static struct table *changes_of(struct pool *pool, const struct history *h, bool
     FOR_EACH (change, h->changes, h->change_count) {
         const struct record *night = &h->nights.records[change->trend.to];
         struct strings varying = analysis_varying(pool, night);
-        table_text(table,
-                   for_people
-                       ? text_join(pool, case_label(pool, night, change->row->cell.c, &varying),
-                                   ", ",
-                                   change->row->cell.c->timed_count == 1 && varying.count
-                                       ? NULL
-                                       : change->row->cell.tenant)
-                       : change->row->cell.c->name);
+        table_text(table, for_people ? tenant_label(pool, night, change->row->cell.c,
+                                                    change->row->cell.tenant, &varying)
+                                     : change->row->cell.c->name);
         if (!for_people) {
             table_text(table, change->row->cell.tenant);
             table_text(table, change->row->cell.metric);
@@ -69,12 +64,22 @@ static struct strings list_drawn(struct pool *pool, const struct history *h,
             continue;
         taken[row - h->rows] = true;
         drawn[names.count] = row;
-        strings_add(
-            pool, &names,
-            text_join(pool, case_label(pool, last, row->cell.c, &varying), ", ",
-                      row->cell.c->timed_count == 1 && varying.count ? NULL : row->cell.tenant));
+        strings_add(pool, &names,
+                    tenant_label(pool, last, row->cell.c, row->cell.tenant, &varying));
     }
     return names;
+}
+
+static const char *title_of(struct pool *pool, const struct history *h)
+{
+    const struct finding *f = h->findings.items;
+
+    if (h->change_count)
+        return text_format(pool, "A %s of %+.0f%% %s %s",
+                           f->kind == FINDING_STEP ? "step" : "drift", 100 * (f->amount - 1),
+                           f->kind == FINDING_STEP ? "on" : "up to", f->quote);
+    return f->kind == FINDING_FLAT ? "No step or drift stands out from the noise"
+                                   : "Too few nights to tell a step or a drift";
 }
 
 static void draw(struct report *report, const struct history *h)
@@ -84,7 +89,7 @@ static void draw(struct report *report, const struct history *h)
     const struct fleet_row *drawn[MOST_LINES];
     struct strings names = list_drawn(pool, h, drawn);
     struct chart *chart =
-        chart_new(pool, CHART_LINES, "Each night against the first", "night", "ratio of medians");
+        chart_new(pool, CHART_LINES, title_of(pool, h), "night", "median, against the first night");
     struct table *table = table_new(pool, "case,first,last,night by night");
     size_t stride = (h->nights.count + 29) / 30;
 
@@ -116,7 +121,7 @@ static void draw(struct report *report, const struct history *h)
     }
     report_add(report, BLOCK_HEADING, "Medians");
     report_add_table(report, table);
-    report_add(report, BLOCK_CAPTION,
+    report_add(report, BLOCK_LEGEND,
                "The marks _ . - = # rise by 5%% each from a case's lowest night. %zu of %zu cases "
                "are drawn.",
                names.count, h->row_count);
@@ -125,15 +130,12 @@ static void draw(struct report *report, const struct history *h)
 
 void report_history(struct pool *pool, const struct history *h, struct report *report)
 {
-    struct strings findings = findings_text(pool, &h->findings), directions = {0};
+    struct strings directions = {0};
 
     report_begin(pool, "cgbench history", report);
     report_add(report, BLOCK_TITLE, "%s, over %zu night%s", h->nights.records->name,
                h->nights.count, plural((double)h->nights.count));
-    report_add_items(report, NULL, &findings);
-    if (h->change_count)
-        report_add(report, BLOCK_HEADING, "Changes");
-    report_add_table(report, changes_of(pool, h, true));
+    report_add_answer(report, &h->findings);
     draw(report, h);
     FOR_EACH (row, h->rows, h->row_count)
         strings_add_once(pool, &directions,
@@ -141,9 +143,11 @@ void report_history(struct pool *pool, const struct history *h, struct report *r
                                         metric_describe(&h->nights.records->question.descriptors,
                                                         row->cell.metric)
                                             .better));
-    report_add(report, BLOCK_CAPTION, "%s", strings_join(pool, &directions, " "));
+    report_add(report, BLOCK_LEGEND, "%s", strings_join(pool, &directions, " "));
+    if (h->change_count)
+        report_add(report, BLOCK_HEADING, "Changes");
+    report_add_table(report, changes_of(pool, h, true));
     report->data = nights_of(pool, h);
-    report_set_strings(report, "findings", &findings);
     report_set_table(report, "changes", changes_of(pool, h, false));
     report_set_table(report, "nights", report->data);
 }

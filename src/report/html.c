@@ -11,6 +11,7 @@ static const char style[] =
     "h1{font-size:1.7rem;line-height:1.2}"
     "h2{font-size:1.15rem;margin:2.2rem 0 .6rem}"
     "p,ul{max-width:50rem}ul{padding-left:1.2rem}"
+    ".answer{font-size:1.1rem;margin:0;padding:.3rem 0 .3rem .8rem;border-left:4px solid #0072b2}"
     "li{margin:.3rem 0}.caption{color:var(--soft);font-size:.875rem;margin-top:.4rem}"
     "pre{background:var(--tint);padding:.6rem .8rem;white-space:pre-wrap;"
     "overflow-wrap:anywhere;margin:.3rem 0}"
@@ -56,11 +57,15 @@ static void write_block(FILE *out, const struct block *block)
 {
     static const struct {
         const char *open, *close;
-    } tags[] = {
-        [BLOCK_TITLE] = {"h1", "h1"},          [BLOCK_HEADING] = {"h2", "h2"},
-        [BLOCK_CHARTS_HEADING] = {"h2", "h2"}, [BLOCK_TEXT] = {"p", "p"},
-        [BLOCK_ITEM] = {"li", "li"},           [BLOCK_CAPTION] = {"p class=\"caption\"", "p"},
-        [BLOCK_CODE] = {"pre", "pre"}};
+    } tags[] = {[BLOCK_TITLE] = {"h1", "h1"},
+                [BLOCK_HEADING] = {"h2", "h2"},
+                [BLOCK_CHARTS_HEADING] = {"h2", "h2"},
+                [BLOCK_TEXT] = {"p", "p"},
+                [BLOCK_ANSWER] = {"p class=\"answer\"", "p"},
+                [BLOCK_LEGEND] = {"p class=\"caption\"", "p"},
+                [BLOCK_ITEM] = {"li", "li"},
+                [BLOCK_CAPTION] = {"p class=\"caption\"", "p"},
+                [BLOCK_CODE] = {"pre", "pre"}};
 
     if (block->kind == BLOCK_TABLE) {
         write_table(out, block->table);
@@ -97,7 +102,7 @@ const struct format html_format = {
     .name = "html",
     .ending = ".html",
     .write = html_write,
-    .reach = FOR_REPORT,
+    .reach = FOR_COMPARE,
     .for_people = true,
     .full = true,
 };

@@ -10,6 +10,28 @@
 /* The formats that the result folder is written in. */
 extern const struct format html_format, markdown_format;
 
+enum { MOST_UP_FRONT = 3 }; /* sentences of an answer, and warnings */
+
+/* answer.c. Both set their key of the JSON too. */
+void report_add_answer(struct report *report, const struct findings *findings);
+void report_add_warnings(struct report *report, const struct findings *warnings);
+
+/* sentences.c */
+extern const char *const sentences[FINDING_KINDS], *const for_readers[FINDING_KINDS];
+
+/* findings.c */
+const char *finding_brief(struct pool *pool, const struct finding *finding); /* one sentence */
+const char *finding_for_readers(struct pool *pool,
+                                const struct finding *finding);        /* with no advice; or NULL */
+const char *list_text(struct pool *pool, const struct strings *items); /* "a, b and c" */
+/* A group's rows, by how the mechanisms fared at each; "" if none was ranked. */
+const char *standings_text(struct pool *pool, const struct sweep_group *group, double margin);
+
+/* setup.c */
+void host_add(struct report *report, const struct record *record);
+void setup_add(struct report *report, const struct analysis *analysis);
+void repeat_add(struct report *report, const struct record *record);
+
 /* xml.c, json.c */
 void xml_write_text(FILE *out, const char *text);
 void json_write_value(FILE *out, json_t *value); /* and frees it */
@@ -38,6 +60,13 @@ const char *group_title(struct pool *pool, const struct record *record,
 const char *case_label(struct pool *pool, const struct record *record, const struct record_case *c,
                        const struct strings *varying);
 
+/* By what varies in its record, or if nothing does, by all its parameters. */
+const char *case_own_label(struct pool *pool, const struct record *record,
+                           const struct record_case *c);
+const char *tenant_label(struct pool *pool, const struct record *record,
+                         const struct record_case *c, const char *tenant,
+                         const struct strings *varying);
+
 /* Parts of a report on results. */
 void directions_add(struct report *report,
                     const struct analysis *analysis); /* which way is better */
@@ -53,6 +82,7 @@ void charts_add_cases(struct report *report, const struct analysis *analysis);
 void charts_add_bars(struct report *report, const struct analysis *analysis);
 void charts_add_cpu_load(struct report *report, const struct analysis *analysis, size_t case_index);
 void claims_add(struct report *report, const struct analysis *analysis, bool full);
+void conclusions_add(struct report *report, const struct analysis *analysis);
 void figures_add(struct report *report, const struct analysis *analysis, bool full);
 /* What tells a case's ladder from the others, or NULL; and "quota with 0.5 CPUs". */
 const char *sizing_label(struct pool *pool, const struct record *record,
@@ -88,6 +118,9 @@ struct chart *chart_new(struct pool *pool, enum chart_kind kind, const char *tit
 struct chart_series *chart_add_series(struct pool *pool, struct chart *chart, const char *name,
                                       int colour, bool dashed);
 struct point *chart_add_point(struct pool *pool, struct chart_series *series, double x, double y);
+/* The highest or the lowest point, and its series; NULL in an empty chart. */
+const struct point *chart_extreme(const struct chart *chart, bool highest,
+                                  const struct chart_series **series);
 bool chart_is_empty(const struct chart *chart);
 
 /* svg.c and svg_heat.c */

@@ -49,13 +49,15 @@ static void markdown_write(FILE *out, const struct report *report)
 {
     static const char *const marks[] = {
         [BLOCK_TITLE] = "# ", [BLOCK_HEADING] = "## ", [BLOCK_CHARTS_HEADING] = "## ",
-        [BLOCK_TEXT] = "",    [BLOCK_ITEM] = "- ",     [BLOCK_CAPTION] = ""};
+        [BLOCK_TEXT] = "",    [BLOCK_ANSWER] = "",     [BLOCK_LEGEND] = "",
+        [BLOCK_ITEM] = "- ",  [BLOCK_CAPTION] = ""};
     SCRATCH_POOL(pool);
     size_t charts = 0;
 
     FOR_EACH (block, report->blocks, report->count) {
-        if ((block->kind == BLOCK_CHART || block->kind == BLOCK_CHARTS_HEADING) &&
-            !report->links_charts)
+        if (((block->kind == BLOCK_CHART || block->kind == BLOCK_CHARTS_HEADING) &&
+             !report->links_charts) ||
+            (block->is_advice && report->is_article))
             continue;
         if (block > report->blocks && !(block->kind == block[-1].kind &&
                                         (block->kind == BLOCK_ITEM || block->kind == BLOCK_CODE)))

@@ -41,6 +41,18 @@ static struct chart *heat_map(struct pool *pool, const struct analysis *a,
                     (double)r, e->worse.value, e->worse.low, e->worse.high, e->is_clear};
         }
     }
+    chart->subject = chart->title;
+    chart->title = "No neighbor hurt beyond the noise";
+    double worst = 0;
+    FOR_EACH (series, chart->series, chart->series_count) {
+        FOR_EACH (p, series->points, series->count) {
+            if (p->marked && p->y > worst)
+                chart->title =
+                    text_format(pool, "%s hurt most: %.2f times as bad as alone, under %s",
+                                text_clip(pool, chart->labels.items[(size_t)p->x], 30),
+                                worst = p->y, series->name);
+        }
+    }
     return chart;
 }
 

@@ -92,9 +92,7 @@ static struct table *leaders_of(struct pool *pool, const struct analysis *a,
 
         for (size_t t = 0; t < c->tenant_count; t++) {
             const struct tenant_summary *s = &a->cases[i].tenants[t];
-            const char *label =
-                text_join(pool, c->timed_count == 1 && varying->count ? NULL : c->tenants[t].name,
-                          ": ", case_label(pool, a->record, c, varying));
+            const char *label = tenant_label(pool, a->record, c, c->tenants[t].name, varying);
 
             FOR_EACH (spent, s->profile.items,
                       (c->roles[ROLE_LOAD] == NOT_FOUND ? record_tenant_is_judged(c, t)

@@ -33,63 +33,48 @@ static void add_charts(struct report *report, const struct analysis *a)
         report->count = before;
 }
 
-static void add_differences(struct report *report, const struct record *record)
+/* The question, the set-up, published beside measured, the conclusions, and how to repeat it. */
+static void add_article(struct report *report, const struct analysis *a)
 {
-    const struct writeup *writeup = &record->writeup;
-    struct table *table = table_new(report->pool, ",published,here");
+    const struct writeup *writeup = &a->record->writeup;
+    struct strings caveats = {0};
 
-    for (size_t i = 0; i < writeup->published_host.count; i++) {
-        table_text(table, writeup->published_host.items[i].name);
-        table_text(table, writeup->published_host.items[i].value);
-        table_text(table, record_fact(record, writeup->published_host.items[i].name));
-    }
-    if (table_rows(table) || writeup->differences.count)
-        report_add(report, BLOCK_HEADING, "What differs from the publication");
-    report_add_table(report, table);
-    report_add_items(report, NULL, &writeup->differences);
-}
-
-static void add_host_and_method(struct report *report, const struct record *record)
-{
-    const struct record_start *start =
-        record->start_count ? record->starts : &(struct record_start){.date = "an unknown date"};
-    struct table *table = table_new(report->pool, "fact,value");
-
-    report_add(report, BLOCK_HEADING, "Host");
-    for (size_t i = 0; i < start->host.count; i++) {
-        table_text(table, start->host.items[i].name);
-        table_text(table, start->host.items[i].value);
-    }
-    report_add_table(report, table);
-    for (size_t i = 0; i < start->noise.count; i++)
-        report_add(report, BLOCK_ITEM, "Noise: %s.", start->noise.items[i].value);
-    for (size_t i = 0; i < start->notes.count; i++)
-        report_add(report, BLOCK_ITEM, "Note: %s.", start->notes.items[i]);
-    report_add(report, BLOCK_HEADING, "Method");
-    report_add(report, BLOCK_TEXT,
-               "cgbench %s ran %zu trial%s from %s, each in fresh groups, in rounds shuffled with "
-               "the seed %lld. CPU time is the group's own counter. "
-               "No outlier is dropped. Ratios within the run have paired t intervals on their "
-               "logarithms, at %s. To repeat it, as root:",
-               record->version, record->trial_count, plural((double)record->trial_count),
-               start->date, (long long)record->seed, confidence_text(record));
-    report_add(report, BLOCK_CODE, "%s", record->command);
-}
-
-static void add_one(struct report *report, const struct analysis *a, bool full)
-{
-    const struct record *record = a->record;
-    const struct writeup *writeup = &record->writeup;
-    struct strings findings = findings_text(report->pool, &a->findings),
-                   warnings = findings_text(report->pool, &a->warnings);
-
-    if (full || writeup->title)
-        report_add(report, BLOCK_TITLE, "%s", report->title);
-    if (full && writeup->about)
+    report->is_article = true;
+    report_add_answer(report, &a->findings);
+    if (writeup->about) {
+        report_add(report, BLOCK_HEADING, "The question");
         report_add(report, BLOCK_TEXT, "%s", writeup->about);
-    if (record->sizings.target)
+    }
+    if (writeup->credit)
+        report_add(report, BLOCK_TEXT, "Credit: %s", writeup->credit);
+    setup_add(report, a);
+    figures_add(report, a, true);
+    directions_add(report, a);
+    if (writeup->claim_count) {
+        claims_add(report, a, true);
+        conclusions_add(report, a);
+    }
+    profiles_add(report, a, true);
+    FOR_EACH (warning, a->warnings.items, a->warnings.count)
+        if (finding_for_readers(report->pool, warning))
+            strings_add_once(report->pool, &caveats, finding_for_readers(report->pool, warning));
+    report_add_items(report, "Limits of this run", &caveats);
+    report_add_warnings(report, &a->warnings);
+    size_t first = report->count;
+    host_add(report, a->record);
+    FOR_EACH (block, report->blocks + first, report->count - first)
+        block->is_advice = true;
+}
+
+static void add_results(struct report *report, const struct analysis *a, bool full)
+{
+    const struct writeup *writeup = &a->record->writeup;
+
+    report_add_answer(report, &a->findings);
+    if (a->record->sizings.target)
         sizing_add(report, a);
-    report_add_items(report, NULL, &findings);
+    if (writeup->claim_count)
+        claims_add(report, a, full);
     panels_add(report, a);
     if (writeup->figure_count)
         figures_add(report, a, full);
@@ -98,26 +83,36 @@ static void add_one(struct report *report, const struct analysis *a, bool full)
     else if (full || !a->panel_count)
         sweep_add_tables(report, a);
     directions_add(report, a);
-    if (writeup->claim_count)
-        claims_add(report, a, full);
     profiles_add(report, a, full);
-    report_add_items(report, "Warnings", &warnings);
-    if (full && !writeup->figure_count)
-        add_charts(report, a);
-    add_differences(report, record);
-    if (full)
-        add_host_and_method(report, record);
+    report_add_warnings(report, &a->warnings);
+    report->in_detail = true;
+    if (!full)
+        return;
+    add_charts(report, a);
+    if (writeup->about)
+        report_add(report, BLOCK_TEXT, "%s", writeup->about);
+    host_add(report, a->record);
+    setup_add(report, a);
     if (writeup->credit)
         report_add(report, BLOCK_TEXT, "Credit: %s", writeup->credit);
+}
 
+static void add_one(struct report *report, const struct analysis *a, bool full)
+{
+    const struct record *record = a->record;
+
+    report_add_title(report);
+    if (full && record->writeup.figure_count)
+        add_article(report, a);
+    else
+        add_results(report, a, full);
+    repeat_add(report, record);
     report->data = summary_table(report->pool, a);
     report_set_text(report, "name", record->name);
     report_set_text(report, "command", record->command);
     report_set_number(report, "seed", (double)record->seed);
     report_set_pairs(report, "host",
                      record->start_count ? &record->starts[0].host : &(struct pairs){0});
-    report_set_strings(report, "findings", &findings);
-    report_set_strings(report, "warnings", &warnings);
     sweep_set_rankings(report, a);
     report_set_table(report, "summary", report->data);
     report_set_table(report, "claims", claims_table(report->pool, a));

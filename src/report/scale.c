@@ -39,6 +39,7 @@ struct scale scale_fit(double least, double most, bool log, double from, double 
     }
     /* A linear axis starts at zero, so that no difference looks larger than it is. */
     least = fmax(fmin(least, 0), -1e18);
+    most = fmax(most, 0);
     most = most > least + 1e-12 ? fmin(most, 1e18) : least + 1;
     double step = round_step(most - least);
     s.least = floor(least / step) * step;

@@ -149,7 +149,7 @@ static void add_answer(struct report *report, const struct analysis *a)
     const struct sizings *found = &a->record->sizings;
 
     if (a->winner)
-        report_add(report, BLOCK_TEXT, "Use %s: %s %s%s.%s",
+        report_add(report, BLOCK_ANSWER, "Use %s: %s %s%s.%s",
                    sizing_choice(report->pool, a->record, a->winner),
                    a->winner->verdict == SIZING_MEETS ? "that is the smallest budget with"
                                                       : "that is enough for",
@@ -159,10 +159,10 @@ static void add_answer(struct report *report, const struct analysis *a)
                        ? " It is the most that any of its rows needs, so it serves them all."
                        : "");
     else if (found->count > 0 && a->out_of_reach)
-        report_add(report, BLOCK_TEXT,
+        report_add(report, BLOCK_ANSWER,
                    "No budget is enough: %s is out of reach even with the largest.", found->target);
     else
-        report_add(report, BLOCK_TEXT, "Inconclusive: no budget could be confirmed for %s.",
+        report_add(report, BLOCK_ANSWER, "Inconclusive: no budget could be confirmed for %s.",
                    found->target);
 }
 
@@ -174,7 +174,7 @@ static void add_deployed(struct report *report, const struct analysis *a)
             a->winner && s->confirmed ? c->rung - sizing_budget(a->record, a->winner) : 0;
 
         if (c->is_deployed)
-            report_add(report, BLOCK_TEXT, "The deployed settings, of %s CPU%s, %s the target%s.",
+            report_add(report, BLOCK_ANSWER, "The deployed settings, of %s CPU%s, %s the target%s.",
                        c->budget, plural(c->rung),
                        s->confirmed                        ? "meet"
                        : s->verdict == SIZING_OUT_OF_REACH ? "miss"
@@ -210,7 +210,7 @@ void sizing_add(struct report *report, const struct analysis *a)
                       "; ", s->note);
 
         if (remark)
-            report_add(report, BLOCK_CAPTION, "%s.",
+            report_add(report, BLOCK_LEGEND, "%s.",
                        text_join(pool, sizing_label(pool, record, c), ": ", remark));
     }
     charts_add_search(report, a);
@@ -224,11 +224,9 @@ void sizing_add(struct report *report, const struct analysis *a)
 
 void report_sizing(struct pool *pool, const struct analysis *analysis, struct report *report)
 {
-    struct strings warnings = findings_text(pool, &analysis->warnings);
 
     report_begin(pool, "cgbench size", report);
     sizing_add(report, analysis);
     directions_add(report, analysis);
-    report_add_items(report, "Warnings", &warnings);
-    report_set_strings(report, "warnings", &warnings);
+    report_add_warnings(report, &analysis->warnings);
 }

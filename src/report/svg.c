@@ -10,7 +10,10 @@ enum {
     LINE = 17,
     PLOT_HEIGHT = 190,
     BAR = 8,
-    FEW_POINTS = 24
+    FEW_POINTS = 24,
+    TITLE_CHARACTERS = 50,
+    TEXT_CHARACTERS = 66,
+    NAME_CHARACTERS = 40
 };
 
 static const char style[] =
@@ -18,12 +21,14 @@ static const char style[] =
     ".cg .title{font-size:14px;font-weight:600}"
     ".cg .soft{fill:#57606a}.cg .note{font-size:11px;fill:#57606a}"
     ".cg .paper{fill:#fff}.cg .grid{stroke:#d8dee4}"
+    ".cg .whisker{fill:none;stroke:#1c2128}"
     ".cg .c0{color:#0072b2}.cg .c1{color:#d55e00}"
     ".cg .c2{color:#009e73}.cg .c3{color:#b5649a}"
     ".cg .c4{color:#a87400}.cg .c5{color:#3d95c7}"
     ".cg .grey{color:#7d8590}@media(prefers-color-scheme:dark){.cg text{fill:#e6edf3}"
     ".cg .soft,.cg .note{fill:#9ea9b3}"
     ".cg .paper{fill:#14181d}.cg .grid{stroke:#38404a}"
+    ".cg .whisker{stroke:#e6edf3}"
     ".cg .c0{color:#56b4e9}.cg .c1{color:#f0803c}"
     ".cg .c2{color:#2fc79b}.cg .c3{color:#e09cc6}"
     ".cg .c4{color:#f0e442}.cg .c5{color:#a9d9f5}}";
@@ -78,22 +83,34 @@ static double text_width(const char *text, size_t most)
     return width;
 }
 
+/* Up to three lines below `y`. Returns the last one's; with `out` NULL, only that. */
+static double write_lines(FILE *out, double y, const char *attributes, const char *raw,
+                          size_t characters)
+{
+    SCRATCH_POOL(pool);
+    const char *text = utf8_printable(&pool, raw ?: "");
+
+    for (int line = 1; *text; line++) {
+        const char *space =
+            line < 3 && strlen(text) > characters ? memrchr(text, ' ', characters) : NULL;
+        size_t length = space ? (size_t)(space - text) : strlen(text);
+
+        y += LINE;
+        if (out)
+            svg_write_label(out, SVG_MARGIN, y, attributes, text_slice(&pool, text, length),
+                            characters);
+        text += length + (space != NULL);
+    }
+    return y;
+}
+
 /* The title and the legend. Returns where they end; with `out` NULL, only that. */
 static double write_head(FILE *out, const struct chart *chart)
 {
-    enum { TITLE_CHARACTERS = 52, NAME_CHARACTERS = 30 };
-    SCRATCH_POOL(pool);
-    const char *title = utf8_printable(&pool, chart->title),
-               *space =
-                   strlen(title) > TITLE_CHARACTERS ? memrchr(title, ' ', TITLE_CHARACTERS) : NULL;
-    double x = SVG_MARGIN, y = space ? 40 + LINE : 40;
+    double x = SVG_MARGIN,
+           y = write_lines(out, 3, "class=\"title\"", chart->title, TITLE_CHARACTERS);
 
-    if (out)
-        svg_write_label(out, SVG_MARGIN, 20, "class=\"title\"",
-                        space ? text_slice(&pool, title, (size_t)(space - title)) : title,
-                        TITLE_CHARACTERS);
-    if (out && space)
-        svg_write_label(out, SVG_MARGIN, 20 + LINE, "class=\"title\"", space + 1, TITLE_CHARACTERS);
+    y = write_lines(out, y, "class=\"soft\"", chart->subject, TEXT_CHARACTERS) + 20;
     FOR_EACH (series, chart->series, chart->kind == CHART_HEAT ? 0 : chart->series_count) {
         double width = series->count ? 36 + text_width(series->name, NAME_CHARACTERS) : 0;
         y += x + width > SVG_WIDTH ? LINE : 0;
@@ -131,7 +148,8 @@ static double plot_height(const struct chart *chart)
 
 static double svg_chart_height(const struct chart *chart)
 {
-    return ceil(write_head(NULL, chart) + plot_height(chart) + 42 + (chart->note ? LINE : 0));
+    return ceil(write_head(NULL, chart) + plot_height(chart) + 42 +
+                write_lines(NULL, 0, "", chart->note, TEXT_CHARACTERS));
 }
 
 /* What the series before `upto` add up to at `x`. */
@@ -152,9 +170,16 @@ static struct scale fit(const struct chart *chart, bool along_x, double from, do
 
     FOR_EACH (series, chart->series, chart->series_count) {
         FOR_EACH (p, series->points, series->count) {
-            least = fmin(least, along_x ? p->x : fmin(p->y, p->low));
-            most = fmax(most,
-                        along_x ? p->x : fmax(p->y + stacked_below(chart, series, p->x), p->high));
+            /* An interval from few rounds can be so wide that it would flatten the rest. */
+            double reach =
+                chart->kind == CHART_BARS ? fabs(p->y) + (p->low < 0 ? 20 : 0) : fabs(p->y) / 2;
+
+            least = fmin(least, along_x         ? p->x
+                                : isnan(p->low) ? p->y
+                                                : fmax(fmin(p->y, p->low), p->y - reach));
+            most = fmax(most, along_x ? p->x
+                                      : fmax(p->y + stacked_below(chart, series, p->x),
+                                             isnan(p->high) ? p->y : fmin(p->high, p->y + reach)));
         }
     }
     return scale_fit(least, most, along_x ? chart->log_x : chart->log_y, from, to);
@@ -254,10 +279,14 @@ static void write_bars(FILE *out, const struct chart *chart, double top)
         open_series(out, series);
         FOR_EACH (p, series->points, series->count) {
             double below = stacked_below(chart, series, p->x), from = scale_at(&xs, below);
-            write_box(out, series, from,
-                      top + p->x * row + LINE +
-                          (stacked ? 0 : (double)(series - chart->series) * (BAR + 1)),
-                      scale_at(&xs, below + p->y) - from, stacked ? BAR + 2 : BAR);
+            double to = scale_at(&xs, below + p->y),
+                   y = top + p->x * row + LINE +
+                       (stacked ? 0 : (double)(series - chart->series) * (BAR + 1));
+
+            write_box(out, series, fmin(from, to), y, fabs(to - from), stacked ? BAR + 2 : BAR);
+            if (p->low < p->high)
+                fprintf(out, "<path class=\"whisker\" d=\"M%.1f %.1fv6m0-3H%.1fm0-3v6\"/>",
+                        scale_at(&xs, p->low), y + 1, scale_at(&xs, p->high));
         }
         fputs("</g>\n", out);
     }
@@ -287,8 +316,7 @@ void svg_write_chart(FILE *out, const struct chart *chart, double top, bool stan
     plotters[chart->kind](out, chart, plot);
     svg_write_label(out, SVG_WIDTH / 2.0, bottom + 33, "class=\"soft\" text-anchor=\"middle\"",
                     chart->x_title ?: "", 60);
-    if (chart->note)
-        svg_write_label(out, SVG_MARGIN, bottom + 34 + LINE, "class=\"note\"", chart->note, 74);
+    write_lines(out, bottom + 34, "class=\"note\"", chart->note, TEXT_CHARACTERS);
     fputs("</svg>\n", out);
 }
 
@@ -316,6 +344,6 @@ const struct format svg_format = {
     .name = "svg",
     .ending = ".svg",
     .write = svg_write,
-    .reach = FOR_REPORT,
+    .reach = FOR_COMPARE,
     .full = true,
 };

@@ -7,7 +7,7 @@ struct layout {
     size_t count, metric;
     struct strings varying; /* parameters that differ among them */
     int modes[MECHANISMS], mode_count;
-    bool neighbored;
+    bool neighbored, is_ranked;
 };
 
 static struct layout lay_out(struct pool *pool, const struct analysis *a, size_t metric)
@@ -20,6 +20,7 @@ static struct layout lay_out(struct pool *pool, const struct analysis *a, size_t
             continue;
         *PUSH(pool, l.groups, l.count) = group;
         for (size_t r = 0; r < group->row_count; r++) {
+            l.is_ranked = l.is_ranked || group->rows[r].best >= 0;
             l.neighbored = l.neighbored || (!group->alone && !group->rows[r].whole_arena);
             for (int m = 0; m < MECHANISMS; m++)
                 used[m] = used[m] || group->rows[r].cells[m].case_index != NOT_FOUND;
@@ -126,6 +127,8 @@ static void fill_modes(struct table *table, const struct layout *l, const struct
                 ? "-"
                 : text_format(pool, "%.2f", analysis_neighbor_cpus(l->a, cell->case_index)));
     }
+    if (l->is_ranked)
+        table_standing(table, row);
     if (l->neighbored)
         table_text(table,
                    row->whole_arena ? "no room for jerry" : strings_join(pool, &kept, " / "));
@@ -133,7 +136,7 @@ static void fill_modes(struct table *table, const struct layout *l, const struct
 
 void table_standing(struct table *table, const struct sweep_row *row)
 {
-    const char *answer = row->standing == STANDING_TIE ? "tie" : "unclear";
+    const char *answer = row->standing == STANDING_TIE ? "tie" : row->best < 0 ? NULL : "unclear";
 
     table_text(table, row->standing == STANDING_WINNER ? mechanism_names[row->best] : answer)
         ->strong = row->standing != STANDING_UNDECIDED;
@@ -174,6 +177,8 @@ static void add_values(struct report *report, const struct layout *l, const char
     }
     report_add(report, BLOCK_HEADING, "%s: median %s%s", what, metric,
                l->neighbored ? ", beside jerry (and alone)" : "");
+    if (l->is_ranked)
+        table_column(table, "winner");
     if (l->neighbored)
         table_column(table, "CPUs that jerry got");
     fill(report, table, l, fill_modes, false);
@@ -209,12 +214,8 @@ static void add_deployments(struct report *report, const struct analysis *a)
 static void add_ranking(struct report *report, const struct layout *l, const char *metric)
 {
     struct table *table = begin_table(report->pool, l, true);
-    bool any = false;
 
-    for (size_t g = 0; g < l->count; g++)
-        for (size_t r = 0; r < l->groups[g]->row_count; r++)
-            any = any || l->groups[g]->rows[r].best >= 0;
-    if (!any)
+    if (!l->is_ranked)
         return;
     report_add(report, BLOCK_HEADING, "Each mode's %s against the best at the same budget", metric);
     table_column(table, "winner");

@@ -4,7 +4,7 @@
 #include <locale.h>
 #include <sys/ioctl.h>
 
-enum { WIDEST_TEXT = 100 };
+enum { WIDEST_TEXT = 100, MOST_ROWS = 20 };
 
 static size_t width_of(FILE *out)
 {
@@ -113,7 +113,7 @@ static bool wants_space(enum block_kind before, enum block_kind kind)
 {
     if (kind == BLOCK_TITLE || kind == BLOCK_HEADING)
         return true;
-    return before != BLOCK_HEADING && kind != BLOCK_CAPTION &&
+    return before != BLOCK_HEADING && kind != BLOCK_CAPTION && kind != BLOCK_LEGEND &&
            (kind != before || kind == BLOCK_TABLE);
 }
 
@@ -131,21 +131,80 @@ static void write_block(FILE *out, const struct block *block, bool colour, size_
     fputs(bold ? "\033[0m\n" : "\n", out);
 }
 
+/* Of too many rows, those with a strong cell stay first. */
+static struct table shortened(struct pool *pool, const struct table *table)
+{
+    struct table kept = {.pool = pool, .columns = table->columns};
+    size_t width = table->columns.count, strong = 0;
+    bool *is_strong = NEW(pool, bool, table_rows(table));
+
+    for (size_t i = 0; i < table->count; i++) {
+        strong += table->cells[i].strong && !is_strong[i / width];
+        is_strong[i / width] |= table->cells[i].strong;
+    }
+    for (size_t row = 0; row < table_rows(table) && table_rows(&kept) < MOST_ROWS; row++) {
+        bool stays = is_strong[row] || table_rows(&kept) + strong < MOST_ROWS;
+
+        strong -= is_strong[row];
+        FOR_EACH (cell, table->cells + row * width, stays ? width : 0)
+            *PUSH(pool, kept.cells, kept.count) = *cell;
+    }
+    return kept;
+}
+
+static void write_footer(FILE *out, const struct report *report, size_t rows, size_t width)
+{
+    SCRATCH_POOL(pool);
+    size_t warnings = 0, details = rows;
+
+    FOR_EACH (block, report->blocks, report->verbose ? 0 : report->count) {
+        warnings += block->is_detail && block->is_warning;
+        details += block->is_detail;
+    }
+    const char *left = text_join(
+        &pool, rows ? text_format(&pool, "%zu more row%s", rows, plural((double)rows)) : NULL,
+        " and ",
+        warnings ? text_format(&pool, "%zu more warning%s", warnings, plural((double)warnings))
+                 : NULL);
+    const char *rest = left ? text_format(&pool, "The rest, with %s,", left) : "The rest";
+    if (!report->folder && !details)
+        return;
+    fputc('\n', out);
+    write_wrapped(out, "",
+                  report->folder ? text_format(&pool, "%s is in %s/report.html%s.", rest,
+                                               utf8_printable(&pool, report->folder),
+                                               report->has_article ? " and article.md" : "")
+                                 : text_format(&pool, "%s comes with --verbose.", rest),
+                  width);
+    fputc('\n', out);
+}
+
 static void terminal_write(FILE *out, const struct report *report)
 {
-    size_t width = width_of(out);
+    SCRATCH_POOL(pool);
+    const struct block *last = NULL;
+    size_t width = width_of(out), rows_left_out = 0;
 
     setlocale(LC_CTYPE, "C.UTF-8");
     FOR_EACH (block, report->blocks, report->count) {
-        if (block->kind == BLOCK_CHART || block->kind == BLOCK_CHARTS_HEADING)
+        struct block shown = *block;
+
+        if (block->kind == BLOCK_CHART || block->kind == BLOCK_CHARTS_HEADING ||
+            (block->is_detail && !report->verbose))
             continue;
-        if (block > report->blocks && wants_space(block[-1].kind, block->kind))
+        if (last && wants_space(last->kind, block->kind))
             fputc('\n', out);
-        if (block->kind == BLOCK_TABLE)
-            write_table(out, block->table, report->colour, width);
-        else
-            write_block(out, block, report->colour, width);
+        last = block;
+        shown.text = block->brief && !report->verbose ? block->brief : block->text;
+        if (block->kind != BLOCK_TABLE) {
+            write_block(out, &shown, report->colour, width);
+            continue;
+        }
+        struct table table = report->verbose ? *block->table : shortened(&pool, block->table);
+        rows_left_out += table_rows(block->table) - table_rows(&table);
+        write_table(out, &table, report->colour, width);
     }
+    write_footer(out, report, rows_left_out, width);
 }
 
 const struct format terminal_format = {
@@ -153,4 +212,5 @@ const struct format terminal_format = {
     .write = terminal_write,
     .reach = FOR_ALL,
     .for_people = true,
+    .is_brief = true,
 };

@@ -114,6 +114,9 @@ static const char *parameter_label(struct pool *pool, const struct record_case *
 {
     if (varies == VARIES_NEIGHBOR)
         return c->is_alone ? "alone" : text_format(pool, "beside %s", text_clip(pool, value, 24));
+    if (varies == VARIES_BUDGET && !isnan(number_or_nan(value)) && !isnan(c->rung) &&
+        c->rung == number_or_nan(value) && (c->mechanism >= 0 || c->is_deployed))
+        return text_format(pool, "%s CPU%s", value, plural(c->rung));
     if (varies == VARIES_VARIANT && !isnan(number_or_nan(value)))
         return text_format(pool, "case %s", text_clip(pool, value, 24));
     if (varies == VARIES_MECHANISM || varies == VARIES_WORKLOAD || varies == VARIES_VARIANT)
@@ -132,4 +135,25 @@ const char *case_label(struct pool *pool, const struct record *record, const str
                         parameter_label(pool, c, question_varies(&record->question, *name), *name,
                                         pairs_get(&c->parameters, *name)));
     return strings_join(pool, &parts, ", ");
+}
+
+const char *case_own_label(struct pool *pool, const struct record *record,
+                           const struct record_case *c)
+{
+    struct strings varying = analysis_varying(pool, record);
+    const char *label = case_label(pool, record, c, varying.count ? &varying : &record->parameters);
+
+    return *label ? label : "the only case";
+}
+
+const char *tenant_label(struct pool *pool, const struct record *record,
+                         const struct record_case *c, const char *tenant,
+                         const struct strings *varying)
+{
+    return text_join(pool,
+                     c->timed_count == 1 && varying->count &&
+                             record_tenant_is_judged(c, record_find_tenant(c, tenant))
+                         ? NULL
+                         : tenant,
+                     ": ", case_label(pool, record, c, varying));
 }

@@ -16,20 +16,31 @@ static const char *encode(struct pool *pool, json_t *line)
     return text;
 }
 
-/* The record in memory gets the same text, so a run reports what `report` will. */
-static bool append(struct folder *folder, const char *text, struct error *err)
+static bool write_line(struct folder *folder, const char *text, struct error *err)
 {
     if (!text)
         return error_host(err, "cannot encode a line of the record");
     folder->dirty_since_ns = folder->dirty_since_ns ?: clock_now_ns();
     if (file_write_all(folder->record_fd, text, strlen(text)))
-        return record_add_line(&folder->pool, text, strlen(text), &folder->record, err);
+        return true;
     error_system(err, "cannot write to %s/" RECORD_FILE, folder->path);
     if (ftruncate(folder->record_fd, (off_t)folder->record.whole_bytes) != 0)
         error_prefix(err, "the last line is torn");
+    if (folder->record.observation.target)
+        return error_hint(
+            err,
+            "the samples before this second are saved: make room, then see `cgbench report %s`",
+            folder->path);
     return error_hint(err,
                       "the trials before this one are saved: make room, then add --resume --out %s",
                       folder->path);
+}
+
+/* The record in memory gets the same text, so a run reports what `report` will. */
+static bool append(struct folder *folder, const char *text, struct error *err)
+{
+    return write_line(folder, text, err) &&
+           record_add_line(&folder->pool, text, strlen(text), &folder->record, err);
 }
 
 /* All that goes is a last line that was cut short. */
@@ -87,6 +98,40 @@ bool folder_add_sizings(struct folder *folder, const struct record *header,
 {
     SCRATCH_POOL(pool);
     return append(folder, encode(&pool, sizings_to_json(header, sizings)), err);
+}
+
+bool folder_add_observation(struct folder *folder, const struct observation *observation,
+                            struct error *err)
+{
+    SCRATCH_POOL(pool);
+    json_t *line = json_pack("{s:s}", "type", "observe");
+
+    schema_write(line, observation_fields, observation);
+    return append(folder, encode(&pool, line), err);
+}
+
+bool folder_add_second(struct folder *folder, const struct second *second,
+                       const struct trace *trace, struct error *err)
+{
+    SCRATCH_POOL(pool);
+    const char *text = encode(&pool, second_to_json(second, trace));
+
+    if (!write_line(folder, text, err))
+        return false;
+    folder->record.whole_bytes += strlen(text);
+    return true;
+}
+
+bool folder_reread(struct folder *folder, struct error *err)
+{
+    FILE *in =
+        lseek(folder->record_fd, 0, SEEK_SET) == 0 ? fdopen(dup(folder->record_fd), "r") : NULL;
+
+    if (!in)
+        return error_system(err, "cannot read %s/" RECORD_FILE, folder->path);
+    bool ok = record_read(&folder->pool, in, folder->path, &folder->record, err);
+    fclose(in);
+    return ok;
 }
 
 bool folder_sync(struct folder *folder, double ahead_s, struct error *err)

@@ -118,3 +118,37 @@ const struct field start_fields[] = {FIELD(struct record_start, date, FIELD_NAME
                                      FIELD(struct record_start, noise, FIELD_PAIRS),
                                      FIELD(struct record_start, notes, FIELD_STRINGS),
                                      END};
+
+const struct field observation_fields[] = {
+    FIELD(struct observation, target, FIELD_NAME),
+    FIELD(struct observation, group, FIELD_NAME),
+    FIELD(struct observation, cgroup_version, FIELD_INTEGER),
+    FIELD_AS("sample_us", struct observation, trace.step_us, FIELD_INTEGER),
+    FIELD_AS("aim", struct observation, request.aim, FIELD_NUMBER),
+    FIELD_AS("cpus", struct observation, request.cpus, FIELD_TEXT),
+    FIELD_AS("periods", struct observation, request.periods, FIELD_TEXT),
+    FIELD_AS("bursts", struct observation, request.bursts, FIELD_TEXT),
+    END};
+
+static const struct field throttling_fields[] = {FIELD(struct throttling, group, FIELD_TEXT),
+                                                 FIELD(struct throttling, quota_us, FIELD_INTEGER),
+                                                 FIELD(struct throttling, period_us, FIELD_INTEGER),
+                                                 FIELD(struct throttling, burst_us, FIELD_INTEGER),
+                                                 FIELD(struct throttling, periods, FIELD_NUMBER),
+                                                 FIELD(struct throttling, throttled, FIELD_NUMBER),
+                                                 END};
+
+static const struct field other_fields[] = {FIELD(struct other_group, group, FIELD_NAME),
+                                            FIELD(struct other_group, cpu_s, FIELD_NUMBER), END};
+
+const struct field second_fields[] = {
+    FIELD(struct second, run_s, FIELD_NUMBER),
+    FIELD(struct second, wait_s, FIELD_NUMBER),
+    FIELD(struct second, cpus, FIELD_INTEGER),
+    FIELD(struct second, busy_s, FIELD_NUMBER),
+    FIELD(struct second, steal_s, FIELD_NUMBER),
+    OBJECT("own", struct second, own, throttling_fields),
+    LIST(struct second, parents, parent_count, struct throttling, throttling_fields),
+    LIST(struct second, others, other_count, struct other_group, other_fields),
+    CHOICE("event", struct second, event, watch_event_names),
+    END};

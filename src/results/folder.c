@@ -257,6 +257,6 @@ bool folder_commit(struct folder *folder, const char *name, FILE *file, struct e
         return true;
     error_system(err, "cannot write %s/%s", folder->path, name);
     unlinkat(folder->dir_fd, PARTIAL, 0);
-    return error_hint(err, "the trials are saved: make room, then see `cgbench report %s`",
+    return error_hint(err, "the record is saved: make room, then see `cgbench report %s`",
                       folder->path);
 }

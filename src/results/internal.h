@@ -31,7 +31,8 @@ struct field {
     const char *const *names; /* of a choice: `item_size` of them */
 };
 
-extern const struct field header_fields[], restated_fields[], start_fields[];
+extern const struct field header_fields[], restated_fields[], start_fields[], observation_fields[],
+    second_fields[];
 
 void schema_write(json_t *object, const struct field *fields, const void *data);
 bool schema_read(struct pool *pool, const json_t *object, const struct field *fields, void *data,
@@ -76,3 +77,10 @@ bool trial_from_json(struct pool *pool, const json_t *line, struct record *recor
 json_t *sizings_to_json(const struct record *header, const struct sizings *sizings);
 bool sizings_from_json(struct pool *pool, const json_t *line, struct record *record,
                        struct error *err);
+
+/* observation_json.c */
+json_t *second_to_json(const struct second *second, const struct trace *trace);
+bool second_from_json(struct pool *pool, const json_t *line, struct record *record,
+                      struct error *err);
+bool observation_from_json(struct pool *pool, const json_t *line, struct record *record,
+                           struct error *err);

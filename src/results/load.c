@@ -64,6 +64,10 @@ static bool read_object(struct pool *pool, const json_t *line, struct record *re
         return error_input(err, type ? "a second record starts here" : "the line has no \"type\"");
     if (text_equal(type, "trial"))
         return trial_from_json(pool, line, record, err);
+    if (text_equal(type, "second"))
+        return second_from_json(pool, line, record, err);
+    if (text_equal(type, "observe"))
+        return observation_from_json(pool, line, record, err);
     if (text_equal(type, "size"))
         return sizings_from_json(pool, line, record, err);
     return !text_equal(type, "start") || read_start(pool, line, record, err);

@@ -18,6 +18,7 @@ bool run_describe(struct run *run, struct error *err);
 const char *run_command(const struct run *run); /* that repeats it */
 
 /* resume.c */
+const char *run_date(struct pool *pool);
 bool run_begin_record(struct run *run, struct error *err);
 
 /* The strategies: rounds.c, decide.c, size.c */

@@ -104,13 +104,20 @@ static double timeout_in_file_s(const struct run *run, const struct record *save
     return (double)before.timeout_ns / SECOND;
 }
 
+const char *run_date(struct pool *pool)
+{
+    char date[32];
+
+    strftime(date, sizeof(date), "%Y-%m-%dT%H:%M:%SZ", gmtime(&(time_t){time(NULL)}));
+    return text_copy(pool, date);
+}
+
 bool run_begin_record(struct run *run, struct error *err)
 {
     struct record *saved = &run->folder.record;
     struct experiment *x = &run->experiment;
-    char date[32];
     uint32_t fresh = 1;
-    struct record_start start = {.date = date,
+    struct record_start start = {.date = run_date(run->pool),
                                  .boot_id = run->host.boot_id,
                                  .runs = x->runs,
                                  .precision = x->precision,
@@ -132,7 +139,6 @@ bool run_begin_record(struct run *run, struct error *err)
         x->seed = getrandom(&fresh, sizeof(fresh), 0) > 0 ? fresh : 1;
     run->header.seed = x->seed;
     run->header.command = run_command(run);
-    strftime(date, sizeof(date), "%Y-%m-%dT%H:%M:%SZ", gmtime(&(time_t){time(NULL)}));
     FOR_EACH (noise, run->host.noise, run->host.noise_count)
         pairs_set(run->pool, &start.noise, noise->name, noise->finding);
     run->is_saved = folder_begin_run(&run->folder, &run->header, &start, err);

@@ -2,12 +2,17 @@
 
 void histogram_add(struct histogram *histogram, int64_t value)
 {
+    histogram_add_times(histogram, value, 1);
+}
+
+void histogram_add_times(struct histogram *histogram, int64_t value, uint64_t times)
+{
     uint64_t size = value > 0 ? (uint64_t)value : 0;
     unsigned shift = size < 2ULL * HISTOGRAM_STEPS ? 0 : 57U - (unsigned)__builtin_clzll(size);
 
-    histogram->buckets[(size_t)shift * HISTOGRAM_STEPS + (size >> shift)]++;
-    histogram->count++;
-    histogram->sum += (double)size;
+    histogram->buckets[(size_t)shift * HISTOGRAM_STEPS + (size >> shift)] += times;
+    histogram->count += times;
+    histogram->sum += (double)size * (double)times;
     if (value > histogram->max)
         histogram->max = value;
 }

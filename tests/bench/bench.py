@@ -13,6 +13,7 @@ sys.path.insert(0, str(pathlib.Path(__file__).parent.parent))
 from answers import estimates, gates, interval, lengths, studies, sweeps  # noqa: E402
 from causes import panel, planted, profile  # noqa: E402
 from measuring import in_turns, run, show  # noqa: E402
+from observing import causes, fitted, unseen, watching  # noqa: E402
 from serving import generator, sizes  # noqa: E402
 from support import CGBENCH, ROOT, lines, median, read, rows, running, save, words  # noqa: E402
 
@@ -129,10 +130,17 @@ def precision():
         show(f"`--precision 2%` for {what}, beside 20 rounds", len(rows(tenant="subject")), 40, "trials", None)
 
 
+def manifests():
+    one = read(ROOT / "docs/examples/deployment.yaml")
+    pathlib.Path("big.yaml").write_text("---\n".join(one.replace("shop", f"shop{i}") for i in range(10_000_000 // len(one))))
+    pathlib.Path("x.yaml").write_text("tenants: {a: {workload: spin, kubernetes: {file: big.yaml, name: shop7/web}}}")
+    show("Reading a manifest of 10 MB", in_turns([words("run x.yaml --dry-run")], repeats=5)[0], None, "s", 1)
+
+
 with tempfile.TemporaryDirectory() as folder:
     os.chdir(folder)
     print("| What | cgbench | Peer | Ratio | At most | |\n|---|--:|--:|--:|--:|---|")
     for part in (trials, accuracy, overhead, scale, growth, primes, precision, studies, sweeps, interval, gates, lengths, estimates,
-                 profile, planted, panel, generator, sizes):
+                 profile, planted, panel, generator, sizes, manifests, fitted, unseen, causes, watching):
         if part.__name__ in (sys.argv[1:] or [part.__name__]):
             part()

@@ -179,9 +179,16 @@ static void fuzz_record(struct pool *pool, const char *text, size_t size)
     struct comparison comparison;
     struct report report;
 
+    struct diagnosis diagnosis;
+    bool is_read = in && record_read(pool, in, "record", &record, &err);
+
     sink = sink ? sink : fopen("/dev/null", "w");
-    if (in && record_read(pool, in, "record", &record, &err) &&
-        analysis_make(pool, &record, NULL, &analysis, &err)) {
+    if (is_read && record.observation.target &&
+        diagnosis_make(pool, &record, (struct what_if_request){.aim = NAN}, &diagnosis, &err)) {
+        report_diagnosis(pool, &diagnosis, true, &report);
+        format_find("html", FOR_REPORT, &err)->write(sink, &report);
+        report_free(&report);
+    } else if (is_read && analysis_make(pool, &record, NULL, &analysis, &err)) {
         compare_sides(pool, &(struct compare_request){.old = {&record, 1}, .new = {&record, 1}},
                       &comparison, &err);
         report_results(pool, &analysis, 1, true, &report);

@@ -5,15 +5,15 @@ import pytest
 from support import ROOT
 
 EVERYWHERE = {"pool", "error", "text", "units", "file", "cpulist", "expr", "options", "owner"}
-MODEL = "cpu_limits experiment extract metric question workload writeup "
+MODEL = "cpu_limits experiment extract metric observation question trace workload writeup "
 MAY_USE = {
     "src/base": "", "src/stats": "stats", "src/model": MODEL, "src/host": "host hwloc", "src/cgroup": "cgroup cpu_limits libcgroup",
     "src/input": MODEL + "input yaml", "src/plan": MODEL + "plan stats host",
     "src/probe": "probe profiler tasks cgroup results",
-    "src/trial": "trial plan probe profiler tasks host results", "src/results": "results question writeup stats jansson",
-    "src/analysis": "analysis compare cpu_limits findings series results", "src/run": "run input trial inspect analysis compare",
+    "src/trial": "trial plan probe profiler tasks host results", "src/results": "results observation question writeup stats jansson",
+    "src/analysis": "analysis compare cpu_limits diagnosis findings series results", "src/run": "run input trial inspect analysis compare",
     "src/inspect": "inspect host probe",
-    "src/report": "report analysis compare cpu_limits jansson libsmartcols", "workloads": "workload stats",
+    "src/report": "report analysis compare diagnosis cpu_limits jansson libsmartcols", "workloads": "workload stats results",
 }
 INCLUDE = r'#include (?:"cgbench/|<(?=hwloc|libcgroup|yaml|jansson|libsmartcols))(\w+)\.h'
 

@@ -7,9 +7,9 @@ credit: Hiroshi Shimamoto, hack 11 (cpuset) of "Linux Kernel Hacks". The publish
 published_host: {kernel: 2.6.31, cgroup: v1}
 differences:
   - The book built Linux 2.6.33 with make -j 2 on tmpfs, beside two KVM guests that compiled in a loop.
-  - {when: 1 - given.command, text: "The build is stood in for by {stand_in}; --set command=... times a real one."}
+  - {when: 1 - given.command, text: "The build is stood in for by {stand_in}."}
   - {when: given.command, text: "The build here is: {command}"}
-  - {when: 1 - given.pids, text: "The guests are stood in for by two spinning threads; --set pids=... borrows running processes."}
+  - {when: 1 - given.pids, text: "The guests are stood in for by two spinning threads."}
   - That the build and the guests share two CPUs is inferred.
 runs: 6
 decide: 280s

@@ -121,7 +121,7 @@ claims:
   - name: "limits hold, case {n}"
     for: [{n: 8, busy: 0.99}, {n: 9, busy: 0.204}, {n: 10, busy: 0.099}, {n: 13, busy: 3.99}]
     values: {a_use: cpus_steady, b_use: {if: n != 10, then: cpus_steady, else: cpus_used}}
-    needs: {"longer trials than --quick has, where one tick is over a tenth of such a limit": 1 - is_quick * (busy < 0.5)}
+    needs: {"longer trials than a first look has, where one tick is over a tenth of such a limit": 1 - is_quick * (busy < 0.5)}
     text: A limit holds on an idle host (busy CPUs over whole periods, scaled to 8).
     measure: "({a_use}[a variant={n}] + {b_use}[b variant={n}]) * 8 / cpus"
     published: "{busy}"

@@ -3,7 +3,7 @@ title: CPU isolation with cpuset, shares and quota (zorro, 2015)
 about: >-
   One user times a prime search while another, jerry, loops one in a second group. The article
   gives the first 2 to 24 of 24 CPUs in three ways. Here each row keeps its fraction of the machine.
-  Unless run with --full, the work is far smaller than the article's: compare the shape of the
+  The host and the size of the work differ, so compare the shape of the
   columns, not their seconds. Rows have the article's labels: its shares for the two users, and in
   brackets its CPUs.
 credit: >-
@@ -325,7 +325,7 @@ figures:
         measure: "100 * {kind}_s[variant=published workload=prime-private row=24] / cpu_s[variant=published workload=prime-private row=24]"
         published: [53, 47]
   - title: "Not in the article: other ways to read, at half the CPUs"
-    note: Real time. With --rewind each read touches the page; with one file, both tenants read the same one.
+    note: Real time. From the start, each read touches the page; with one file, both tenants read the same one.
     row_title: mode
     rows: {mode: [cpuset, share, quota]}
     label: "{mode}"
@@ -333,7 +333,7 @@ figures:
     chart: bars
     columns:
       - {title: "the article's reads", format: minutes, measure: "real_s[variant=published mode={mode} workload=prime-shared neighbor=prime-private row=12]"}
-      - {title: --rewind, format: minutes, measure: "real_s[variant=rewind mode={mode}]"}
+      - {title: from the start, format: minutes, measure: "real_s[variant=rewind mode={mode}]"}
       - {title: one file, format: minutes, measure: "real_s[variant=one-file mode={mode}]"}
 # "The same" is within 10% of the published ratio; a published difference must keep half its size.
 claims:

@@ -1,0 +1,46 @@
+/* What an observation means: why the group was slow, and what other limits would do. */
+#pragma once
+
+#include "cgbench/findings.h"
+
+enum live_cause {
+    LIVE_NONE,
+    LIVE_THROTTLED,
+    LIVE_PARENT,
+    LIVE_NEIGHBOR,
+    LIVE_STEAL,
+    LIVE_UNKNOWN,
+    LIVE_CAUSES
+};
+extern const char *const live_cause_names[LIVE_CAUSES];
+
+struct what_if {
+    struct cpu_limits limits;
+    struct quota_effect effect;
+    bool is_at_least; /* the recording hides some of the demand */
+};
+
+struct diagnosis {
+    const struct record *record;
+    enum live_cause cause;
+    struct strings culprits;
+    double seconds, cpus_used, aim;
+    double throttled;   /* as a share of periods; NAN without a quota */
+    double minute_cpus; /* the highest average over a minute, or over all of a shorter recording */
+    int cpus, width;
+    struct cpu_limits present;
+    bool hides_demand;
+    struct what_if advice; /* no quota: there is none */
+    struct what_if *what_ifs;
+    size_t what_if_count;
+    struct findings findings, warnings;
+};
+
+/* what_if.c */
+bool what_if_check(const struct what_if_request *request, struct error *err);
+/* With the period and the share of burst of the advice. */
+struct what_if what_if_like_advice(const struct diagnosis *diagnosis, double cpus);
+
+/* What `request` leaves unsaid is as it was recorded. */
+bool diagnosis_make(struct pool *pool, const struct record *record, struct what_if_request request,
+                    struct diagnosis *diagnosis, struct error *err);

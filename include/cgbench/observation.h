@@ -1,0 +1,47 @@
+/* What `observe` records of a live group. Its lines are part of an ordinary record. */
+#pragma once
+
+#include "cgbench/text.h"
+#include "cgbench/trace.h"
+
+/* The limits to try, as typed; NULL: the usual ones. */
+struct what_if_request {
+    const char *cpus, *periods, *bursts;
+    double aim; /* the share of throttled periods; NAN: unsaid */
+};
+
+/* A quota and its counters, over one second. */
+struct throttling {
+    const char *group;
+    int64_t quota_us, period_us, burst_us; /* all 0 without one */
+    double periods, throttled;             /* NAN: they cannot be read */
+};
+
+struct other_group {
+    const char *group;
+    double cpu_s; /* of its own processes, since the last line that had any */
+};
+
+enum watch_event { WATCH_USUAL, WATCH_EMPTY, WATCH_RESTARTED, WATCH_ENDED, WATCH_EVENTS };
+extern const char *const watch_event_names[WATCH_EVENTS];
+
+/* About a second of it. NAN is what could not be read. */
+struct second {
+    double span_s, used_s;
+    double run_s, wait_s; /* of the threads that were seen */
+    int64_t cpus;         /* that it may run on; the next two are summed over those */
+    double busy_s, steal_s;
+    struct throttling own, *parents;
+    struct other_group *others;
+    size_t parent_count, other_count;
+    enum watch_event event;
+};
+
+struct observation {
+    const char *target, *group; /* as typed, and its path; NULL unless `observe` made the record */
+    int64_t cgroup_version;
+    struct what_if_request request;
+    struct trace trace;
+    struct second *seconds;
+    size_t count;
+};

@@ -1,0 +1,74 @@
+/* Which findings open a report, and which warnings a terminal shows. */
+#include "internal.h"
+
+enum weight { LEADS, EXPLAINS, COSTS, REMARKS, WEIGHTS };
+
+static bool is_obstacle(enum finding_kind kind)
+{
+    return kind >= FINDING_OPEN_FAULTS && kind <= FINDING_MORE_OPEN;
+}
+
+static enum weight weight_of(enum finding_kind kind)
+{
+    switch (kind) {
+    case FINDING_WIDEST_GAP:
+    case FINDING_COST_FAILED:
+    case FINDING_COST_TIMED_OUT:
+        return EXPLAINS;
+    case FINDING_COST:
+    case FINDING_HURT:
+    case FINDING_SLOWED:
+    case FINDING_GAPS:
+        return COSTS;
+    case FINDING_COST_PARTIAL:
+    case FINDING_COST_UNEVEN:
+    case FINDING_COST_HIDDEN:
+    case FINDING_HELPED:
+    case FINDING_NO_COST:
+    case FINDING_NO_GAPS:
+    case FINDING_MORE_GROUPS:
+    case FINDING_MORE_OPEN:
+        return REMARKS;
+    default:
+        return is_obstacle(kind) ? EXPLAINS : LEADS;
+    }
+}
+
+void report_add_answer(struct report *report, const struct findings *findings)
+{
+    struct strings texts = findings_text(report->pool, findings), told = {0};
+    bool *is_chosen = NEW(report->pool, bool, findings->count);
+    size_t chosen = 0;
+
+    for (enum weight weight = 0; weight < WEIGHTS; weight++)
+        for (size_t i = 0; i < findings->count && chosen < MOST_UP_FRONT; i++)
+            if (weight_of(findings->items[i].kind) == weight)
+                chosen += is_chosen[i] = true;
+    for (int up_front = 1; up_front >= 0; up_front--) {
+        FOR_EACH (f, findings->items, findings->count) {
+            const char *text = finding_text(report->pool, f);
+
+            if (is_chosen[f - findings->items] != up_front ||
+                strings_find(&told, text) != NOT_FOUND)
+                continue;
+            strings_add(report->pool, &told, text);
+            struct block *block =
+                report_add(report, up_front ? BLOCK_ANSWER : BLOCK_ITEM, "%s", text);
+            block->brief = finding_brief(report->pool, f);
+            block->is_detail = !up_front;
+            block->is_advice = is_obstacle(f->kind);
+        }
+    }
+    report_set_strings(report, "findings", &texts);
+}
+
+void report_add_warnings(struct report *report, const struct findings *warnings)
+{
+    struct strings texts = findings_text(report->pool, warnings);
+    size_t first = report->count;
+
+    report_add_few(report, "Warnings", &texts);
+    FOR_EACH (block, report->blocks + first, report->count - first)
+        block->is_warning = block->is_advice = true;
+    report_set_strings(report, "warnings", &texts);
+}

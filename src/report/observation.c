@@ -1,0 +1,179 @@
+/* What `observe` found, and its what-ifs. */
+#include "internal.h"
+
+#include <math.h>
+
+enum { MOST_POINTS = 400, CURVE_POINTS = 16, GREY = -1 };
+
+static double percent_of(double share)
+{
+    return number_round(100 * share, 2);
+}
+
+static struct table *table_for_programs(struct pool *pool, const struct diagnosis *d)
+{
+    struct table *table = table_new(pool, "cpus,period_us,burst_us,throttled_percent,delay_p99_ms");
+
+    FOR_EACH (w, d->what_ifs, d->what_if_count) {
+        table_number(table, cpu_limits_quota(&w->limits));
+        table_number(table, (double)w->limits.period_us);
+        table_number(table, (double)w->limits.burst_us);
+        table_number(table, percent_of(w->effect.throttled));
+        table_number(table, number_round(w->effect.delay_p99_ms, 1));
+    }
+    return table;
+}
+
+static struct table *table_for_people(struct pool *pool, const struct diagnosis *d)
+{
+    struct table *table =
+        table_new(pool, "limit (CPUs),period,burst,throttled periods,p99 of added delay,");
+
+    FOR_EACH (w, d->what_ifs, d->what_if_count) {
+        const struct cpu_limits *l = &w->limits, *marked[] = {&d->advice.limits, &d->present};
+        const char *sign = w->is_at_least ? ">= " : "", *mark = "";
+
+        for (size_t i = 0; i < COUNT(marked); i++)
+            if (l->quota_us == marked[i]->quota_us && l->period_us == marked[i]->period_us &&
+                l->burst_us == marked[i]->burst_us)
+                mark = text_join(pool, mark, ", ", i ? "present" : "advised");
+        table_number(table, cpu_limits_quota(l));
+        table_text(table, duration_text(pool, l->period_us * US));
+        table_text(table, duration_text(pool, l->burst_us * US));
+        table_text(table, text_format(pool, "%s%.1f%%", sign, 100 * w->effect.throttled))->number =
+            w->effect.throttled;
+        table_text(table, text_format(pool, "%s%.0f ms", sign, w->effect.delay_p99_ms))->number =
+            w->effect.delay_p99_ms;
+        table_text(table, mark)->strong = true;
+    }
+    return table;
+}
+
+static void add_line(struct pool *pool, struct chart *chart, const char *name, int colour,
+                     struct point from, struct point to)
+{
+    struct chart_series *series = chart_add_series(pool, chart, name, colour, true);
+
+    chart_add_point(pool, series, from.x, from.y);
+    chart_add_point(pool, series, to.x, to.y);
+}
+
+static const char *average_name(const struct diagnosis *d)
+{
+    return d->seconds >= 60 ? "one-minute average" : "average (under a minute)";
+}
+
+static void draw_use(struct report *report, const struct diagnosis *d)
+{
+    struct pool *pool = report->pool;
+    int64_t period_us = d->advice.limits.period_us;
+    size_t count = 0;
+    const double *use = trace_windows(pool, &d->record->observation.trace, period_us, &count);
+    size_t stride = count / MOST_POINTS + 1;
+    struct chart *chart = chart_new(pool, CHART_LINES, NULL, "time (s)", "CPUs used in a period");
+    struct chart_series *series = chart_add_series(pool, chart, "use", 0, false);
+    double peak = 0, end = (double)count * (double)period_us / 1e6;
+
+    for (size_t i = 0; i < count; i += stride) {
+        double most = 0;
+
+        for (size_t j = i; j < i + stride && j < count; j++)
+            most = fmax(most, use[j]);
+        chart_add_point(pool, series, (double)i * (double)period_us / 1e6, most);
+        peak = fmax(peak, most);
+    }
+    const struct {
+        const char *name;
+        int colour;
+        double cpus;
+    } levels[] = {{"present limit", 1, cpu_limits_quota(&d->present)},
+                  {"advised limit", 2, cpu_limits_quota(&d->advice.limits)},
+                  {average_name(d), GREY, d->minute_cpus}};
+    FOR_EACH (level, levels, COUNT(levels))
+        add_line(pool, chart, level->name, level->colour, (struct point){.y = level->cpus},
+                 (struct point){.x = end, .y = level->cpus});
+    chart->title = text_format(pool, "Use peaked at %.2f CPUs in a period, on an average of %.2f",
+                               peak, d->cpus_used);
+    chart->note =
+        stride > 1 ? text_format(pool, "Each point is the highest of %zu periods.", stride) : NULL;
+    report_add_chart(report, chart);
+}
+
+static void draw_curve(struct report *report, const struct diagnosis *d)
+{
+    struct pool *pool = report->pool;
+    double advised = cpu_limits_quota(&d->advice.limits), from = 0.8 * fmin(d->cpus_used, advised),
+           top = 0;
+    struct chart *chart =
+        chart_new(pool, CHART_LINES,
+                  text_format(pool, "It takes %s%g CPUs to throttle at most %g%% of periods",
+                              d->hides_demand ? "at least " : "", advised, 100 * d->aim),
+                  "limit (CPUs)", "throttled periods (%)");
+    struct chart_series *series = chart_add_series(pool, chart, "predicted", 0, false);
+
+    for (int i = 0; i <= CURVE_POINTS; i++) {
+        struct what_if w =
+            what_if_like_advice(d, from + (1.25 * advised - from) * i / CURVE_POINTS);
+
+        top = fmax(top, chart_add_point(pool, series, cpu_limits_quota(&w.limits),
+                                        100 * w.effect.throttled)
+                            ->y);
+    }
+    chart_add_point(pool, chart_add_series(pool, chart, "measured", 1, false),
+                    cpu_limits_quota(&d->present), 100 * d->throttled);
+    add_line(pool, chart, "advised limit", 2, (struct point){.x = advised},
+             (struct point){.x = advised, .y = top});
+    add_line(pool, chart, average_name(d), GREY, (struct point){.x = d->minute_cpus},
+             (struct point){.x = d->minute_cpus, .y = top});
+    report_add_chart(report, chart);
+}
+
+static void set_keys(struct report *report, const struct diagnosis *d, const struct recipe *recipe)
+{
+    const struct observation *o = &d->record->observation;
+
+    report_set_text(report, "target", o->target);
+    report_set_text(report, "cgroup", o->group);
+    report_set_text(report, "cause", live_cause_names[d->cause]);
+    report_set_strings(report, "culprits", &d->culprits);
+    report_set_number(report, "duration_s", number_round(d->seconds, 3));
+    report_set_number(report, "cpus_used", number_round(d->cpus_used, 4));
+    report_set_number(report, "throttled_percent", percent_of(d->throttled));
+    report_set_number(report, "limit_cpus", cpu_limits_quota(&d->present));
+    json_object_set_new(report->json, "advice",
+                        json_pack("{s:o,s:b,s:o,s:o}", "cpus",
+                                  json_from_number(cpu_limits_quota(&d->advice.limits)), "at_least",
+                                  d->hides_demand, "settings", json_from_pairs(&recipe->settings),
+                                  "conditions", json_from_strings(&recipe->conditions)));
+    report_set_table(report, "what_if", report->data);
+}
+
+void report_diagnosis(struct pool *pool, const struct diagnosis *d, bool full,
+                      struct report *report)
+{
+    const struct observation *o = &d->record->observation;
+    struct recipe recipe =
+        d->advice.limits.quota_us
+            ? recipe_spell(pool, &d->advice.limits, TOOL_NONE, (int)o->cgroup_version)
+            : (struct recipe){0};
+
+    report_begin(pool, text_format(pool, "cgbench: %s, observed", o->target), report);
+    report_add_title(report);
+    report_add_answer(report, &d->findings);
+    recipe_add(report, &recipe);
+    report_add_table(report, table_for_people(pool, d));
+    if (d->what_if_count)
+        report_add(report, BLOCK_LEGEND,
+                   "Predicted from %s of samples. The delay is that of work, not of requests.",
+                   duration_rounded(pool, d->seconds));
+    report_add_warnings(report, &d->warnings);
+    if (full && d->advice.limits.quota_us) {
+        draw_use(report, d);
+        draw_curve(report, d);
+    }
+    report->in_detail = true;
+    host_add(report, d->record);
+    repeat_add(report, d->record);
+    report->data = table_for_programs(pool, d);
+    set_keys(report, d, &recipe);
+}

@@ -1,0 +1,64 @@
+/* The lines of `observe`: one that says what is watched, and then one a second. */
+#include "internal.h"
+
+#include "cgbench/cpulist.h"
+
+const char *const watch_event_names[WATCH_EVENTS] = {NULL, "empty", "restarted", "ended"};
+
+json_t *second_to_json(const struct second *second, const struct trace *trace)
+{
+    json_t *spans = json_array(), *used = json_array(),
+           *line = json_pack("{s:s,s:o,s:o}", "type", "second", "span_us", spans, "used_us", used);
+
+    FOR_EACH (sample, trace->samples, trace->count) {
+        json_array_append_new(spans, json_integer(sample->span_us));
+        json_array_append_new(used, json_integer(sample->used_us));
+    }
+    schema_write(line, second_fields, second);
+    return line;
+}
+
+static bool is_possible(const struct throttling *t)
+{
+    return t->quota_us == 0 || (t->quota_us >= QUOTA_MIN_US && t->quota_us < 1LL << 45 &&
+                                t->period_us >= PERIOD_MIN_US && t->period_us <= PERIOD_MAX_US &&
+                                t->burst_us >= 0 && t->burst_us <= t->quota_us);
+}
+
+bool second_from_json(struct pool *pool, const json_t *line, struct record *record,
+                      struct error *err)
+{
+    struct observation *o = &record->observation;
+    const json_t *spans = json_object_get(line, "span_us"),
+                 *used = json_object_get(line, "used_us");
+    struct second *second = PUSH(pool, o->seconds, o->count);
+    bool ok = o->target && json_array_size(spans) == json_array_size(used);
+
+    if (!schema_read(pool, line, second_fields, second, err))
+        return false;
+    for (size_t i = 0; ok && i < json_array_size(spans); i++) {
+        double span_us = json_to_number(json_array_get(spans, i)),
+               used_us = json_to_number(json_array_get(used, i));
+
+        if (!(ok = span_us >= 1 && span_us <= UINT32_MAX && used_us >= 0 && used_us <= UINT32_MAX))
+            break;
+        *PUSH(pool, o->trace.samples, o->trace.count) =
+            (struct sample){(uint32_t)span_us, (uint32_t)used_us};
+        second->span_s += span_us / 1e6;
+        second->used_s += used_us / 1e6;
+    }
+    FOR_EACH (parent, second->parents, second->parent_count)
+        ok = ok && parent->group && is_possible(parent);
+    return (ok && is_possible(&second->own) && second->cpus >= 1 && second->cpus <= CPULIST_MAX) ||
+           error_input(err, "these are not the samples of a second");
+}
+
+bool observation_from_json(struct pool *pool, const json_t *line, struct record *record,
+                           struct error *err)
+{
+    struct observation *o = &record->observation;
+
+    return schema_read(pool, line, observation_fields, o, err) &&
+           ((o->trace.step_us >= 1000 && o->trace.step_us <= 1000000) ||
+            error_input(err, "\"sample_us\" is not from 1 ms to 1 s"));
+}

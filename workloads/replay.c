@@ -1,0 +1,144 @@
+/* Plays what `observe` recorded: each sample's CPU time comes at its moment, whatever became of the
+ * earlier ones. */
+#include "arrivals.h"
+#include "cgbench/results.h"
+#include "crew.h"
+
+#include <limits.h>
+#include <math.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <sys/param.h>
+
+enum { LEAST_JOB_US = 50 }; /* less is kept for the next: waking up would cost as much */
+
+/* One for the process, since every case of a sweep names the same. */
+static struct recording {
+    char path[PATH_MAX];
+    struct pool pool;
+    struct job {
+        int64_t at_ns, work_ns;
+    } * jobs;
+    size_t count;
+    int64_t length_ns;
+    int width;
+} recording = {.pool.unforked = true};
+
+static struct {
+    _Atomic uint64_t next;
+    pthread_mutex_t lock;
+    struct histogram latency;
+} player = {.lock = PTHREAD_MUTEX_INITIALIZER};
+
+static const struct option_row rows[] = {OPTION_THREADS("the most CPUs that were busy at once"),
+                                         OPTION_DURATION("the recording's; it repeats")};
+
+static void make_jobs(const struct trace *trace)
+{
+    int64_t owed_us = 0;
+
+    FOR_EACH (s, trace->samples, trace->count) {
+        int64_t parts = MAX(MIN(llround((double)s->used_us / s->span_us), recording.width), 1);
+
+        if (trace_is_gap(trace, s))
+            continue;
+        owed_us += s->used_us;
+        for (int64_t i = 0; owed_us >= LEAST_JOB_US && i < parts; i++)
+            *PUSH(&recording.pool, recording.jobs, recording.count) =
+                (struct job){recording.length_ns, owed_us * US / parts};
+        owed_us = owed_us >= LEAST_JOB_US ? 0 : owed_us;
+        recording.length_ns += s->span_us * US;
+    }
+}
+
+static bool load(const char *path, struct error *err)
+{
+    SCRATCH_POOL(pool);
+    struct record record;
+    char real[PATH_MAX];
+
+    if (realpath(path, real) && text_equal(real, recording.path))
+        return true;
+    if (!record_load(&pool, path, &record, err))
+        return false;
+    const struct observation *o = &record.observation;
+    pool_free(&recording.pool);
+    recording =
+        (struct recording){.pool.unforked = true,
+                           .width = trace_width(&o->trace, o->count ? (int)o->seconds->cpus : 1)};
+    make_jobs(&o->trace);
+    if (recording.count && realpath(path, recording.path))
+        return true;
+    error_input(err,
+                o->target ? "%s recorded no use of CPU" : "%s is not the folder of an observation",
+                path);
+    return error_hint(err, "record a service under load with `cgbench observe`");
+}
+
+static bool configure(const struct options *options, struct workload_config *config,
+                      struct error *err)
+{
+    if (!load(*options->operands.items, err) ||
+        !crew_configure(options, recording.width, recording.length_ns, config, err))
+        return false;
+    /* A sweep makes `latest` its own folder. */
+    config->operand = *options->operands.items;
+    config->fixed_operand = recording.path;
+    config->demand = NAN;
+    return true;
+}
+
+static int64_t planned_ns(const struct crew *crew, uint64_t number)
+{
+    return crew->start_ns + (int64_t)(number / recording.count) * recording.length_ns +
+           recording.jobs[number % recording.count].at_ns;
+}
+
+/* What waking up costs is taken off the work. */
+static void play(struct worker *worker)
+{
+    int64_t due_ns = clock_thread_cpu_ns();
+
+    for (uint64_t number;
+         planned_ns(worker->crew, number = player.next++) < worker->crew->end_ns;) {
+        clock_sleep_until(planned_ns(worker->crew, number));
+        for (due_ns += recording.jobs[number % recording.count].work_ns;
+             clock_thread_cpu_ns() < due_ns;)
+            burn_ops(5);
+        int64_t latency_ns = clock_now_ns() - planned_ns(worker->crew, number);
+        pthread_mutex_lock(&player.lock);
+        histogram_add(&player.latency, latency_ns);
+        pthread_mutex_unlock(&player.lock);
+    }
+    clock_sleep_until(worker->crew->end_ns);
+}
+
+static bool run(const struct workload_config *config, FILE *metrics, struct error *err)
+{
+    static struct crew crew;
+    uint64_t unfinished = 0;
+
+    crew = (struct crew){.config = config, .work = play, .size = (size_t)config->threads};
+    if (!crew_run(&crew, metrics, err))
+        return false;
+    int64_t end_ns = MIN(clock_now_ns(), crew.end_ns);
+    pthread_mutex_lock(&player.lock);
+    for (uint64_t number = player.latency.count; planned_ns(&crew, number) < end_ns;
+         number++, unfinished++)
+        histogram_add(&player.latency, end_ns - planned_ns(&crew, number));
+    latency_write(metrics, &player.latency, unfinished);
+    return true;
+}
+
+const struct workload replay_workload = {
+    .name = "replay",
+    .summary = "plays the use of CPU that `observe` recorded",
+    .operand = "DIR",
+    .example = "cgbench sweep --cpus 0.5,1 --workload 'replay cgbench-results/latest'",
+    .reports = LATENCY_REPORTS,
+    .options = rows,
+    .option_count = COUNT(rows),
+    .variant = 1,
+    .configure = configure,
+    .run = run,
+};
