@@ -15,6 +15,7 @@ const char *const live_cause_names[LIVE_CAUSES] = {"none",     "throttled", "par
 #define LEAST_WAIT_CPUS 0.02
 #define CROWDED 0.2 /* of its CPUs, taken by others */
 #define MUCH_STEAL 0.1
+#define LEAST_STEAL_CPUS 0.1 /* waking an idle virtual CPU counts as steal too */
 enum { MOST_CULPRITS = 5 };
 
 struct totals {
@@ -107,7 +108,7 @@ static void sum_seconds(const struct observation *o, struct diagnosis *d, struct
     d->cpus_used = used / d->seconds;
     t->waited = wait / run;
     t->others_cpus = fmax(others / seen, 0);
-    t->stolen = steal > LEAST_WAIT_CPUS * seen ? steal / (busy + steal) : 0;
+    t->stolen = steal > LEAST_STEAL_CPUS * seen ? steal / (busy + steal) : 0;
     FOR_EACH (sample, o->trace.samples, o->trace.count)
         t->gap_s += trace_is_gap(&o->trace, sample) ? sample->span_us / 1e6 : 0;
 }

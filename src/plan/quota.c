@@ -6,14 +6,11 @@
 #include <math.h>
 #include <sys/param.h>
 
-/* A CPU takes 5 ms from the pool at a time, and keeps 1 ms when it goes idle. So with several, one
- * finds the pool empty while this much lies unused on each of the others. */
-#define STRANDED_US 1500.0
 enum { MOST_PHASES = 16, ENOUGH_STEPS = 400000 };
 
 struct state {
     const struct trace *trace;
-    double width, stranded, pool, queue, served;
+    double width, pool, queue, served;
     double now_us, period_end_us;
     bool is_active, was_active;
     size_t periods, throttled;
@@ -45,7 +42,7 @@ static void retire(struct state *s, size_t upto)
 static void end_period(struct state *s, const struct cpu_limits *l)
 {
     s->periods += s->is_active || s->was_active;
-    s->throttled += s->is_active && s->pool < s->stranded;
+    s->throttled += s->is_active && s->pool < 1;
     s->was_active = s->is_active;
     s->is_active = s->queue > 1;
     s->pool = fmin(s->pool + (double)l->quota_us, (double)(l->quota_us + l->burst_us));
@@ -89,13 +86,12 @@ struct quota_effect quota_predict(const struct trace *trace, int width,
            throttled = 0;
 
     for (size_t phase = 1; phase <= phases; phase++) {
-        struct state s = {
-            .trace = trace,
-            .width = width,
-            .stranded = fmin(STRANDED_US * MAX(width - 1, 1), (double)limits->quota_us / 4),
-            .pool = (double)(limits->quota_us + limits->burst_us),
-            .period_end_us = ceil((double)limits->period_us * (double)phase / (double)phases),
-            .delays = delays};
+        struct state s = {.trace = trace,
+                          .width = width,
+                          .pool = (double)(limits->quota_us + limits->burst_us),
+                          .period_end_us =
+                              ceil((double)limits->period_us * (double)phase / (double)phases),
+                          .delays = delays};
 
         play(&s, limits);
         periods += s.periods;

@@ -64,10 +64,22 @@ void report_add_answer(struct report *report, const struct findings *findings)
 
 void report_add_warnings(struct report *report, const struct findings *warnings)
 {
-    struct strings texts = findings_text(report->pool, warnings);
+    struct strings texts = findings_text(report->pool, warnings), in_order = {0};
     size_t first = report->count;
+    bool is_told[FINDING_KINDS] = {[WARNING_MORE_BAD_TRIALS] = true,
+                                   [WARNING_MORE_GAPS] = true,
+                                   [WARNING_MORE_IMPRECISE] = true,
+                                   [WARNING_MORE_OTHER_WORK] = true};
 
-    report_add_few(report, "Warnings", &texts);
+    /* One of each kind first, so that many of one do not hide another. */
+    FOR_EACH (warning, warnings->items, warnings->count) {
+        if (!is_told[warning->kind])
+            strings_add_once(report->pool, &in_order, finding_text(report->pool, warning));
+        is_told[warning->kind] = true;
+    }
+    FOR_EACH (text, texts.items, texts.count)
+        strings_add_once(report->pool, &in_order, *text);
+    report_add_few(report, "Warnings", &in_order);
     FOR_EACH (block, report->blocks + first, report->count - first)
         block->is_warning = block->is_advice = true;
     report_set_strings(report, "warnings", &texts);

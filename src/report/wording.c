@@ -114,9 +114,9 @@ static const char *parameter_label(struct pool *pool, const struct record_case *
 {
     if (varies == VARIES_NEIGHBOR)
         return c->is_alone ? "alone" : text_format(pool, "beside %s", text_clip(pool, value, 24));
-    if (varies == VARIES_BUDGET && !isnan(number_or_nan(value)) && !isnan(c->rung) &&
-        c->rung == number_or_nan(value) && (c->mechanism >= 0 || c->is_deployed))
-        return text_format(pool, "%s CPU%s", value, plural(c->rung));
+    if (varies == VARIES_BUDGET && c->rung == number_or_nan(value) &&
+        (c->mechanism >= 0 || c->is_deployed))
+        return text_format(pool, "%.4g CPU%s", c->rung, plural(c->rung));
     if (varies == VARIES_VARIANT && !isnan(number_or_nan(value)))
         return text_format(pool, "case %s", text_clip(pool, value, 24));
     if (varies == VARIES_MECHANISM || varies == VARIES_WORKLOAD || varies == VARIES_VARIANT)

@@ -24,11 +24,11 @@ struct recorder {
 
 static void sleep_until(struct recorder *r, int64_t when_ns)
 {
-    int64_t left = MAX(when_ns - clock_now_ns(), 0);
+    int64_t now = clock_now_ns(), left = MAX(when_ns - now, 0);
+    int number = sigtimedwait(&r->signals, NULL, &(struct timespec){left / SECOND, left % SECOND});
 
-    r->observer->stop_signal =
-        MAX(sigtimedwait(&r->signals, NULL, &(struct timespec){left / SECOND, left % SECOND}),
-            r->observer->stop_signal);
+    if (number > 0)
+        r->observer->stop_signal = number;
 }
 
 /* False if the group is gone. Each sample has its true length, so a delay of ours makes no burst.

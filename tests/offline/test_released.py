@@ -12,8 +12,8 @@ NUMBER = r"-?\d+(?:\.\d+)?(?:e[-+]?\d+)?"
 SENTENCES = {"findings", "warnings", "note"}  # their words may improve; the tables beside them hold their figures
 
 
-# The ranking, whose ratios 1.0.0 gave with a quota's head start in them.
-RANKING = r"Each mode(?:'|&#39;|&apos;)s .*?explain\."
+# The ranking, whose ratios 1.0.0 gave with a quota's head start in them; and an article's list of the host's facts.
+RANKING = r"Each mode(?:'|&#39;|&apos;)s .*?explain\.|^## Host.*?^## Method"
 
 
 def stored(pattern):
@@ -53,7 +53,7 @@ def assert_same(form, old, new):
     elif form == "svg":
         assert len(xml.fromstring(new)) >= 1
     else:
-        assert set() < figures_in_tables(re.sub(RANKING, "", old, flags=re.S)) <= set(re.findall(NUMBER, new))
+        assert set() < figures_in_tables(re.sub(RANKING, "", old, flags=re.S | re.M)) <= set(re.findall(NUMBER, new))
 
 
 @stored("*/*/report.*")

@@ -58,7 +58,7 @@ def test_a_mode_that_trails_the_best_is_not_said_to_trail_the_others():
 def test_the_answer_of_size_comes_from_the_record():
     sample = ROOT / "tests/samples/format-1-size"
     assert "Use quota with 0.5 CPUs" in report("table", sample) and "CPUQuota=50%" in report("html", sample)
-    assert re.search(r"^ 0.5 +0.5\d+ +- ", report("table", sample), re.M), "nothing ran alone"
+    assert re.search(r"^ 0.5 +0.5\d+ +- ", cgbench("report --verbose", sample).stdout, re.M), "nothing ran alone"
     assert json.loads(report("json", sample))["modes"][0]["cpus"] == 0.5
     save("r", [line for line in lines(sample) if line["type"] != "trial"])
     assert "names no budget that was tried" in cgbench("report r", status=2).stderr
@@ -265,4 +265,4 @@ def test_a_slowdown_that_partial_periods_could_explain_gets_no_cause():
 
 def test_a_table_of_marks_without_width_is_printed_in_any_locale():
     save("r", json.loads(json.dumps(lines(SAMPLE)).replace('"kernel": "', '"kernel": "e\\u0301\\ufeff')))
-    assert "e\u0301\ufeff" in cgbench("report r r", env={"LC_ALL": "C"}).stdout
+    assert "e\u0301\ufeff" in cgbench("report r r --verbose", env={"LC_ALL": "C"}).stdout

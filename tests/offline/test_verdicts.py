@@ -86,7 +86,7 @@ def test_a_ratio_that_the_medians_do_not_show_says_so():
 
 def test_a_small_slowdown_is_not_called_no_cost():
     make("r", lambda mode, beside, n: {"real_s": 1 + beside * (0.03 + n / 100), "cpu_s": 1}, header=lambda line: line.update(version="1.1.0"))
-    assert "no measurable cost" not in said("report r") and "Under quota, jerry made the subject up to 1.06" in said("report r")
+    assert "quota, jerry had no measurable cost" not in said("report r --verbose") and "Under quota, jerry made the subject up to 1.06" in said("report r --verbose")
 
 
 def test_a_quotas_head_start_neither_wins_nor_counts_against_jerry():
@@ -158,7 +158,7 @@ def test_compare_tells_of_rounds_that_do_not_count():
     make("good")
     make("invalid", lambda mode, beside, n: {"status": "invalid", "note": "jerry died"} if n > 2 else {})
     make("slow", lambda mode, beside, n: TIMED_OUT if n > 2 else {})
-    assert "invalid: mode=cpuset" in said("compare good invalid") and "4 of 6 trials do not count" in said("compare good invalid")
+    assert "invalid: cpuset, alone" in said("compare good invalid") and "4 of 6 trials do not count" in said("compare good invalid")
     assert "timed out after 3s" in said("compare slow good") and not verdicts("slow good") & {"same", "regressed"}
 
 
