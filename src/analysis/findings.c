@@ -106,7 +106,8 @@ static void find_gains(struct analysis *a)
             FINDINGS_ADD(
                 &a->findings, d->versus_rival.is_clear ? FINDING_GAIN : otherwise,
                 .record = a->record, .c = rival, .best = rival->mechanism,
-                .effect = &d->versus_rival, .blame = &d->blame,
+                .amount = a->record->cases[d->case_index].rung, .effect = &d->versus_rival,
+                .blame = &d->blame,
                 .metric =
                     a->record->metrics
                         .items[a->cases[d->rival].tenants[rival->roles[ROLE_MEASURED]].metric]);

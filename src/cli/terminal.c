@@ -31,6 +31,7 @@ void output_note(const char *note)
 {
     SCRATCH_POOL(pool);
 
+    progress_end();
     if (!is_quiet)
         fprintf(stderr, "cgbench: %s\n", utf8_printable(&pool, note));
 }

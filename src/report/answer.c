@@ -38,11 +38,20 @@ void report_add_answer(struct report *report, const struct findings *findings)
 {
     struct strings texts = findings_text(report->pool, findings), told = {0};
     bool *is_chosen = NEW(report->pool, bool, findings->count);
+    enum weight *weights = NEW(report->pool, enum weight, findings->count);
+    bool is_seen[FINDING_KINDS] = {false};
     size_t chosen = 0;
+
+    for (size_t i = 0; i < findings->count; i++) {
+        enum finding_kind kind = findings->items[i].kind;
+
+        weights[i] = is_seen[kind] && weight_of(kind) < COSTS ? COSTS : weight_of(kind);
+        is_seen[kind] = true;
+    }
 
     for (enum weight weight = 0; weight < WEIGHTS; weight++)
         for (size_t i = 0; i < findings->count && chosen < MOST_UP_FRONT; i++)
-            if (weight_of(findings->items[i].kind) == weight)
+            if (weights[i] == weight)
                 chosen += is_chosen[i] = true;
     for (int up_front = 1; up_front >= 0; up_front--) {
         FOR_EACH (f, findings->items, findings->count) {
