@@ -78,11 +78,10 @@ static bool load(const char *path, struct error *err)
 static bool configure(const struct options *options, struct workload_config *config,
                       struct error *err)
 {
-    if (!load(*options->operands.items, err) ||
+    if (!load(config->operand, err) ||
         !crew_configure(options, recording.width, recording.length_ns, config, err))
         return false;
     /* A sweep makes `latest` its own folder. */
-    config->operand = *options->operands.items;
     config->fixed_operand = recording.path;
     config->demand = NAN;
     return true;

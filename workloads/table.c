@@ -48,5 +48,6 @@ bool workload_configure(struct pool *pool, const char *const *words, struct work
                                                           : "--");
         return error_hint(err, "see `cgbench workload %s --help`", workload->name);
     }
+    config->operand = operands ? *options.operands.items : NULL;
     return workload->configure(&options, config, err) || error_prefix(err, "%s", workload->name);
 }

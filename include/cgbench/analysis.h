@@ -78,6 +78,7 @@ struct analysis {
     const struct sizing *winner;    /* of `size`; or NULL */
     bool winner_is_hardest;         /* it had to serve several values of a parameter */
     bool out_of_reach;
+    struct finding obstacle; /* other than the budget, in a search; or FINDING_NONE */
     struct inquiry *inquiries;
     size_t inquiry_count, contrasts; /* the second counts every pair that can go wrong */
     struct findings findings, warnings;

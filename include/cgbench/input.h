@@ -18,8 +18,8 @@ bool import_write(struct pool *pool, const struct strings *paths, const char *we
 /* A sweep's flags, as typed. NULL or empty is the default. */
 struct sweep {
     const char *modes, *cpus, *placement, *periods, *bursts, *prepare, *accept_exit, *name;
-    const char *load, *load_command, *load_cpus, *ready, *tool, *deployed;
-    struct strings workloads, command, neighbor_names, env, extracts;
+    const char *load, *load_command, *load_cpus, *ready, *tool;
+    struct strings workloads, command, neighbor_names, env, extracts, deployed;
     struct sweep_neighbor {
         const char *line;
         bool is_command;

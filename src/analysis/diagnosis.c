@@ -229,12 +229,12 @@ bool diagnosis_make(struct pool *pool, const struct record *record, struct what_
     cause.quote = o->target;
     cause.low = d->cpus_used;
     *PUSH(pool, d->findings.items, d->findings.count) = cause;
+    static const enum finding_kind advice[LIVE_CAUSES] = {
+        FINDING_ADVICE,          FINDING_ADVICE_AT_LEAST,  FINDING_ADVICE_PARENT,
+        FINDING_ADVICE_NEIGHBOR, FINDING_ADVICE_HELD_BACK, FINDING_ADVICE_HELD_BACK};
     if (advises)
-        FINDINGS_ADD(&d->findings,
-                     !d->hides_demand             ? FINDING_ADVICE
-                     : d->cause == LIVE_THROTTLED ? FINDING_ADVICE_AT_LEAST
-                                                  : FINDING_ADVICE_HELD_BACK,
-                     .amount = cpu_limits_quota(&d->advice.limits), .high = 100 * d->aim);
+        FINDINGS_ADD(&d->findings, advice[d->cause], .amount = cpu_limits_quota(&d->advice.limits),
+                     .high = 100 * d->aim, .count = (size_t)d->advice.limits.burst_us);
     warn(&t, d);
     return true;
 }

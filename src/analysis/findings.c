@@ -16,9 +16,10 @@ static bool is_worse(const struct effect *a, const struct effect *b)
     return !b || (a->worse.logs == b->worse.logs ? a->worse.value > b->worse.value : b->worse.logs);
 }
 
-static void find_ranking(struct analysis *a, const struct sweep_group *group)
+static void find_ranking(struct analysis *a, const struct sweep_group *group, bool names_group)
 {
     struct finding widest = {.kind = FINDING_WIDEST_GAP,
+                             .names_group = names_group,
                              .record = a->record,
                              .group = group,
                              .metric = a->record->metrics.items[group->metric]};
@@ -125,11 +126,10 @@ static void find_in_sweep(struct analysis *a)
     FOR_EACH (group, groups, count) {
         if (!group->is_shown || shown++ >= MOST_GROUPS)
             continue;
-        size_t before = a->findings.count;
-        find_ranking(a, group);
+        find_ranking(a, group, total > 1);
         for (int m = 0; !group->alone && m < MECHANISMS; m++) {
             struct finding cost = find_cost(a, group, m);
-            cost.names_group = total > 1 && a->findings.count == before;
+            cost.names_group = total > 1;
             if (cost.kind)
                 *PUSH(a->findings.pool, a->findings.items, a->findings.count) = cost;
         }

@@ -51,8 +51,29 @@ static const struct sizing *hardest_like(const struct analysis *a, const struct 
     return s->confirmed && confirmed >= *conditions ? hardest : NULL;
 }
 
+static struct finding find_obstacle(const struct analysis *a)
+{
+    const struct record *record = a->record;
+    struct finding f = {.total = record->trial_count};
+
+    FOR_EACH (trial, record->trials, record->sizings.count ? record->trial_count : 0)
+        f.count += record_is_disturbed(record, trial);
+    if (4 * f.count > f.total) {
+        f.kind = FINDING_SEARCH_DISTURBED;
+    } else if (record->sizings.count && !record->question.vary) {
+        const struct sizing *s = record->sizings.items;
+        const struct record_case *c = &record->cases[s->case_index];
+
+        f.amount = analysis_median(a, s->case_index, c->roles[ROLE_LIMITED], METRIC_CPUS_USED);
+        f.kind = s->verdict == SIZING_OUT_OF_REACH && f.amount < c->rung / 2 ? FINDING_SEARCH_UNUSED
+                                                                             : FINDING_NONE;
+    }
+    return f;
+}
+
 void sizing_pick_winner(struct analysis *analysis)
 {
+    analysis->obstacle = find_obstacle(analysis);
     analysis->out_of_reach = true;
     FOR_EACH (s, analysis->record->sizings.items, analysis->record->sizings.count) {
         if (analysis->record->cases[s->case_index].is_deployed)

@@ -92,7 +92,11 @@ double analysis_seconds_needed(const struct analysis *a, const struct inquiry *i
 
     FOR_EACH (index, inquiry->cases, inquiry->count)
         round_s += a->cases[*index].seconds;
-    return round_s * (inquiry->rounds_needed - (double)inquiry->rounds);
+    /* Looks are far apart, so even a near miss takes more than a round or two. */
+    return isnan(inquiry->rounds_needed)
+               ? NAN
+               : round_s * fmax(inquiry->rounds_needed - (double)inquiry->rounds,
+                                (double)inquiry->rounds / 4);
 }
 
 static void summarize_case(struct pool *pool, struct analysis *a, size_t index, size_t asked)

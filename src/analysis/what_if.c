@@ -34,7 +34,11 @@ static struct what_if try_limits(const struct diagnosis *d, struct cpu_limits li
     /* What was throttled shows in the recording as smooth use. */
     if (limits.period_us == present->period_us && limits.quota_us <= present->quota_us &&
         limits.burst_us <= present->burst_us)
-        w.effect.throttled = fmax(w.effect.throttled, d->throttled);
+        w.effect.throttled =
+            fmax(limits.quota_us == present->quota_us && w.limits.burst_us == present->burst_us
+                     ? 0
+                     : w.effect.throttled,
+                 d->throttled);
     return w;
 }
 
@@ -50,8 +54,12 @@ struct what_if what_if_like_advice(const struct diagnosis *d, double cpus)
 /* In hundredths of a CPU. A limit of all its CPUs never binds. */
 static struct what_if smallest_enough(const struct diagnosis *d, struct shape shape)
 {
-    double low = ceil(100.0 * QUOTA_MIN_US / (double)shape.period_us),
-           high = fmax(100.0 * d->cpus, low);
+    double low = ceil(100.0 * QUOTA_MIN_US / (double)shape.period_us);
+
+    /* Under the limit that it was recorded with, any burst would seem to be enough. */
+    if (d->cause == LIVE_THROTTLED && d->present.quota_us)
+        low = fmax(low, floor(100 * cpu_limits_quota(&d->present) + 1e-9) + 1);
+    double high = fmax(100.0 * d->cpus, low);
 
     while (low < high) {
         double middle = floor((low + high) / 2);
@@ -171,7 +179,12 @@ bool what_ifs_make(struct pool *pool, const struct what_if_request *request, boo
                                    : NULL,
                     shapes, count, d, err))
         return false;
-    FOR_EACH (w, d->what_ifs, d->what_if_count)
+    bool is_cut = false;
+    FOR_EACH (w, d->what_ifs, d->what_if_count) {
+        is_cut = is_cut || w->limits.burst_us > w->limits.quota_us;
         *w = try_limits(d, w->limits);
+    }
+    if (is_cut)
+        FINDINGS_ADD(&d->warnings, WARNING_LIVE_BURST_CUT);
     return true;
 }

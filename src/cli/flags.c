@@ -70,7 +70,7 @@ static const struct flag {
      AS(TEXT, sweep.tool)},
     {{"--deployed", "FILE[:NAME]", "adds today's settings, from a manifest, Compose file or unit",
       NULL, SWEEP | SIZE},
-     AS(TEXT, sweep.deployed)},
+     AS(REPEATED, sweep.deployed)},
     {{"--weight-rule", "RULE", "shares to v2 weight: kernel, runc-1.3.1, runc-1.3.2, crun-1.23",
       NULL, SWEEP | SIZE | RUN | IMPORT},
      AS(SETTING, settings)},
@@ -301,9 +301,11 @@ bool flags_parse(struct pool *pool, const struct command *command, const char *c
     *all = (struct flags){.margin = NAN, .aim = NAN, .interval_ns = SECOND, .sysroot = ""};
     if (!options_parse(pool, rows, count, command->bit, words, &options, err)) {
         if (err->no_guess)
-            error_hint(err, "see `cgbench %s --help`%s", command->name,
-                       takes_command ? "; a built-in's options go inside --workload 'NAME ...'"
-                                     : "");
+            error_hint(
+                err, "see `cgbench %s --help`%s", command->name,
+                takes_command
+                    ? "; a built-in's options go inside --workload 'NAME ...' or --load 'NAME ...'"
+                    : "");
         return false;
     }
     FOR_EACH (use, options.uses, options.count)

@@ -66,6 +66,8 @@ static bool add_service_terms(struct inventory *in, struct service *s, const str
         !add_service_terms(&other, s, services, node_get(services, name->text), depth + 1))
         return false;
     add_terms(in, &s->terms, own, NULL, 1);
+    service_note_command(in->pool, &s->notes, node_get(own, "entrypoint"));
+    service_note_command(in->pool, &s->notes, node_get(own, "command"));
     const struct node *replicas =
         node_get(node_get(own, "deploy"), "replicas") ?: node_get(own, "scale");
     s->replicas = replicas ? replicas->text : s->replicas;
@@ -104,7 +106,8 @@ static void note_other_files(struct inventory *in, const struct node *root)
                  "as one");
     if (access(override, F_OK) == 0)
         ADD_NOTE(in->pool, &in->notes,
-                 "`docker compose up` also reads %s; cgbench does only if it is imported too",
+                 "`docker compose up` also reads %s; import and --deployed do if it is given after "
+                 "this one",
                  override);
 }
 

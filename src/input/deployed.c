@@ -12,7 +12,7 @@
 /* Its budget is what holds it back beside a neighbor: the tighter of a pin and a limit, if that is
  * below the arena, or else its weight. */
 static void place(struct pool *pool, const struct wanted_limits *wanted, const struct arena *arena,
-                  struct deployed *d)
+                  struct deployed *d, struct strings *notes)
 {
     struct cpu_limits limits = {0};
     struct cpulist pinned = cpulist_of(wanted->cpuset);
@@ -29,33 +29,44 @@ static void place(struct pool *pool, const struct wanted_limits *wanted, const s
                    ? 0
                    : number_round((double)(limits.shares ?: SHARES_DEFAULT) / SHARES_DEFAULT, 2);
     }
+    if (cpus < LEAST_BUDGET)
+        ADD_NOTE(pool, notes,
+                 "--deployed: it is promised next to nothing, so its budget counts as %g CPUs",
+                 LEAST_BUDGET);
     d->budget = number_text(pool, fmin(fmax(cpus, LEAST_BUDGET), arena->cpus));
 }
 
-bool deployed_read(struct pool *pool, const char *operand, const struct arena *arena,
+bool deployed_read(struct pool *pool, const struct strings *operands, const struct arena *arena,
                    struct deployed *d, struct strings *notes, struct error *err)
 {
     SCRATCH_POOL(scratch);
     struct inventory in = {.pool = &scratch, .err = err};
-    const char *colon = access(operand, F_OK) == 0 ? NULL : strrchr(operand, ':');
+    const char *name = NULL;
     const struct service *service = NULL;
     struct wanted_limits wanted;
 
-    if (!inventory_load(&in, NULL,
-                        colon ? text_slice(&scratch, operand, (size_t)(colon - operand))
-                              : operand) ||
-        !(service = inventory_choose(&in, colon ? colon + 1 : NULL, "as FILE:NAME")) ||
+    FOR_EACH (operand, operands->items, operands->count) {
+        const char *colon = access(*operand, F_OK) == 0 ? NULL : strrchr(*operand, ':');
+
+        if (colon && name && !text_equal(name, colon + 1))
+            return error_input(err,
+                               "--deployed takes one container or unit, not both %.80s and %.80s",
+                               name, colon + 1);
+        name = colon ? colon + 1 : name;
+        if (!inventory_load(&in, NULL,
+                            colon ? text_slice(&scratch, *operand, (size_t)(colon - *operand))
+                                  : *operand))
+            return error_prefix(err, "--deployed");
+    }
+    if (!(service = inventory_choose(&in, name, "as FILE:NAME")) ||
         !service_settle(&in, service, &wanted))
         return error_prefix(err, "--deployed");
-    if (!wanted.spelled)
-        strings_add(&scratch, &wanted.notes, "it sets no CPU limit, weight or pin");
-    const struct strings lists[] = {in.notes, wanted.notes};
-    FOR_EACH (list, lists, COUNT(lists))
-        FOR_EACH (note, list->items, list->count)
-            ADD_NOTE(pool, notes, "--deployed: %s", *note);
+    service_note_context(&in, service, &wanted);
+    FOR_EACH (note, wanted.notes.items, wanted.notes.count)
+        ADD_NOTE(pool, notes, "--deployed: %s", *note);
     *d = (struct deployed){.key = service->spelling->name,
                            .settings = text_copy(pool, wanted.spelled),
                            .tool = service->spelling->tool};
-    place(pool, &wanted, arena, d);
+    place(pool, &wanted, arena, d, notes);
     return true;
 }

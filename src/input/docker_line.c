@@ -131,6 +131,21 @@ static bool read_options(struct inventory *in, struct service *s, const char *co
     return true;
 }
 
+/* The last service is an update of an earlier one, if that has its name. */
+static void merge_update(struct inventory *in)
+{
+    const struct service *update = &in->services[in->count - 1];
+
+    FOR_EACH (s, in->services, in->count - 1) {
+        if (s->spelling != update->spelling || !text_equal(s->name, update->name))
+            continue;
+        FOR_EACH (term, update->terms.items, update->terms.count)
+            *PUSH(in->pool, s->terms.items, s->terms.count) = *term;
+        in->count--;
+        return;
+    }
+}
+
 bool docker_read_text(struct inventory *in, const char *text)
 {
     struct shell_command *commands = NULL;
@@ -161,6 +176,8 @@ bool docker_read_text(struct inventory *in, const char *text)
         if (!read_options(in, s, verb ? verb + 1 : words,
                           !verb || text_has_word("run create", *verb, " ")))
             return false;
+        if (verb && text_equal(*verb, "update"))
+            merge_update(in);
     }
     return in->count > before || inventory_refuse_empty(in, text, "`docker run --cpus 0.5 IMAGE`");
 }

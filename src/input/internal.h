@@ -171,7 +171,7 @@ struct deployed {
     enum mechanism mechanism;
     enum tool tool;
 };
-bool deployed_read(struct pool *pool, const char *operand, const struct arena *arena,
+bool deployed_read(struct pool *pool, const struct strings *operands, const struct arena *arena,
                    struct deployed *deployed, struct strings *notes, struct error *err);
 
 /* budgets.c: those of `list`; without it, a grid of `step`; without that, the usual fractions. */

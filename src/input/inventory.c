@@ -33,6 +33,21 @@ void terms_add_node(const struct inventory *in, struct terms *terms, const char 
     terms_add(in, terms, name, item->value->kind == NODE_NULL ? "" : item->value->text, item->line);
 }
 
+void service_note_command(struct pool *pool, struct strings *notes, const struct node *command)
+{
+    static const char *const programs[] = {"taskset",  "numactl", "nice",  "chrt",
+                                           "cpulimit", "docker",  "podman"};
+
+    for (size_t i = 0; command && i < node_list_count(command); i++)
+        FOR_EACH (program, programs, COUNT(programs))
+            if (text_has_word(node_list_item(command, i)->text, *program, " \t\n/'\";"))
+                ADD_NOTE(pool, notes, "its command runs %s, whose CPU settings are not read%s",
+                         *program,
+                         program < programs + 5
+                             ? ""
+                             : "; a container is outside the group, so give its line by itself");
+}
+
 static bool blame(struct error *err, const char *origin, int line)
 {
     if (!origin)

@@ -62,8 +62,11 @@ bool kubernetes_read_terms(const struct inventory *in, const struct terms *terms
         const char *name = strsep(&kind, "."), *const *group = LOOKUP(name, groups);
 
         if (!group) {
-            error_unknown(in->err, "key", name, groups, 2, sizeof(*groups));
-            if (in->err->no_guess)
+            if (text_equal(name, "container"))
+                error_input(in->err, "Kubernetes does not read it there");
+            else
+                error_unknown(in->err, "key", name, groups, 2, sizeof(*groups));
+            if (in->err->no_guess || !*in->err->hint)
                 error_hint(in->err,
                            "CPU goes under a container's `resources`, as in {limits: {cpu: 500m}}");
             return term_blame(term, in->err);

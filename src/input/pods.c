@@ -35,12 +35,13 @@ static struct service *add_container(struct inventory *in, const struct node *co
         inventory_add(in, &kubernetes_spelling, text_at(container, "name"), container->line);
 
     add_resources(in, &s->terms, node_get(container, "resources"));
+    service_note_command(in->pool, &s->notes, node_get(container, "command"));
+    service_note_command(in->pool, &s->notes, node_get(container, "args"));
     /* Indented wrongly, these would be dropped. */
     FOR_EACH (item, container->items, container->kind == NODE_MAP ? container->count : 0)
         if (text_has_word("limits requests resource Resources ressources", item->key, " ") ||
             strcasestr(item->key, "cpu"))
-            terms_add_node(in, &s->terms,
-                           text_format(in->pool, "%s, beside name and image", item->key), item);
+            terms_add_node(in, &s->terms, text_format(in->pool, "container.%s", item->key), item);
     return s;
 }
 

@@ -95,6 +95,22 @@ bool service_settle(struct inventory *in, const struct service *service,
            term_blame(&(struct term){service->name, NULL, service->origin, service->line}, in->err);
 }
 
+void service_note_context(const struct inventory *in, const struct service *service,
+                          struct wanted_limits *wanted)
+{
+    const char *slice =
+        service->spelling == &systemd_spelling ? systemd_slice(in->pool, service) : NULL;
+
+    FOR_EACH (note, in->notes.items, in->notes.count)
+        strings_add(in->pool, &wanted->notes, *note);
+    if (!wanted->spelled)
+        strings_add(in->pool, &wanted->notes, "it sets no CPU limit, weight or pin");
+    if (slice && !text_equal(slice, "system.slice"))
+        ADD_NOTE(in->pool, &wanted->notes,
+                 "the settings of %s are not applied; `cgbench import` nests units in their slices",
+                 slice);
+}
+
 /* A copy with each {name} and formula worked out. Other braces may be the other tool's. */
 static const struct node *resolve(const struct scope *scope, const struct node *node)
 {
@@ -185,14 +201,6 @@ bool spelling_read(const struct scope *scope, const struct spelling *spelling,
         in->is_file ? "with `name`" : "by pasting only that, or with {file: PATH, name: NAME}");
     if (!service || !service_settle(in, service, wanted))
         return false;
-    FOR_EACH (note, in->notes.items, in->notes.count)
-        strings_add(in->pool, &wanted->notes, *note);
-    if (!wanted->spelled)
-        strings_add(in->pool, &wanted->notes, "it sets no CPU limit, weight or pin");
-    if (spelling == &systemd_spelling &&
-        !text_equal(systemd_slice(in->pool, service) ?: "system.slice", "system.slice"))
-        ADD_NOTE(in->pool, &wanted->notes,
-                 "the settings of %s are not applied; `cgbench import` nests units in their slices",
-                 systemd_slice(in->pool, service));
+    service_note_context(in, service, wanted);
     return true;
 }

@@ -354,12 +354,13 @@ bool sweep_write(struct pool *pool, const struct sweep *sweep, const struct aren
                        .err = err};
     struct node *root = node_new(pool, NODE_MAP);
     struct runners subjects = {0};
-    bool modes[MECHANISMS + 1] = {[MECHANISMS] = sweep->deployed != NULL};
+    bool modes[MECHANISMS + 1] = {[MECHANISMS] = sweep->deployed.count > 0};
 
     if ((sweep->tool && !tool_parse(sweep->tool, &w.tool, err)) ||
         !server_write_load(pool, sweep, &room, &w.load, notes, err) || !choose_step(&w) ||
         !choose_modes(&w, modes) || !choose_subjects(&w, &subjects) ||
-        (sweep->deployed && !deployed_read(pool, sweep->deployed, &room, &w.deployed, notes, err)))
+        (sweep->deployed.count &&
+         !deployed_read(pool, &sweep->deployed, &room, &w.deployed, notes, err)))
         return false;
     w.tool = w.tool ?: w.deployed.tool;
     for (size_t i = 0; i < subjects.count; i++) {

@@ -233,6 +233,9 @@ static bool settle(struct inventory *in, const struct service *s, struct wanted_
     FOR_EACH (term, s->terms.items, s->terms.count)
         if (!read_term(in, term, &unit, &unapplied))
             return term_blame(term, in->err);
+    FOR_EACH (term, s->terms.items, s->terms.count)
+        if (text_equal(term->name, "ExecStart"))
+            service_note_command(in->pool, &wanted->notes, node_text(in->pool, term->value));
     FOR_EACH (p, unapplied.items, unapplied.count)
         if (*p->value &&
             !text_has_word("0|no|other|infinity|[not set]|18446744073709551615", p->value, "|"))

@@ -96,7 +96,9 @@ static bool finish(struct draft *d, const struct node *map, const struct experim
     if (!workload_configure(d->scope->pool, t->words.items, config, err))
         return scope_fail_at(d->scope, line_of_key(map, "workload", t->line));
     FOR_EACH (word, t->words.items, t->words.count)
-        *word = *word == config->operand ? text_copy(d->scope->pool, config->fixed_operand) : *word;
+        *word = config->fixed_operand && *word == config->operand
+                    ? text_copy(d->scope->pool, config->fixed_operand)
+                    : *word;
     t->config = config;
     t->demand = isnan(t->demand) ? config->demand : t->demand;
     return true;

@@ -67,6 +67,8 @@ void terms_add(const struct inventory *inventory, struct terms *terms, const cha
                const char *value, int line);
 void terms_add_node(const struct inventory *inventory, struct terms *terms, const char *name,
                     const struct node_item *item);
+/* Notes a command, as a line or a list, that sets limits by itself. It may be NULL. */
+void service_note_command(struct pool *pool, struct strings *notes, const struct node *command);
 /* These put the place before the error's message, and return false. */
 bool inventory_blame(const struct inventory *inventory, int line);
 bool term_blame(const struct term *term, struct error *err);
@@ -127,3 +129,6 @@ const char *systemd_slice(struct pool *pool, const struct service *unit);
 bool inventory_load(struct inventory *inventory, const struct spelling *spelling, const char *path);
 bool service_settle(struct inventory *inventory, const struct service *service,
                     struct wanted_limits *wanted);
+/* Notes what a service that is taken by itself leaves behind. */
+void service_note_context(const struct inventory *inventory, const struct service *service,
+                          struct wanted_limits *wanted);

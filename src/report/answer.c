@@ -34,12 +34,10 @@ static enum weight weight_of(enum finding_kind kind)
     }
 }
 
-void report_add_answer(struct report *report, const struct findings *findings)
+static const bool *choose(struct pool *pool, const struct findings *findings)
 {
-    struct strings texts = findings_text(report->pool, findings), told = {0};
-    bool *is_chosen = NEW(report->pool, bool, findings->count);
-    enum weight *weights = NEW(report->pool, enum weight, findings->count);
-    bool is_seen[FINDING_KINDS] = {false};
+    bool *is_chosen = NEW(pool, bool, findings->count), is_seen[FINDING_KINDS] = {false};
+    enum weight *weights = NEW(pool, enum weight, findings->count);
     size_t chosen = 0;
 
     for (size_t i = 0; i < findings->count; i++) {
@@ -48,27 +46,40 @@ void report_add_answer(struct report *report, const struct findings *findings)
         weights[i] = is_seen[kind] && weight_of(kind) < COSTS ? COSTS : weight_of(kind);
         is_seen[kind] = true;
     }
-
     for (enum weight weight = 0; weight < WEIGHTS; weight++)
         for (size_t i = 0; i < findings->count && chosen < MOST_UP_FRONT; i++)
             if (weights[i] == weight)
                 chosen += is_chosen[i] = true;
-    for (int up_front = 1; up_front >= 0; up_front--) {
-        FOR_EACH (f, findings->items, findings->count) {
-            const char *text = finding_text(report->pool, f);
+    return is_chosen;
+}
 
-            if (is_chosen[f - findings->items] != up_front ||
-                strings_find(&told, text) != NOT_FOUND)
-                continue;
-            strings_add(report->pool, &told, text);
-            struct block *block =
-                report_add(report, up_front ? BLOCK_ANSWER : BLOCK_ITEM, "%s", text);
-            block->brief = finding_brief(report->pool, f);
-            block->is_detail = !up_front;
-            block->is_advice = is_obstacle(f->kind);
-        }
+void report_add_answer(struct report *report, const struct findings *findings)
+{
+    struct strings texts = findings_text(report->pool, findings);
+    const bool *is_chosen = choose(report->pool, findings);
+
+    FOR_EACH (f, findings->items, findings->count) {
+        if (!is_chosen[f - findings->items])
+            continue;
+        struct block *block = report_add(report, BLOCK_ANSWER, "%s", finding_text(report->pool, f));
+        block->brief = finding_brief(report->pool, f);
+        block->is_advice = is_obstacle(f->kind);
     }
     report_set_strings(report, "findings", &texts);
+}
+
+void report_add_more(struct report *report, const struct findings *findings)
+{
+    const bool *is_chosen = choose(report->pool, findings);
+    struct strings texts = {0};
+    size_t first = report->count;
+
+    FOR_EACH (f, findings->items, findings->count)
+        if (!is_chosen[f - findings->items])
+            strings_add_once(report->pool, &texts, finding_text(report->pool, f));
+    report_add_items(report, "More findings", &texts);
+    FOR_EACH (block, report->blocks + first, report->count - first)
+        block->is_detail = block->is_advice = true;
 }
 
 void report_add_warnings(struct report *report, const struct findings *warnings)

@@ -109,7 +109,7 @@ static void draw(struct report *report, const struct comparison *comparison,
 }
 
 static void add_cells(struct report *report, const struct comparison *comparison,
-                      const struct strings *labels, bool is_sequential)
+                      const struct strings *labels, const char *headline, bool is_sequential)
 {
     struct pool *pool = report->pool;
     bool one_metric = true;
@@ -158,6 +158,7 @@ static void add_cells(struct report *report, const struct comparison *comparison
                is_sequential ? "sequential"
                              : text_format(pool, "%.4g%%", 100 * comparison->confidence),
                comparison->unit);
+    draw(report, comparison, labels, headline);
     report_add_few(report, NULL, &notes);
 }
 
@@ -187,9 +188,8 @@ void report_add_gate(struct report *report, const struct compare_request *reques
     else
         report_add(report, BLOCK_ANSWER, "The kernel was %s, and is now %s.", kernel->old,
                    kernel->new);
-    add_cells(report, comparison, &labels,
+    add_cells(report, comparison, &labels, headline,
               request->new.count == 1 && record_last_start(request->new.records)->against);
-    draw(report, comparison, &labels, headline);
     report_lead_with(report, first);
     report_set_flag(report, "passed", comparison->passes);
     report_set_text(report, "regression", outcome_of(comparison));

@@ -74,7 +74,7 @@ static void add_series(struct pool *pool, struct chart *chart, struct chart_seri
 }
 
 /* Where the measured values are highest, and what was published there. */
-static const char *title_of(struct pool *pool, const struct chart *chart, bool is_relative)
+static const char *title_of(struct pool *pool, const struct chart *chart, const char *base)
 {
     const struct chart_series *series = NULL;
     const struct point *top = chart_extreme(chart, true, &series);
@@ -89,9 +89,15 @@ static const char *title_of(struct pool *pool, const struct chart *chart, bool i
               series[1].count)
         if (p->x == top->x)
             published = text_format(pool, ", against %s published", number_rounded(pool, p->y));
-    return text_format(pool, "%s peaks at %s%s%s (%s)", series->name, number_rounded(pool, top->y),
-                       is_relative ? " times the base" : "", published,
-                       chart->labels.items[(size_t)top->x]);
+    if (base)
+        return text_format(pool, "%s at %s is %s times %s%s", series->name,
+                           chart->labels.items[(size_t)top->x], number_rounded(pool, top->y), base,
+                           published);
+    return text_format(
+        pool, "The highest is %s, for %s%s", number_rounded(pool, top->y),
+        text_join(pool, chart->labels.items[(size_t)top->x], ", ",
+                  chart->series_count > 1 + (size_t)(*published != '\0') ? series->name : NULL),
+        published);
 }
 
 /* A chart gets pasted without its article, so it says where it is from. */
@@ -135,7 +141,10 @@ static struct chart *chart_of(struct pool *pool, const struct figure *figure,
                        relative ? figure->columns[base].published[last] : 1);
     }
     chart->subject = figure->title;
-    chart->title = title_of(pool, chart, relative);
+    chart->title = title_of(
+        pool, chart,
+        relative ? text_format(pool, "%s at %s", figure->columns[base].title, labels->items[last])
+                 : NULL);
     return chart;
 }
 

@@ -1,8 +1,6 @@
 /* Fills a finding's fields into its sentence. */
 #include "internal.h"
 
-
-
 const char *list_text(struct pool *pool, const struct strings *items)
 {
     return text_join(pool,
@@ -178,6 +176,18 @@ static void set_case_words(struct pool *pool, const struct finding *f, struct pa
                   rows_text(pool, f->group, f->group->budget ? &neighbor : &budget));
 }
 
+static const char *neighbors_text(struct pool *pool, const struct strings *groups)
+{
+    struct strings names = {0};
+
+    FOR_EACH (group, groups->items, groups->count)
+        strings_add(pool, &names,
+                    text_equal(*group, "/") ? "the processes in no group (/)" : *group);
+    return names.count ? text_format(pool, "its neighbor%s, %s", plural((double)names.count),
+                                     list_text(pool, &names))
+                       : NULL;
+}
+
 static struct pairs words_of(struct pool *pool, const struct finding *f)
 {
     struct pair plain[] = {
@@ -203,6 +213,9 @@ static struct pairs words_of(struct pool *pool, const struct finding *f)
         {"high", number_rounded(pool, f->high)},
         {"tally", f->tally ? claims_tally_text(pool, f->tally) : NULL},
         {"names", f->names.count ? list_text(pool, &f->names) : NULL},
+        {"neighbors", neighbors_text(pool, &f->names)},
+        {"burst",
+         f->count ? text_format(pool, ", with a burst of %g ms", (double)f->count / 1000) : ""},
         {"quoted", text_format(pool, "\"%s\"%s", strings_join(pool, &f->names, "\", \""),
                                f->count > f->names.count ? " and more" : "")},
         {"jerry", f->group && f->group->budget ? "the neighbors" : "jerry"},
@@ -218,6 +231,7 @@ static struct pairs words_of(struct pool *pool, const struct finding *f)
     if (f->group) {
         const char *title = group_title(pool, f->record, f->group);
         pairs_set(pool, &words, "group", title);
+        pairs_set(pool, &words, "for", f->names_group ? text_format(pool, " for %s", title) : "");
         pairs_set(pool, &words, "Under",
                   f->names_group ? text_format(pool, "For %s: under", title) : "Under");
         pairs_set(pool, &words, "title", metric_title(pool, f->record, f->group->metric));

@@ -144,6 +144,7 @@ void report_history(struct pool *pool, const struct history *h, struct report *r
                                                         row->cell.metric)
                                             .better));
     report_add(report, BLOCK_LEGEND, "%s", strings_join(pool, &directions, " "));
+    report_add_more(report, &h->findings);
     if (h->change_count)
         report_add(report, BLOCK_HEADING, "Changes");
     report_add_table(report, changes_of(pool, h, true));

@@ -12,7 +12,9 @@ extern const struct format html_format, markdown_format;
 
 enum { MOST_UP_FRONT = 3 }; /* sentences of an answer, and warnings */
 
-/* answer.c. Both set their key of the JSON too. */
+/* answer.c. The answer and the warnings set their key of the JSON too. */
+void report_add_more(struct report *report,
+                     const struct findings *findings); /* than the answer had */
 void report_add_answer(struct report *report, const struct findings *findings);
 void report_add_warnings(struct report *report, const struct findings *warnings);
 

@@ -26,8 +26,7 @@ static struct table *table_for_programs(struct pool *pool, const struct diagnosi
 
 static struct table *table_for_people(struct pool *pool, const struct diagnosis *d)
 {
-    struct table *table =
-        table_new(pool, "limit (CPUs),period,burst,throttled periods,p99 of added delay,");
+    struct table *table = table_new(pool, "limit,period,burst,throttled periods,p99 added delay,");
 
     FOR_EACH (w, d->what_ifs, d->what_if_count) {
         const struct cpu_limits *l = &w->limits, *marked[] = {&d->advice.limits, &d->present};
@@ -160,17 +159,20 @@ void report_diagnosis(struct pool *pool, const struct diagnosis *d, bool full,
     report_begin(pool, text_format(pool, "cgbench: %s, observed", o->target), report);
     report_add_title(report);
     report_add_answer(report, &d->findings);
+    report->in_detail =
+        d->cause != LIVE_NONE && d->cause != LIVE_THROTTLED; /* a limit is no remedy */
     recipe_add(report, &recipe);
+    report->in_detail = false;
     report_add_table(report, table_for_people(pool, d));
     if (d->what_if_count)
         report_add(report, BLOCK_LEGEND,
                    "Predicted from %s of samples. The delay is that of work, not of requests.",
                    duration_rounded(pool, d->seconds));
-    report_add_warnings(report, &d->warnings);
     if (full && d->advice.limits.quota_us) {
         draw_use(report, d);
         draw_curve(report, d);
     }
+    report_add_warnings(report, &d->warnings);
     report->in_detail = true;
     host_add(report, d->record);
     repeat_add(report, d->record);

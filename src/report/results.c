@@ -59,6 +59,7 @@ static void add_article(struct report *report, const struct analysis *a)
         if (finding_for_readers(report->pool, warning))
             strings_add_once(report->pool, &caveats, finding_for_readers(report->pool, warning));
     report_add_items(report, "Limits of this run", &caveats);
+    report_add_more(report, &a->findings);
     report_add_warnings(report, &a->warnings);
     size_t first = report->count;
     host_add(report, a->record);
@@ -84,6 +85,7 @@ static void add_results(struct report *report, const struct analysis *a, bool fu
         sweep_add_tables(report, a);
     directions_add(report, a);
     profiles_add(report, a, full);
+    report_add_more(report, &a->findings);
     report_add_warnings(report, &a->warnings);
     report->in_detail = true;
     if (!full)

@@ -45,7 +45,9 @@ const char *sizing_choice(struct pool *pool, const struct record *record, const 
 
 static void add_budget(struct table *table, const struct record *record, const struct sizing *s)
 {
-    const char *budget = s->confirmed ? record->cases[s->case_index].budget : NULL;
+    const char *budget = s->confirmed || record->cases[s->case_index].is_deployed
+                             ? record->cases[s->case_index].budget
+                             : NULL;
 
     table_text(table, budget)->number = number_or_nan(budget);
 }
@@ -86,7 +88,7 @@ static struct table *table_for_people(struct pool *pool, const struct analysis *
         table_column(table, "reserved");
         table_column(table, "jerry's CPUs");
     }
-    table_column(table, "trials");
+    table_column(table, "all trials");
     FOR_EACH (s, found->items, found->count) {
         if (has_labels)
             table_short(table, sizing_label(pool, record, &record->cases[s->case_index]));
@@ -160,7 +162,8 @@ static void add_answer(struct report *report, const struct analysis *a)
                        : "");
     else if (found->count > 0 && a->out_of_reach)
         report_add(report, BLOCK_ANSWER,
-                   "No budget is enough: %s is out of reach even with the largest.", found->target);
+                   "No budget is enough: %s is out of reach even with the largest tried, %s.",
+                   found->target, a->record->cases[found->items->case_index].budget);
     else
         report_add(report, BLOCK_ANSWER, "Inconclusive: no budget could be confirmed for %s.",
                    found->target);
@@ -195,6 +198,8 @@ void sizing_add(struct report *report, const struct analysis *a)
 
     add_answer(report, a);
     add_deployed(report, a);
+    if (!winner && a->obstacle.kind)
+        report_add(report, BLOCK_ANSWER, "%s", finding_text(pool, &a->obstacle));
     recipe_add(report, &recipe);
     report_add_table(report, table_for_people(pool, a));
     report_add(report, BLOCK_CAPTION,

@@ -243,7 +243,8 @@ static void write_upright(FILE *out, const struct chart *chart, double top)
 
     write_ticks(out, &ys, false, LEFT, RIGHT);
     write_ticks(out, &xs, true, top, bottom);
-    for (size_t i = 0; i < chart->labels.count; i += 1 + chart->labels.count / 14)
+    for (size_t i = 0; i < chart->labels.count;
+         i += 1 + (size_t)(text_width(*chart->labels.items, 6) * 1.3 / step))
         svg_write_label(out, scale_at(&xs, (double)i), bottom + 15,
                         "class=\"soft\" text-anchor=\"middle\"", chart->labels.items[i],
                         (size_t)fmax(6, step / 6.5));

@@ -164,8 +164,8 @@ bool run_observe(struct observer *o, struct error *err)
     signal(SIGPIPE, SIG_IGN);
     bool ok = account_find(o->pool, o->user, &account, err);
     o->folder = folder_describe(o->out, account_owner(&account));
-    ok = ok && folder_check_free(&o->folder, err) && attach(&r, o->observation.target, err) &&
-         begin(&r, err) && record(&r, err);
+    ok = ok && (folder_check_free(&o->folder, err) || error_hint(err, "choose another --out")) &&
+         attach(&r, o->observation.target, err) && begin(&r, err) && record(&r, err);
     watched_close(&r.watched);
     pool_free(&r.pool);
     o->is_saved = o->is_saved && folder_reread(&o->folder, ok ? err : &later);

@@ -94,7 +94,10 @@ bool run_search(struct run *run, struct error *err)
             break;
         sizing.case_index = l->cases[sizing.case_index];
         if (!sizing.confirmed && sizing.case_index == l->spoiled)
-            sizing.note = "requests failed or piled up, which fails a budget";
+            sizing.note = sizing.verdict == SIZING_OUT_OF_REACH
+                              ? "requests failed or piled up, which fails a budget"
+                              : "in some rounds requests failed or piled up: see errors and "
+                                "backlog_ms in trials.csv";
         sizing.trials = l->trials;
         sizing.grid_trials = l->count * (size_t)run->experiment.runs;
         *PUSH(run->pool, found.items, found.count) = sizing;

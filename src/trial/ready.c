@@ -160,9 +160,9 @@ static void await_clients(struct trial *t, struct member *client, struct member 
         if (t->acks_due > 0 && trial_goes_on(t) && is_out_of(t, &patience))
             member_fail(t, server ?: client, STATUS_TIMEOUT,
                         text_format(t->pool,
-                                    "the server never listened at the URL of %s (%s); check the "
+                                    "the server never listened at %s (%s); check the "
                                     "port, or wait longer with --timeout",
-                                    client->tenant->name,
+                                    client->tenant->config->operand,
                                     (server ? log_last_line(t, server, SPEAKER_TENANT) : NULL)
                                         ?: "it printed nothing"));
     }

@@ -76,6 +76,7 @@ def test_what_people_paste(sample):
 
 @pytest.mark.parametrize("tenant, said", [
     ({"systemd": "Nice=19\nCPUSchedulingPolicy=fifo"}, ["Nice=19 is not applied", "fifo", "no CPU limit"]), ({"systemd": "Slice=a.slice"}, ["a.slice"]),
+    ({"systemd": "ExecStart=/usr/bin/docker run --cpus 1 i"}, ["runs docker"]), ({"docker": {"command": ["taskset", "1"]}}, ["runs taskset"]),
     ({"docker": "docker run img --cpus 1"}, ["follows the image"]), ({"docker": "--cpu-rt-runtime 5"}, ["real-time"]),
     ({"docker": {"deploy": {"resources": {"reservations": {"cpus": 1}}}}}, ["reservation"])])
 def test_what_cannot_be_applied_gets_a_note(tenant, said):
@@ -147,4 +148,7 @@ def test_deployed_settings_are_a_case_beside_alternatives_of_their_tool_and_budg
     own, jerry = pick(planned, mode="deployed", neighbor="prime")
     assert (own["cpus"], settings(own), jerry["quota_us"]) == ("0.5", (shares(256, own), "50000"), "350000")
     assert settings(pick(planned, mode="quota", cpus=0.5)[0]) == (shares(512, own), "50000")
-    assert "FILE:NAME" in cgbench("sweep --deployed pods --dry-run", status=2).stderr
+    files(more="services: {job: {cpus: 1}}", first=COMPOSE, a_service="[Service]\nSlice=b.slice")
+    own, = pick(table(cgbench("sweep --deployed first:job --deployed more --neighbor none --dry-run --format csv", env=MACHINE).stdout), mode="deployed")
+    assert settings(own) == (shares(512, own), "100000") and "b.slice are not applied" in cgbench("sweep --deployed a.service --dry-run").stderr
+assert "FILE:NAME" in cgbench("sweep --deployed pods --dry-run", status=2).stderr
