@@ -22,6 +22,8 @@ struct other_group {
     double cpu_s; /* of its own processes, since the last line that had any */
 };
 
+void other_groups_sort(struct other_group *groups, size_t count); /* the busiest first */
+
 enum watch_event { WATCH_USUAL, WATCH_EMPTY, WATCH_RESTARTED, WATCH_ENDED, WATCH_EVENTS };
 extern const char *const watch_event_names[WATCH_EVENTS];
 

@@ -2,7 +2,6 @@
 #include "internal.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 const char *const live_cause_names[LIVE_CAUSES] = {"none",     "throttled", "parent",
                                                    "neighbor", "steal",     "unknown"};
@@ -44,12 +43,6 @@ static void add_throttling(struct throttling *sum, const struct throttling *more
                                sum->throttled + fmax(more->throttled, 0)};
 }
 
-static int compare_use(const void *a, const void *b)
-{
-    double x = ((const struct other_group *)a)->cpu_s, y = ((const struct other_group *)b)->cpu_s;
-    return (x < y) - (x > y);
-}
-
 static void sum_groups(struct pool *pool, const struct observation *o, struct totals *t)
 {
     struct throttling *parents = NULL;
@@ -58,14 +51,14 @@ static void sum_groups(struct pool *pool, const struct observation *o, struct to
 
     FOR_EACH (s, o->seconds, o->count) {
         FOR_EACH (parent, s->parents, s->parent_count) {
-            if (name_index_find(&by_parent, parent->group) == NOT_FOUND) {
+            if (!parents || name_index_find(&by_parent, parent->group) == NOT_FOUND) {
                 name_index_add(pool, &by_parent, parent->group, count);
                 PUSH(pool, parents, count)->group = parent->group;
             }
             add_throttling(&parents[name_index_find(&by_parent, parent->group)], parent, t);
         }
         FOR_EACH (other, s->others, s->other_count) {
-            if (name_index_find(&by_other, other->group) == NOT_FOUND) {
+            if (!t->others || name_index_find(&by_other, other->group) == NOT_FOUND) {
                 name_index_add(pool, &by_other, other->group, t->other_count);
                 PUSH(pool, t->others, t->other_count)->group = other->group;
             }
@@ -74,8 +67,7 @@ static void sum_groups(struct pool *pool, const struct observation *o, struct to
     }
     FOR_EACH (parent, parents, count)
         t->parent = share_of(parent) > share_of(&t->parent) ? *parent : t->parent;
-    if (t->other_count)
-        qsort(t->others, t->other_count, sizeof(*t->others), compare_use);
+    other_groups_sort(t->others, t->other_count);
 }
 
 static void sum_seconds(const struct observation *o, struct diagnosis *d, struct totals *t)

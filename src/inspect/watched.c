@@ -148,12 +148,6 @@ static void read_cpus(struct pool *pool, const struct look *last, struct look *n
     }
 }
 
-static int compare_use(const void *a, const void *b)
-{
-    double x = ((const struct other_group *)a)->cpu_s, y = ((const struct other_group *)b)->cpu_s;
-    return (x < y) - (x > y);
-}
-
 /* A group's time is that of its own processes, and it is a neighbor only on CPUs that it shares. */
 static void list_others(struct pool *pool, const struct watched *w,
                         const struct top_snapshot *census, const struct look *now,
@@ -176,7 +170,7 @@ static void list_others(struct pool *pool, const struct watched *w,
         if (up != NOT_FOUND && up != i)
             all[up].cpu_s -= used;
     }
-    qsort(all, census->count, sizeof(*all), compare_use);
+    other_groups_sort(all, census->count);
     FOR_EACH (other, all, census->count) {
         if (other->cpu_s < 0.01 || second->other_count == MOST_OTHERS)
             return;

@@ -98,9 +98,7 @@ void claims_add(struct report *report, const struct analysis *analysis, bool ful
 void conclusions_add(struct report *report, const struct analysis *analysis)
 {
     static const char *const openings[VERDICT_COUNT] = {
-        "These hold on this host:",
-        "These do not hold on this host, which says nothing of the one that they were published "
-        "for:",
+        "These hold on this host:", "These do not hold here, though they may on other hosts:",
         "This run could not decide these:", "This host could not test these:"};
     const struct writeup *writeup = &analysis->record->writeup;
     struct pool *pool = report->pool;

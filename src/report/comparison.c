@@ -60,7 +60,8 @@ static struct table *data_of(struct pool *pool, const struct comparison *compari
 static struct strings label_cells(struct pool *pool, const struct record *record,
                                   const struct comparison *comparison)
 {
-    struct strings varying = {0}, labels = {0};
+    struct strings varying = {0},
+                   labels = {NEW(pool, const char *, comparison->count), comparison->count};
 
     FOR_EACH (name, record->parameters.items, record->parameters.count)
         FOR_EACH (cell, comparison->cells, comparison->count)
@@ -68,7 +69,8 @@ static struct strings label_cells(struct pool *pool, const struct record *record
                             pairs_get(&comparison->cells->c->parameters, *name)))
                 strings_add_once(pool, &varying, *name);
     FOR_EACH (cell, comparison->cells, comparison->count)
-        strings_add(pool, &labels, tenant_label(pool, record, cell->c, cell->tenant, &varying));
+        labels.items[cell - comparison->cells] =
+            tenant_label(pool, record, cell->c, cell->tenant, &varying);
     return labels;
 }
 

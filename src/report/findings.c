@@ -228,7 +228,7 @@ static struct pairs words_of(struct pool *pool, const struct finding *f)
          isnan(f->amount) ? "" : text_format(pool, " jerry still got %.2f CPUs.", f->amount)}};
     struct pairs words = pairs_copy(pool, &(struct pairs){plain, COUNT(plain)});
 
-    if (f->group) {
+    if (f->group && f->record) {
         const char *title = group_title(pool, f->record, f->group);
         pairs_set(pool, &words, "group", title);
         pairs_set(pool, &words, "for", f->names_group ? text_format(pool, " for %s", title) : "");
@@ -238,7 +238,7 @@ static struct pairs words_of(struct pool *pool, const struct finding *f)
         pairs_set(pool, &words, "standings",
                   standings_text(pool, f->group, f->record->question.margin));
     }
-    if (!f->effect)
+    if (!f->effect || !f->record)
         return words;
     set_effect_words(pool, f, &words);
     if (f->blame)

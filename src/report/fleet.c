@@ -141,8 +141,7 @@ void fleet_add(struct report *report, const struct analysis *analyses, size_t co
 {
     struct pool *pool = report->pool;
     struct record *records = NEW(pool, struct record, count);
-    struct strings labels = {0}, findings = {0}, names = {0},
-                   varying = analysis_varying(pool, analyses->record);
+    struct strings labels = {0}, findings = {0}, varying = analysis_varying(pool, analyses->record);
     size_t row_count = 0;
 
     for (size_t h = 0; h < count; h++) {
@@ -157,9 +156,10 @@ void fleet_add(struct report *report, const struct analysis *analyses, size_t co
     for (size_t i = 0; i < findings.count; i++)
         report_add(report, i < MOST_UP_FRONT ? BLOCK_ANSWER : BLOCK_ITEM, "%s", findings.items[i])
             ->is_detail = i >= MOST_UP_FRONT;
+    struct strings names = {NEW(pool, const char *, row_count), row_count};
     FOR_EACH (row, rows, row_count)
-        strings_add(pool, &names,
-                    tenant_label(pool, analyses->record, row->cell.c, row->cell.tenant, &varying));
+        names.items[row - rows] =
+            tenant_label(pool, analyses->record, row->cell.c, row->cell.tenant, &varying);
     report_add(report, BLOCK_HEADING, "Medians");
     report_add_table(report, table_of(pool, rows, row_count, &labels, &names));
     report_add(report, BLOCK_CAPTION,

@@ -86,7 +86,7 @@ static void draw(struct report *report, const struct history *h)
 {
     static const char *const blocks[] = {"_", ".", "-", "=", "#"};
     struct pool *pool = report->pool;
-    const struct fleet_row *drawn[MOST_LINES];
+    const struct fleet_row **drawn = NEW(pool, const struct fleet_row *, MOST_LINES);
     struct strings names = list_drawn(pool, h, drawn);
     struct chart *chart =
         chart_new(pool, CHART_LINES, title_of(pool, h), "night", "median, against the first night");

@@ -151,6 +151,7 @@ const char *const sentences[FINDING_KINDS] = {
     [NOTE_MORE_ROUNDS] = "more rounds may tell",
 };
 
+// NOLINTBEGIN(bugprone-suspicious-missing-comma): the pieces are joined on purpose
 const char *const for_readers[FINDING_KINDS] = {
     [WARNING_UNFINISHED] = "The run is unfinished, with " OF_TRIALS ".",
     [WARNING_BAD_TRIALS] = "In {case}, " OF_TRIALS " do not count ({other}).",
@@ -166,4 +167,5 @@ const char *const for_readers[FINDING_KINDS] = {
     [WARNING_STEAL] = "The hypervisor took over 3% of the CPU time during " OF_TRIALS ".",
     [WARNING_REDONE] = "Other load disturbed " OF_TRIALS ", which do not count.",
 };
+// NOLINTEND(bugprone-suspicious-missing-comma)
 /* clang-format on */

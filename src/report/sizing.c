@@ -193,12 +193,13 @@ void sizing_add(struct report *report, const struct analysis *a)
 {
     struct pool *pool = report->pool;
     const struct record *record = a->record;
-    const struct record_case *winner = a->winner ? &record->cases[a->winner->case_index] : NULL;
-    struct recipe recipe = winner ? recipe_for(pool, record, winner) : (struct recipe){0};
+    struct recipe recipe = a->winner
+                               ? recipe_for(pool, record, &record->cases[a->winner->case_index])
+                               : (struct recipe){0};
 
     add_answer(report, a);
     add_deployed(report, a);
-    if (!winner && a->obstacle.kind)
+    if (!a->winner && a->obstacle.kind)
         report_add(report, BLOCK_ANSWER, "%s", finding_text(pool, &a->obstacle));
     recipe_add(report, &recipe);
     report_add_table(report, table_for_people(pool, a));
@@ -222,7 +223,7 @@ void sizing_add(struct report *report, const struct analysis *a)
     report->data = table_for_programs(pool, a);
     report_set_text(report, "target", record->sizings.target);
     report_set_table(report, "modes", report->data);
-    report_set_text(report, "winner", winner ? winner->name : NULL);
+    report_set_text(report, "winner", a->winner ? record->cases[a->winner->case_index].name : NULL);
     report_set_pairs(report, "settings", &recipe.settings);
     report_set_strings(report, "conditions", &recipe.conditions);
 }

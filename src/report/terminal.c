@@ -134,7 +134,8 @@ static void write_block(FILE *out, const struct block *block, bool colour, size_
 /* Of too many rows, those with a strong cell stay first. */
 static struct table shortened(struct pool *pool, const struct table *table)
 {
-    struct table kept = {.pool = pool, .columns = table->columns};
+    struct table kept = {
+        .pool = pool, .columns = table->columns, .cells = NEW(pool, struct cell, table->count)};
     size_t width = table->columns.count, strong = 0;
     bool *is_strong = NEW(pool, bool, table_rows(table));
 
@@ -147,7 +148,7 @@ static struct table shortened(struct pool *pool, const struct table *table)
 
         strong -= is_strong[row];
         FOR_EACH (cell, table->cells + row * width, stays ? width : 0)
-            *PUSH(pool, kept.cells, kept.count) = *cell;
+            kept.cells[kept.count++] = *cell;
     }
     return kept;
 }

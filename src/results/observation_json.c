@@ -3,8 +3,6 @@
 
 #include "cgbench/cpulist.h"
 
-const char *const watch_event_names[WATCH_EVENTS] = {NULL, "empty", "restarted", "ended"};
-
 json_t *second_to_json(const struct second *second, const struct trace *trace)
 {
     json_t *spans = json_array(), *used = json_array(),

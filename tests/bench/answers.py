@@ -68,6 +68,7 @@ def gates():
     generator = random.Random(1)
     text = " ".join(generator.choices([f"{generator.getrandbits(24):x}" for _ in range(5000)], k=400000))
     line, command = "sweep --cpus 1 --quiet", "-- gzip -kf input"
+
     def gate(size):
         pathlib.Path("input").write_text(text[:size])
         return run(words(f"{line} --decide 1min --against base --out out {command}"), statuses=(0, 1))[3]

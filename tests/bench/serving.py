@@ -40,7 +40,7 @@ def generator():
              *(100 * run(command)[1] for command in (words(ours(port, 2000, 5) + " --warmup 0"), attack(port, 2000, 5))), "µs", 0.5)
 
 
-def sizes():
+def sizing():
     """The server needs 0.3 CPUs on average. vegeta spaces its requests evenly, so it is the milder load."""
     port = free_port()
     line = f"size --quiet --out out --target p99_ms<50 --as kubernetes --load 'http http://127.0.0.1:{port}/ --rate 100'"

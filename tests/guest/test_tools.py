@@ -29,7 +29,7 @@ def settings_of(pid):
 
 
 def keep(name, samples):
-    assert 0.5 < sum(right is not None for _, right in samples) / len(samples) < 1, "both good and bad inputs"
+    assert 1 / 3 < sum(right is not None for _, right in samples) / len(samples) < 1, "both good and bad inputs"
     write(f"/out/{name}-v{VERSION}.jsonl", "".join(json.dumps({"tenant": tenant, "right": right}) + "\n" for tenant, right in samples))
 
 

@@ -34,7 +34,8 @@ def reported(options=""):
 def test_its_own_quota_is_named_by_any_kind_of_target_and_hides_the_demand():
     with busy("api.service", HOG, cpus=0.3) as hog:
         found = observe(hog.pid)
-        assert [json.loads(cgbench(f"limits {target} --format json").stdout)["quota_cpus"] for target in ("api", f"{TOP}/api.service", found["cgroup"])] == [0.3] * 3
+        for target in ("api", f"{TOP}/api.service", found["cgroup"]):
+            assert json.loads(cgbench(f"limits {target} --format json").stdout)["quota_cpus"] == 0.3
         assert [row["cgroup"] for row in table(cgbench("top api --interval 10ms --format csv").stdout)] == [found["cgroup"]]
     assert (found["cause"], found["culprits"], found["advice"]["at_least"]) == ("throttled", [found["cgroup"]], True)
     assert found["throttled_percent"] > 80 and found["cpus_used"] == pytest.approx(0.3, rel=0.25) and found["advice"]["cpus"] > 0.3

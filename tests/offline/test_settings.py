@@ -151,4 +151,4 @@ def test_deployed_settings_are_a_case_beside_alternatives_of_their_tool_and_budg
     files(more="services: {job: {cpus: 1}}", first=COMPOSE, a_service="[Service]\nSlice=b.slice")
     own, = pick(table(cgbench("sweep --deployed first:job --deployed more --neighbor none --dry-run --format csv", env=MACHINE).stdout), mode="deployed")
     assert settings(own) == (shares(512, own), "100000") and "b.slice are not applied" in cgbench("sweep --deployed a.service --dry-run").stderr
-assert "FILE:NAME" in cgbench("sweep --deployed pods --dry-run", status=2).stderr
+    assert "FILE:NAME" in cgbench("sweep --deployed pods --dry-run", status=2).stderr

@@ -86,11 +86,13 @@ def test_a_ratio_that_the_medians_do_not_show_says_so():
 
 def test_a_small_slowdown_is_not_called_no_cost():
     make("r", lambda mode, beside, n: {"real_s": 1 + beside * (0.03 + n / 100), "cpu_s": 1}, header=lambda line: line.update(version="1.1.0"))
-    assert "quota, jerry had no measurable cost" not in said("report r --verbose") and "Under quota, jerry made the subject up to 1.06" in said("report r --verbose")
+    assert "quota, jerry had no measurable cost" not in said("report r --verbose")
+    assert "Under quota, jerry made the subject up to 1.06" in said("report r --verbose")
 
 
 def test_a_quotas_head_start_neither_wins_nor_counts_against_jerry():
-    make("r", lambda mode, beside, n: {"real_s": (1.9 if beside else 1.6) + n / 100} if mode == "quota" else {}, header=lambda line: line.update(version="1.1.0"))
+    make("r", lambda mode, beside, n: {"real_s": (1.9 if beside else 1.6) + n / 100} if mode == "quota" else {},
+         header=lambda line: line.update(version="1.1.0"))
     found = json.loads(said("report r --format json"))
     assert [(row["cpus"], row["verdict"], row["best"]) for row in found["rankings"]] == [(1, "tie", ["cpuset", "share", "quota"])]
     assert "Under quota, jerry had no measurable cost" in found["findings"][-1] and pick(found["summary"], mode="quota")[0]["real_s"] == 1.635
@@ -124,7 +126,8 @@ def test_several_baselines_judge_by_their_spread():
 
 
 @pytest.mark.parametrize("level, kind, words", [
-    (lambda night: 1.1 ** (night >= 12), "step", "A step on 2026-01-13 (18), in 6 cases"), (lambda night: 1 + 0.28 * night / 29, "drift", "A drift from 2026-01-01"),
+    (lambda night: 1.1 ** (night >= 12), "step", "A step on 2026-01-13 (18), in 6 cases"),
+    (lambda night: 1 + 0.28 * night / 29, "drift", "A drift from 2026-01-01"),
     (lambda night: 1, None, "No step or drift")])
 def test_history_names_steps_and_drifts(level, kind, words):
     for night in range(30):
