@@ -62,6 +62,8 @@ static bool read_whole(const struct term *term, int64_t least, int64_t *value, s
         return true;
     errno = 0;
     *value = strtoll(term->value, &end, 0);
+    if (*end == '.' && *term->name != '-') /* some tools write every number so */
+        end += 1 + strspn(end + 1, "0");
     if (!*end && !errno && *value >= least && *value < 1LL << 50)
         return true;
     error_input(err, "\"%.80s\" is not a whole number%s", term->value, least ? "" : " from 0 up");
@@ -118,6 +120,9 @@ static bool gather(struct inventory *in, const struct service *s, struct term *g
 
         if (!setting || (!setting->why_not && !term_value(in, term, notes, &known.value)))
             return false;
+        if (!setting->why_not && !*known.value && !given[setting->slot].value &&
+            !text_equal(term->name, setting->names[INSPECT]))
+            ADD_NOTE(in->pool, notes, "%s is empty, and so sets nothing", term->name);
         if (!setting->why_not)
             given[setting->slot] = *known.value ? known : (struct term){0};
         else if (!text_equal(term->value, "") && !text_equal(term->value, "0"))

@@ -99,6 +99,10 @@ const char *inventory_read_file(const struct inventory *in, const char *path)
     for (const char *c = text; c && (c == text || c[-1]); c++)
         if (c[0] != '\r' || c[1] != '\n')
             *out++ = (char)(*c == '\r' ? '\n' : *c);
+    /* The fence of a snippet that was copied from Markdown becomes a comment. */
+    for (char *c = text; c && (c = strstr(c, "```")); c++)
+        if (c == text || c[-1] == '\n')
+            *c = '#';
     return text;
 }
 

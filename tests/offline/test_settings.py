@@ -78,6 +78,7 @@ def test_what_people_paste(sample):
     ({"systemd": "Nice=19\nCPUSchedulingPolicy=fifo"}, ["Nice=19 is not applied", "fifo", "no CPU limit"]), ({"systemd": "Slice=a.slice"}, ["a.slice"]),
     ({"systemd": "ExecStart=/usr/bin/docker run --cpus 1 i"}, ["runs docker"]), ({"docker": {"command": ["taskset", "1"]}}, ["runs taskset"]),
     ({"docker": "docker run img --cpus 1"}, ["follows the image"]), ({"docker": "--cpu-rt-runtime 5"}, ["real-time"]),
+    ({"docker": {"image": "i", "cpus": None}}, ["cpus is empty"]),
     ({"docker": {"deploy": {"resources": {"reservations": {"cpus": 1}}}}}, ["reservation"])])
 def test_what_cannot_be_applied_gets_a_note(tenant, said):
     assert [words for words in said if words not in plan(tenant).stderr] == []
@@ -88,8 +89,8 @@ def test_unrelated_keys_are_ignored_quietly():
 
 
 @pytest.mark.parametrize("key, text, name, quota", [
-    ("kubernetes", PODS, "shop/web", "50000"), ("kubernetes", PODS, "db", "200000"), ("docker", COMPOSE, "job", "25000"),
-    ("docker", '[{"Name": "/web", "Config": {"Labels": {"a": "\\ud83d\\ude00"}}, "HostConfig": {"NanoCpus": 1500000000, "CpuShares": 0}}]', None, "150000"),
+    ("kubernetes", PODS, "shop/web", "50000"), ("kubernetes", PODS, "db", "200000"), ("docker", f"```yaml{COMPOSE}```", "job", "25000"),
+    ("docker", '[{"Name": "/web", "Config": {"Labels": {"a": "\\ud83d\\ude00"}}, "HostConfig": {"NanoCpus": 1500000000.0}}]', None, "150000"),
     ("kubernetes", "kind: LimitRange\nspec: {limits: [{type: Container, max: {cpu: 300m}}]}\n---\nkind: Pod\nspec: {containers: [{name: a}]}", None, "30000"),
     ("systemd", "Id=a.service\nCPUQuotaPerSecUSec=1s\n\nCPUQuotaPerSecUSec=2s\nId=b.service\n", "b", "200000"),
     ("systemd", "# /lib/a.service\n[Service]\nCPUQuota=9%\n\n# /etc/a.service.d/b.conf\n[Service]\nCPUQuota=8%\n", "a.service", "8000")])
