@@ -150,6 +150,11 @@ static bool settle(struct inventory *in, const struct service *s, struct wanted_
         error_input(in->err, "Docker takes --cpus, or --cpu-period and --cpu-quota, not both");
         return term_blame(&given[period > 0 ? PERIOD : QUOTA], in->err);
     }
+    if (wanted->quota_cpus > 0 && quota < 0) {
+        ADD_NOTE(in->pool, &wanted->notes, "a quota of -1 lifts the limit of %g CPUs",
+                 wanted->quota_cpus);
+        wanted->quota_cpus = 0;
+    }
     if (period > 0 && quota <= 0)
         ADD_NOTE(in->pool, &wanted->notes, "%s limits nothing without a quota", given[PERIOD].name);
     wanted->period_ns = period * US;

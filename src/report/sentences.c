@@ -32,7 +32,7 @@ const char *const sentences[FINDING_KINDS] = {
     [FINDING_SLOWED] = "{tenant} ({label}) was {effect} {base}{cause}{grown}.{factors}",
     [FINDING_GAPS] = "{count} tenant{s} got more or less CPU time than the settings promise, beyond the noise.",
     [FINDING_NO_GAPS] = "No tenant is flagged as off its expected share; the largest difference in medians is {cpus} CPUs.",
-    [FINDING_SEARCH_UNFINISHED] = "The search was stopped before it had an answer; once any failure below is mended, run it again or --resume it.",
+    [FINDING_SEARCH_UNFINISHED] = "The search was stopped before it had an answer; finish it with --resume.",
     [FINDING_SEARCH_DISTURBED] = "Other load disturbed " OF_TRIALS ", so this may be the host's doing; try again on a quiet one.",
     [FINDING_SEARCH_UNUSED] = "It used only {cpus} CPUs of that, so more would not help.",
 

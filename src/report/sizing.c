@@ -77,18 +77,20 @@ static struct table *table_for_people(struct pool *pool, const struct analysis *
     const struct sizings *found = &record->sizings;
     bool has_labels =
              found->count && sizing_label(pool, record, &record->cases[found->items->case_index]),
-         is_sweep = !record->question.vary;
+         is_sweep = !record->question.vary,
+         has_room = found->targets.count == 1; /* in a terminal */
     struct table *table = table_new(pool, has_labels ? (is_sweep ? "mode" : "case") : NULL);
 
     table_column(table, record->question.vary ?: "cpus");
     FOR_EACH (target, found->targets.items, found->targets.count)
         table_column(table, text_format(pool, "%s (95%%)", target_name(pool, target)));
     table_column(table, "verdict");
-    if (is_sweep) {
+    if (is_sweep && has_room)
         table_column(table, "reserved");
+    if (is_sweep)
         table_column(table, "jerry's CPUs");
-    }
-    table_column(table, "all trials");
+    if (has_room)
+        table_column(table, "all trials");
     FOR_EACH (s, found->items, found->count) {
         if (has_labels)
             table_short(table, sizing_label(pool, record, &record->cases[s->case_index]));
@@ -100,11 +102,12 @@ static struct table *table_for_people(struct pool *pool, const struct analysis *
                        ? "misses"
                        : sizing_verdict_names[s->verdict])
             ->strong = s == a->winner;
-        if (is_sweep) {
+        if (is_sweep && has_room)
             table_number(table, cpus_reserved(a, s));
+        if (is_sweep)
             table_rounded(table, cpus_left(a, s));
-        }
-        table_number(table, (double)s->trials);
+        if (has_room)
+            table_number(table, (double)s->trials);
     }
     return table;
 }
