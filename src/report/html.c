@@ -23,6 +23,7 @@ static const char style[] =
     "th,td{padding:.3rem .7rem;border-bottom:1px solid var(--rule);text-align:left;"
     "white-space:nowrap}th{position:sticky;top:0;background:var(--tint)}"
     ".n{text-align:right}.long{white-space:normal;min-width:16rem}"
+    "@media(max-width:30rem){th,td{padding:.3rem .4rem}th,td:first-child{white-space:normal}}"
     ".charts{display:grid;grid-template-columns:repeat(auto-fill,minmax(min(100%,24rem),1fr));"
     "gap:1.5rem;align-items:start;margin:1rem 0}"
     ".charts svg{width:100%;height:auto}";

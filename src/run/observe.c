@@ -130,7 +130,7 @@ static bool begin(struct recorder *r, struct error *err)
                             .question = {.goal = GOAL_OBSERVE, .margin = NAN}};
     struct host_facts host;
 
-    doctor_describe(o->pool, o->topology, &r->watched.layout, &host);
+    host_describe(o->pool, o->topology, &host);
     o->observation.group = text_copy(o->pool, r->watched.group);
     o->observation.cgroup_version = r->watched.layout.places[CONTROLLER_CPUACCT].version;
     sigprocmask(SIG_BLOCK, &r->signals, NULL);
