@@ -43,7 +43,7 @@ def test_the_two_factors_multiply_to_the_slowdown_and_a_weight_waits():
     assert list(row)[-2:] == ["slowdown_cpu", "slowdown_wait"] and row["cause"] == "waiting"
     assert float(row["slowdown_cpu"]) == pytest.approx(1, abs=0.1)
     assert float(row["slowdown_cpu"]) * float(row["slowdown_wait"]) == pytest.approx(float(row["slowdown"]), rel=1e-4)
-    assert "for CPU time and" in report("table")
+    assert "for CPU time and" in report("markdown")
 
 
 def test_a_quota_is_named_against_a_case_that_has_none():

@@ -1,5 +1,4 @@
 """Experiment files on the real kernel."""
-import glob
 import json
 import os
 import pathlib
@@ -130,7 +129,7 @@ def test_duty_makes_up_for_throttling_only_when_asked():
     assert "catch-up" in cgbench("workload duty --pause catchup", status=2).stderr
 
 
-def test_wait_s_is_the_threads_waiting_or_empty():
+def test_wait_s_is_the_threads_waiting():
     """On one CPU, three of four busy threads wait while one runs. The group's own entity never does."""
     experiment(f"""
         duration: 1s
@@ -138,7 +137,8 @@ def test_wait_s_is_the_threads_waiting_or_empty():
           builtin: {{cpuset: {CPUS[0]}, workload: spin --threads 4}}
           command: {{cpuset: {CPUS[1]}, command: 'yes > /dev/null & yes > /dev/null'}}
     """, "--runs 1 --sample 100ms")
-    assert median("wait_s", tenant="builtin") > 2.5 * median("cpu_s", tenant="builtin") and rows(tenant="command")[0]["wait_s"] == ""
+    assert median("wait_s", tenant="builtin") > 2.5 * median("cpu_s", tenant="builtin")
+    assert median("wait_s", tenant="command") > 0.8 * median("cpu_s", tenant="command")
     assert {row["wait_s"] for row in rows("out/timeline.csv", tenant="builtin")} == {""}
 
 
@@ -146,7 +146,7 @@ def test_wait_s_is_the_threads_waiting_or_empty():
 def test_the_reading_threads_share_one_descriptor_table(name):
     with start(f"workload {name} --threads 8 --range 1010001:1020000") as run:
         try:  # the main thread sees a file for each worker, and the one made before they started
-            wait_for(lambda: sum("(deleted)" in os.path.realpath(fd) for fd in glob.glob(f"/proc/{run.pid}/fd/*")) >= 9, 5)
+            wait_for(lambda: subprocess.run(["ls", "-l", f"/proc/{run.pid}/fd"], capture_output=True).stdout.count(b"(deleted)") >= 9, 5)
         finally:
             run.kill()
     experiment(f"tenants: {{a: {{workload: '{name} --range 3:99'}}}}", "--runs 1")
@@ -186,7 +186,7 @@ BUILD = ("CPU time stays", "cpu_s", dict(tenant="build", variant="one-cpu"), dic
     ("zorro-2015", "--set row=12,24", "cpuset agrees with share", "real_s", dict(ROW_12, mode="cpuset"), dict(ROW_12, mode="share")),
     ("openvz-2014", "--set window=200ms", "weights need contention", "cpu_s", dict(tenant="b", variant=14), dict(tenant="a", variant=14)),
     ("ubicloud-2025", "--set window=300ms", "burst gains, burstable-2", "ops", dict(BURSTABLE, burst="100%"), dict(BURSTABLE, burst=0)),
-    ("gomaxprocs", "--set window=300ms --set rate=4000", "more CPU at 4000", "cpu_s", dict(variant="host"), dict(variant="fit")),
+    ("gomaxprocs", "--set window=300ms --set rate=200", "no difference at low rates", "mean_ms", dict(variant="host"), dict(variant="fit")),
     ("kernel-hacks", "", *BUILD),
     ("kernel-hacks", f"--set 'command={CGBENCH} workload prime --range 3:99 | cut -d, -f1,2' --set prepare=true", *BUILD),
 ], ids=["zorro", "openvz", "ubicloud", "gomaxprocs", "hacks", "hacks-command"])

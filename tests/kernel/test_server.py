@@ -82,7 +82,7 @@ def test_size_runs_what_it_prints_and_a_backlog_fails_a_budget(port):
     found = json.loads(size(port, "--cpus 0.2,1 --as kubernetes --target 'p50_ms<9000' --target 'requests>9' --format json"))
     assert found["settings"] == {"kubernetes": "resources: {requests: {cpu: 1000m}, limits: {cpu: 1000m}}"}
     assert found["modes"][0]["requests_low"] > 9
-    assert median("backlog_ms", cpus=0.2, tenant="load") > 100
+    assert median("unfinished", cpus=0.2, tenant="load") > 10
     assert {row["shares"] or row["weight"] for row in rows(cpus=0.2, tenant="subject")} <= {"204", "20"}
     assert "Use quota with 1 CPU" in cgbench("report out").stdout and "<title>quota with 1 CPU is enough" in read("out/report.html")
 
