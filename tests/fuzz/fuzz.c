@@ -140,7 +140,7 @@ static void fuzz_cgroup(struct pool *pool, const char *text, size_t size)
             file_write_all(fd, parts.items[i], strlen(parts.items[i]));
     }
     if (!root || (limits_inspect(pool, root, "self", &limits, &err) &&
-                  !(limits.threads >= 1 && limits.effective_cpus > 0)))
+                  !(limits.threads >= 1 && limits.most_cpus > 0)))
         abort();
 }
 
