@@ -167,6 +167,7 @@ bool start_tenants(struct trial *t, struct error *err)
 {
     int lost = hotplug_lost_cpu(&t->bench->hotplug, &t->bench->request.topology->arena);
 
+    describe_groups(t); /* before anything can fail, since every end removes them */
     /* Even if it is back: on v1 it stays out of every cpuset that had it. */
     if (lost >= 0) {
         error_host(err, "CPU %d went offline during the run", lost);
@@ -176,7 +177,6 @@ bool start_tenants(struct trial *t, struct error *err)
     if (!watch_add(t, t->bench->signal_fd, WATCHED_SIGNALS, err) ||
         !watch_add(t, t->bench->timer_fd, WATCHED_TIMER, err))
         return false;
-    describe_groups(t);
     FOR_EACH (m, t->members, t->count) {
         if (m->tenant->prepare && !(open_channels(t, m, err) && ready_prepare(t, m, err)))
             return false;

@@ -69,8 +69,10 @@ def test_taskset_offline_and_isolated_cpus():
 def test_the_waiting_of_a_groups_entities_is_not_taken_for_that_of_its_threads():
     write("/proc/sys/kernel/sched_schedstats", "1")
     with mounted("cpu,cpuacct"):
-        experiment("duration: 500ms\ntenants: {a: {copies: 5, command: 'yes >/dev/null'}}", "--runs 1")
-    assert {row["wait_s"] for row in rows()} == {""}
+        experiment("duration: 1s\ntenants: {a: {command: 'for i in 1 2 3 4; do yes >/dev/null & done; wait'}}", "--runs 1", prefix=["taskset", "-c", "1"])
+    row, = rows()
+    # Three of four threads wait at any time, while the group, alone on its CPU, hardly does.
+    assert 2 < float(row["wait_s"]) / float(row["cpu_s"]) < 3.5
 
 
 def test_what_v1_cannot_do_is_explained():
