@@ -17,5 +17,5 @@ def test_zorro_has_every_published_row_with_the_published_settings():
     for mode, column, unit in (("share", "weight", 100), ("quota", "quota_us", 100000)):
         found = pick(plan, variant="published", mode=mode, workload="prime-shared", neighbor="prime-private")
         assert [int(row[column]) for row in found] == [unit * n for cpus in map(int, PUBLISHED[:-1]) for n in (cpus, 24 - cpus)]
-    shown = cgbench("reproduce zorro-2015 --out out --runs 1 --set row=12 --set plain=3:99 --set reading=3:99").stdout
+    shown = cgbench("reproduce zorro-2015 --out out --runs 1 --set row=12 --set plain=3:99 --set reading=3:99 --verbose").stdout
     assert "12000/12000(12)" in shown and "Skipped: needs" not in shown and rows(variant="spread")
