@@ -8,14 +8,14 @@ struct pool_block {
     _Alignas(max_align_t) char data[];
 };
 
-/* Under AddressSanitizer each allocation is its own block, so that overruns are seen. */
+/* Under AddressSanitizer each heap allocation is its own block, so that overruns are seen. */
 #ifdef CGBENCH_SANITIZE
-enum { BLOCK_BYTES = 1, ALIGNMENT = 1 };
+enum { BLOCK_BYTES = 1 };
 #else
-enum { BLOCK_BYTES = 8192, ALIGNMENT = _Alignof(max_align_t) };
+enum { BLOCK_BYTES = 8192 };
 #endif
 
-enum { UNFORKED_BYTES = 1 << 20 };
+enum { UNFORKED_BYTES = 1 << 20, ALIGNMENT = _Alignof(max_align_t) };
 
 static void *map_unforked(size_t size)
 {
@@ -55,7 +55,8 @@ void *pool_alloc(struct pool *pool, size_t count, size_t size)
     size_t bytes = 0;
     if (__builtin_mul_overflow(count, size, &bytes) || bytes > SIZE_MAX / 2)
         bytes = SIZE_MAX / 2;
-    bytes = (bytes + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
+    if (BLOCK_BYTES > 1 || pool->unforked)
+        bytes = (bytes + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
 
     struct pool_block *block = pool->blocks;
     if (!block || block->size - block->used < bytes)
