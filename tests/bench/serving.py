@@ -34,7 +34,8 @@ def generator():
             show(f"`http`'s {name} of {own:.2f} ms, apart from vegeta's {peer:.2f} ms", abs(own - peer), None, "ms", round(max(0.5, peer / 10), 2))
         for delay, number in ((2, signal.SIGSTOP), (3, signal.SIGCONT)):
             threading.Timer(delay, server.send_signal, [number]).start()
-        show("A stall of 1 s, apart from `max_ms`", abs(1000 - metrics(cgbench(ours(port, 200, 4)).stdout)["max_ms"]), None, "ms", 20)
+        longest = metrics(cgbench(ours(port, 200, 4)).stdout)["max_ms"]  # it may be more: the server then has 200 requests to work off
+        show(f"What `max_ms`, of {longest:.0f}, lacks of a stall of 1 s", max(1000 - longest, 0), None, "ms", 20)
     with serving(port, nginx(port)):
         show("CPU time a request at 2,000 a second, beside vegeta",
              *(100 * run(command)[1] for command in (words(ours(port, 2000, 5) + " --warmup 0"), attack(port, 2000, 5))), "µs", 0.5)
