@@ -186,7 +186,8 @@ BUILD = ("CPU time stays", "cpu_s", dict(tenant="build", variant="one-cpu"), dic
     ("zorro-2015", "--set row=12,24", "cpuset agrees with share", "real_s", dict(ROW_12, mode="cpuset"), dict(ROW_12, mode="share")),
     ("openvz-2014", "--set window=200ms", "weights need contention", "cpu_s", dict(tenant="b", variant=14), dict(tenant="a", variant=14)),
     ("ubicloud-2025", "--set window=300ms", "burst gains, burstable-2", "ops", dict(BURSTABLE, burst="100%"), dict(BURSTABLE, burst=0)),
-    ("gomaxprocs", "--set window=300ms --set rate=200", "no difference at low rates", "mean_ms", dict(variant="host"), dict(variant="fit")),
+    # Two CPUs get four requests a second, so a shorter window may hold none.
+    ("gomaxprocs", "--set window=3s --set rate=200", "no difference at low rates", "mean_ms", dict(variant="host"), dict(variant="fit")),
     ("kernel-hacks", "", *BUILD),
     ("kernel-hacks", f"--set 'command={CGBENCH} workload prime --range 3:99 | cut -d, -f1,2' --set prepare=true", *BUILD),
 ], ids=["zorro", "openvz", "ubicloud", "gomaxprocs", "hacks", "hacks-command"])
