@@ -193,7 +193,7 @@ static void take_census(struct pool *pool, struct watched *w, const struct look 
     struct error ignored;
 
     pool_free(own);
-    usage_only.places[CONTROLLER_CPU].version = 0; /* the others' quotas would double the cost */
+    usage_only.places[CONTROLLER_CPU].version = 0; /* the others' quotas are not needed */
     top_take(own, &usage_only, "", NULL, &census, &ignored);
     if (w->census.count && census.count)
         list_others(pool, w, &census, now, second);
