@@ -134,7 +134,8 @@ static void begin_window(struct crew *crew)
 
 static void await_end(struct crew *crew, const sigset_t *signals)
 {
-    for (int64_t left; (left = crew->end_ns - clock_now_ns()) > 0;) {
+    for (int64_t now; (now = clock_now_ns()) < crew->end_ns;) {
+        int64_t left = MIN(crew->end_ns, pace_mark(crew)) - now;
         struct timespec timeout = {.tv_sec = left / SECOND, .tv_nsec = left % SECOND};
         int number = sigtimedwait(signals, NULL, &timeout);
         if (number == SIGUSR1)
@@ -161,6 +162,8 @@ bool crew_run(struct crew *crew, FILE *metrics, struct error *err)
     if (!start_workers(crew, err))
         return false;
     await_end(crew, &signals);
+    if (metrics != stdout)
+        pace_report(crew, metrics);
     if (metrics != stdout && access("/proc/self/schedstat", R_OK) == 0)
         fprintf(metrics, "wait_s=%.6f\n", (double)crew_wait_ns(crew) / SECOND);
     FOR_EACH (worker, crew->workers, crew->size) {

@@ -19,6 +19,10 @@ struct worker {
     struct crew *crew;
 };
 
+struct pace_mark {
+    int64_t cpu_ns, wall_ns;
+};
+
 /* Threads outlive the call that starts them, so a crew has static storage. */
 struct crew {
     const struct workload_config *config;
@@ -31,6 +35,8 @@ struct crew {
     uint64_t before_window[CREW_COUNTERS];
     _Atomic size_t started, running;
     int64_t wait_before_ns;
+    struct pace_mark marks[256]; /* ever further apart, so that they last for days */
+    size_t mark_count;
 };
 
 /* Returns when every worker has returned, the duration is over, or a stop signal has come. */
@@ -40,6 +46,9 @@ uint64_t crew_total(const struct crew *crew, int counter);
 /* crew_run for workloads that report counter 0 as `ops`. */
 bool crew_run_ops(const struct workload_config *config, void (*work)(struct worker *),
                   FILE *metrics, struct error *err);
+/* pace.c. Notes the CPU time so far, and returns when to do so again. */
+int64_t pace_mark(struct crew *crew);
+void pace_report(const struct crew *crew, FILE *metrics);
 /* files.c. A file in $TMPDIR without a name: private, and gone however the process ends. */
 int nameless_file(const char *content);
 void descriptors_allow_all(void);

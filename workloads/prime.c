@@ -12,8 +12,9 @@ enum { PRIMES, READS };
  * of 48 threads gets one. The starts make a prime cost far more than handing it over. */
 enum { PLAIN_START = 20000001, PLAIN_SPAN = 520, READING_START = 60001, READING_SPAN = 350 };
 
-/* As many primes, for --brief, but smaller ones. */
-enum { BRIEF_PLAIN_START = 4000001, BRIEF_READING_START = 7001, BRIEF_READING_SPAN = 280 };
+/* --brief has fewer primes. With smaller ones the handing over would set the pace, which costs a
+ * share beside a neighbor a tenth of its CPU time. */
+enum { BRIEF = 4 };
 
 struct prime_settings {
     int64_t start, end;
@@ -24,7 +25,7 @@ struct prime_settings {
 static const struct option_row rows[] = {
     OPTION_THREADS("48, or twice the arena if that is more"),
     {"--range", "START:END", "numbers to test, END left out (grows with the arena)", NULL, ~0U},
-    {"--brief", NULL, "smaller numbers, for about a fifth of the usual work", NULL, ~0U},
+    {"--brief", NULL, "a quarter of the usual range", NULL, ~0U},
     {"--rewind", NULL, "read the start of a small file each time, not its end", NULL,
      PRIVATE | SHARED},
     {"--file", "PATH", "the shared file (a private one of its own)", NULL, SHARED},
@@ -60,13 +61,9 @@ static bool configure(const struct options *options, struct workload_config *con
     const char *range = options_get(options, "--range");
     int64_t cpus = MAX(config->arena, 2);
 
-    bool brief = options_get(options, "--brief") != NULL;
-    int64_t plain_start = brief ? BRIEF_PLAIN_START : PLAIN_START,
-            reading_start = brief ? BRIEF_READING_START : READING_START,
-            reading_span = brief ? BRIEF_READING_SPAN : READING_SPAN;
-
-    own->start = plain ? plain_start : reading_start;
-    own->end = own->start + cpus * (plain ? PLAIN_SPAN : reading_span);
+    own->start = plain ? PLAIN_START : READING_START;
+    own->end = own->start + cpus * (plain ? PLAIN_SPAN : READING_SPAN) /
+                                (options_get(options, "--brief") ? BRIEF : 1);
     own->rewind = options_get(options, "--rewind") != NULL;
     own->file = options_get(options, "--file");
     if ((range && !parse_range(range, own, err)) ||

@@ -10,17 +10,17 @@ struct profile {
 };
 
 struct tenant_summary {
-    struct spread *metrics; /* by record.metrics */
-    size_t metric;          /* the one it is judged by */
-    struct interval mean;   /* of that */
-    struct effect slowdown; /* against its base case, as measured */
-    struct effect
-        steady_slowdown; /* the same without a quota's head start: findings rest on this */
+    struct spread *metrics;        /* by record.metrics */
+    size_t metric;                 /* the one it is judged by */
+    struct interval mean;          /* of that */
+    struct effect slowdown;        /* against its base case, as measured */
+    struct effect steady_slowdown; /* the same from steady times: findings rest on this */
     struct blame blame;
     struct profile profile;
     double quota_error; /* how much too fast partial periods could make it look at worst, as a
                                fraction */
     double head_start;  /* how much they did: the median */
+    double stretch;     /* the steady time over real_s: the median */
     bool has_gap;       /* cpus_used is off cpus_expected by more than noise explains */
 };
 

@@ -53,7 +53,7 @@ struct own_metric {
     double value;
 };
 
-/* What the harness noticed about a tenant: counts, but for the last. 0 is nothing. */
+/* What the harness noticed about a tenant: counts, but for the last two. 0 is nothing. */
 enum event {
     EVENT_RESTARTS,
     EVENT_PAUSES, /* before a restart, because it had ended at once */
@@ -64,6 +64,7 @@ enum event {
     EVENT_LOST_SAMPLES, /* of the profile, by all tenants together */
     EVENT_DAEMONIZED,   /* a server whose command left a daemon, which was measured */
     EVENT_TIMED_OUT_S,  /* it was still running after this long */
+    EVENT_MIDDLE_CPUS,  /* what a built-in used, without the start and the end of its work */
     EVENT_COUNT
 };
 extern const char *const event_names[EVENT_COUNT];

@@ -10,13 +10,16 @@ bool metric_find(const struct record *record, const char *name, size_t *metric, 
  * a bad value of unknown size, and for real_s it stands at the limit. */
 struct series metric_series(struct pool *pool, const struct record *record, size_t case_index,
                             size_t tenant, size_t metric);
-/* The same as a long trial would give them: without the head start of a quota, which is the CPU
- * time that a trial got beyond quota x real. */
+/* The same without the CPU time that a trial got beyond quota x real. Any record shows that. */
+struct series metric_series_without_head_start(struct pool *pool, const struct record *record,
+                                               size_t case_index, size_t tenant, size_t metric);
+/* The same as a long trial would give them: a built-in also goes at the pace of its middle. */
 struct series metric_steady_series(struct pool *pool, const struct record *record,
                                    size_t case_index, size_t tenant, size_t metric);
 /* Whether a service's requests came faster than it could answer them. */
 bool row_has_backlog(const struct record *record, const struct row *row);
 double row_head_start(const struct row *row); /* as a fraction of real_s */
+double row_stretch(const struct row *row);    /* the steady time over real_s */
 /* How the contrasts of this record, of which there are so many, are to be looked at. */
 struct looks record_looks(const struct record *record, size_t contrasts);
 /* The record's own; else p99_ms where reported, ops or cpus_used in a fixed window, or real_s. */

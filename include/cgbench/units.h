@@ -23,6 +23,7 @@ char *duration_rounded(struct pool *pool, double seconds); /* "3 min 20 s" */
 
 int64_t clock_now_ns(void);
 int64_t clock_thread_cpu_ns(void);
+int64_t clock_process_cpu_ns(int pid); /* 0 is this process */
 void clock_sleep_until(int64_t ns);
 /* The first moment after `now_ns` that is a whole number of steps from `due_ns`. */
 int64_t clock_next_step(int64_t due_ns, int64_t step_ns, int64_t now_ns);

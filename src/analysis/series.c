@@ -61,8 +61,22 @@ double row_head_start(const struct row *row)
                 0);
 }
 
-struct series metric_steady_series(struct pool *pool, const struct record *record,
-                                   size_t case_index, size_t tenant, size_t metric)
+double row_stretch(const struct row *row)
+{
+    const double *v = row->values;
+    double middle = row->events[EVENT_MIDDLE_CPUS], head_start = row_head_start(row);
+
+    if (head_start > 0 || !(middle > 0))
+        return 1 + head_start;
+    /* Under a quota the middle holds parts of periods, so it only tells how near the quota was. */
+    if (v[METRIC_QUOTA_US] > 0)
+        middle = fmin(fmax(middle, v[METRIC_CPUS_USED]), v[METRIC_QUOTA_US] / v[METRIC_PERIOD_US]);
+    return v[METRIC_CPUS_USED] / middle;
+}
+
+static struct series stretched_series(struct pool *pool, const struct record *record,
+                                      size_t case_index, size_t tenant, size_t metric,
+                                      bool of_middle)
 {
     const struct record_case *c = &record->cases[case_index];
     struct series series = metric_series(pool, record, case_index, tenant, metric);
@@ -77,9 +91,23 @@ struct series metric_steady_series(struct pool *pool, const struct record *recor
         return series;
     FOR_EACH (at, c->trials, c->trial_count) {
         const struct trial_record *trial = &record->trials[*at];
-        values[trial->slot] *= pow(1 + row_head_start(&trial->rows[tenant]), is_time ? 1 : -1);
+        const struct row *row = &trial->rows[tenant];
+        values[trial->slot] *=
+            pow(of_middle ? row_stretch(row) : 1 + row_head_start(row), is_time ? 1 : -1);
     }
     return series;
+}
+
+struct series metric_steady_series(struct pool *pool, const struct record *record,
+                                   size_t case_index, size_t tenant, size_t metric)
+{
+    return stretched_series(pool, record, case_index, tenant, metric, true);
+}
+
+struct series metric_series_without_head_start(struct pool *pool, const struct record *record,
+                                               size_t case_index, size_t tenant, size_t metric)
+{
+    return stretched_series(pool, record, case_index, tenant, metric, false);
 }
 
 struct looks record_looks(const struct record *record, size_t contrasts)

@@ -7,7 +7,8 @@ const struct record_case *side_find_case(const struct record *record, const stru
     return index == NOT_FOUND ? NULL : &record->cases[index];
 }
 
-/* Round by round, so that a change in the host's speed cancels. */
+/* Round by round, so that a change in the host's speed cancels. Not the steady times: a baseline
+ * of 1.0.0 has no middle to give them. */
 static struct series slowdown_series(struct pool *pool, const struct record *record, size_t index,
                                      const char *tenant)
 {
@@ -17,10 +18,10 @@ static struct series slowdown_series(struct pool *pool, const struct record *rec
     if (c->base == NOT_FOUND || own == NOT_FOUND)
         return (struct series){0};
     size_t metric = metric_default(record, index, own);
-    struct series beside = metric_steady_series(pool, record, index, own, metric),
-                  alone = metric_steady_series(pool, record, c->base,
-                                               record_find_tenant(&record->cases[c->base], tenant),
-                                               metric);
+    struct series beside = metric_series_without_head_start(pool, record, index, own, metric),
+                  alone = metric_series_without_head_start(
+                      pool, record, c->base, record_find_tenant(&record->cases[c->base], tenant),
+                      metric);
     double *ratios = NEW(pool, double, beside.count),
            power = metric_of(record, metric).better == BETTER_HIGHER ? -1 : 1;
 

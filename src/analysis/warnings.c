@@ -103,7 +103,7 @@ static void warn_of_method(const struct analysis *a, struct findings *out)
     const struct record *record = a->record;
     size_t requests = record_known(record, KNOWN_REQUESTS),
            unfinished = record_known(record, KNOWN_UNFINISHED);
-    double fewest = INFINITY, error = 0, overload = 0;
+    double fewest = INFINITY, error = 0, lag = 0, overload = 0;
     const struct record_case *overloaded = NULL;
 
     for (size_t i = 0; i < record->case_count; i++) {
@@ -120,6 +120,7 @@ static void warn_of_method(const struct analysis *a, struct findings *out)
                 overloaded = &record->cases[i];
             }
             error = fmax(error, s->head_start);
+            lag = fmax(lag, 1 / s->stretch - 1);
         }
     }
     if (fewest < FEWEST_FOR_P99)
@@ -127,7 +128,9 @@ static void warn_of_method(const struct analysis *a, struct findings *out)
     if (overload > 0.05 && !record->sizings.target)
         FINDINGS_ADD(out, WARNING_OVERLOADED, .record = record, .amount = overload,
                      .c = overloaded);
-    if (error > 0.05)
+    if (lag > 0.05 && error <= 1)
+        FINDINGS_ADD(out, WARNING_SHORT_TRIALS, .amount = fmax(lag, error));
+    else if (error > 0.05)
         FINDINGS_ADD(out, error > 1 ? WARNING_FEW_PERIODS : WARNING_PARTIAL_PERIODS,
                      .amount = error);
 }

@@ -19,6 +19,12 @@ int64_t clock_thread_cpu_ns(void)
     return read_clock(CLOCK_THREAD_CPUTIME_ID);
 }
 
+int64_t clock_process_cpu_ns(int pid)
+{
+    clockid_t clock;
+    return clock_getcpuclockid(pid, &clock) == 0 ? read_clock(clock) : 0;
+}
+
 void clock_sleep_until(int64_t ns)
 {
     struct timespec until = {.tv_sec = ns / SECOND, .tv_nsec = ns % SECOND};

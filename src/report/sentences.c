@@ -97,6 +97,8 @@ const char *const sentences[FINDING_KINDS] = {
     [WARNING_FEW_PERIODS] = "some trials last only a few quota periods, so the quota hardly held them back; make them longer",
     [WARNING_PARTIAL_PERIODS] = "a quota's head start made some trials up to {percent} faster than long ones; "
         "medians are as measured, and findings and rankings correct for it",
+    [WARNING_SHORT_TRIALS] = "their start and end put some trials up to {percent} off the pace of long ones; "
+        "medians are as measured, and findings and rankings correct for it",
     [WARNING_IMPRECISE] = "{case} is known to {exact}% after {count} rounds, short of the {high}% asked for",
     [WARNING_MORE_IMPRECISE] = "{count} more cases are short of the precision asked for",
     [WARNING_FOREIGN_LOAD] = "other processes used the arena during " OF_TRIALS "; find them with cgbench top, or avoid "
@@ -163,6 +165,7 @@ const char *const for_readers[FINDING_KINDS] = {
     [WARNING_OVERLOADED] = "The service was overloaded in {case}, so those latencies are lower bounds.",
     [WARNING_FEW_PERIODS] = "Some trials lasted only a few periods, so their quota hardly held them back.",
     [WARNING_PARTIAL_PERIODS] = "A quota's head start made some trials up to {percent} faster than long ones; the tables are as measured.",
+    [WARNING_SHORT_TRIALS] = "Their start and end put some trials up to {percent} off the pace of long ones; the tables are as measured.",
     [WARNING_FOREIGN_LOAD] = "Other processes used the CPUs during " OF_TRIALS ".",
     [WARNING_STEAL] = "The hypervisor took over 3% of the CPU time during " OF_TRIALS ".",
     [WARNING_REDONE] = "Other load disturbed " OF_TRIALS ", which do not count.",

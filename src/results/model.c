@@ -10,9 +10,9 @@ const char *const metric_names[METRIC_FIXED] = {
 
 const char *const status_names[STATUS_COUNT] = {"ok", "failed", "timeout", "invalid"};
 
-const char *const event_names[EVENT_COUNT] = {"restarts",       "pauses",         "left_running",
-                                              "rejected_lines", "unread_metrics", "disturbed",
-                                              "lost_samples",   "daemonized",     "timed_out_s"};
+const char *const event_names[EVENT_COUNT] = {
+    "restarts",  "pauses",       "left_running", "rejected_lines", "unread_metrics",
+    "disturbed", "lost_samples", "daemonized",   "timed_out_s",    "middle_cpus"};
 const char *const sizing_verdict_names[SIZING_VERDICTS] = {"meets", "out of reach", "inconclusive"};
 
 const char *const track_value_names[TRACK_VALUES] = {

@@ -53,6 +53,8 @@ void row_add_metrics(struct pool *pool, struct row *row, const char *bytes, size
             reject(pool, row, line);
         else if (builtin && text_equal(name, metric_names[METRIC_WAIT_S]))
             row->values[METRIC_WAIT_S] = value;
+        else if (builtin && text_equal(name, event_names[EVENT_MIDDLE_CPUS]))
+            row->events[EVENT_MIDDLE_CPUS] = value;
         else
             set_own(pool, row, name, value);
     }

@@ -1,7 +1,10 @@
 """--decide and --against, on real trials that report made-up costs."""
 import json
 import pathlib
+import statistics
 import subprocess
+
+import pytest
 
 from support import CGBENCH, CPUS, TWO, cgbench, experiment, lines, needs_cgroups, rows, start, wait_for
 
@@ -73,3 +76,20 @@ def test_a_gate_runs_until_a_regression_is_shown_or_ruled_out():
 def test_a_plain_sweep_offers_the_command_that_would_decide_it():
     said = cgbench("sweep --cpus 1 --neighbor none --runs 1 --out out -- true").stderr
     assert "to decide what is open: cgbench sweep --decide 2min --cpus 1 --neighbor none -- true" in said
+
+
+@pytest.mark.parametrize("workload", ["spin --threads 2 --cpu-time 300ms", "contend --op mmap --object private"])
+def test_a_built_in_gives_the_pace_of_its_middle(workload):
+    """Threads or processes; a tenant that loops has no middle."""
+    experiment(f"tenants: {{a: {{workload: {workload}, cpuset_count: 1}}, b: {{workload: spin, cpuset_count: 1, background: true}}}}", "--runs 3")
+    tenants = [line["tenants"] for line in lines() if line["type"] == "trial"]
+    assert statistics.median(a["middle_cpus"] / a["cpus_used"] for a, _ in tenants) == pytest.approx(1, rel=0.2)
+    assert not any("middle_cpus" in b for _, b in tenants) and "middle_cpus" not in rows()[0]
+
+
+@pytest.mark.parametrize("workload", ["prime", "prime-private"])
+def test_a_brief_search_has_fewer_primes_of_the_same_size(workload):
+    experiment(f"tenants: {{whole: {{workload: {workload}}}, brief: {{workload: {workload} --brief}}}}", "--runs 1")
+    whole, brief = (rows(tenant=name)[0] for name in ("whole", "brief"))
+    assert int(brief["primes"]) / int(whole["primes"]) == pytest.approx(0.25, abs=0.1)
+    assert int(brief["reads"]) / int(brief["primes"]) == pytest.approx(int(whole["reads"]) / int(whole["primes"]), rel=0.05)

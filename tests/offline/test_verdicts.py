@@ -98,6 +98,16 @@ def test_a_quotas_head_start_neither_wins_nor_counts_against_jerry():
     assert "Under quota, jerry had no measurable cost" in found["findings"][-1] and pick(found["summary"], mode="quota")[0]["real_s"] == 1.635
 
 
+@pytest.mark.parametrize("middle, verdict", [(1, "tie"), (2 / 2.2, "winner")])
+def test_a_slow_start_and_end_do_not_lose_a_ranking_but_a_slow_middle_does(middle, verdict):
+    make("r", lambda mode, beside, n: {"real_s": 2.2, "cpus_used": 2 / 2.2, "middle_cpus": middle + n / 1000} if beside and mode != "cpuset" else {},
+         header=lambda line: line.update(version="1.1.0"))
+    found = json.loads(said("report r --format json"))
+    assert [row["verdict"] for row in found["rankings"]] == [verdict]
+    assert {row["real_s"] for row in pick(found["summary"], tenant="subject", neighbor="prime") if row["mode"] != "cpuset"} == {2.2}
+    assert ("off the pace of long ones" in said("report r")) == (verdict == "tie")
+
+
 def test_a_claim_does_not_fail_under_foreign_load():
     claim = {"name": "fast", "measure": "real_s[subject mode=share neighbor=none]", "expected": "", "most": 1}
     for load, verdict in ((0, "fails"), (0.5, "inconclusive")):

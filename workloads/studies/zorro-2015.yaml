@@ -16,13 +16,13 @@ differences:
   - Current kernels return from a read at the end of a file before they touch the page cache, which may remove the contention. `cgbench reproduce zorro-today` tries the same design on other system calls.
 runs: 3
 decide: 280s
-values:
-  plain_span: {calc: 400 * arena}
-  reading_span: {calc: 250 * arena}
-  plain_end: {calc: 5000001 + plain_span}
-  reading_end: {calc: 15001 + reading_span}
-  plain: "5000001:{plain_end}"
-  reading: "15001:{reading_end}"
+values: # few primes, not small ones: as in the article, one must cost far more than handing it to a thread
+  plain_span: {calc: 100 * arena}
+  reading_span: {calc: 62 * arena}
+  plain_end: {calc: 20000001 + plain_span}
+  reading_end: {calc: 60001 + reading_span}
+  plain: "20000001:{plain_end}"
+  reading: "60001:{reading_end}"
   file: /etc/passwd
   extra: ""
   range: "{reading}"
@@ -33,7 +33,7 @@ presets:
   quick:
     runs: 1
     decide: 0
-    values: {plain_span: {calc: 260 * arena}, reading_span: {calc: 160 * arena}}
+    values: {plain_span: {calc: 65 * arena}, reading_span: {calc: 40 * arena}}
   full:
     decide: 0
     values: {plain: "100010001:100020000", reading: "1010001:1020000"}
@@ -340,8 +340,8 @@ claims:
   - name: time follows the budget
     text: A quarter of the CPUs takes four times as long.
     measure: >-
-      real_s[variant=published mode=share workload=prime neighbor=prime row=6]
-      / real_s[variant=published mode=share workload=prime neighbor=prime row=24]
+      steady_s[variant=published mode=share workload=prime neighbor=prime row=6]
+      / steady_s[variant=published mode=share workload=prime neighbor=prime row=24]
     published: 3.93
     expected: 3.93
     within: 10%
@@ -349,15 +349,15 @@ claims:
     text: Without shared kernel state the modes take the same time.
     measure: >-
       steady_s[variant=published mode=quota workload=prime neighbor=prime row=4]
-      / real_s[variant=published mode=share workload=prime neighbor=prime row=4]
+      / steady_s[variant=published mode=share workload=prime neighbor=prime row=4]
     published: 0.994
     expected: 0.994
     within: 10%
   - name: cpuset agrees with share
     text: The same, for pinning at half the CPUs.
     measure: >-
-      real_s[variant=published mode=cpuset workload=prime neighbor=prime row=12]
-      / real_s[variant=published mode=share workload=prime neighbor=prime row=12]
+      steady_s[variant=published mode=cpuset workload=prime neighbor=prime row=12]
+      / steady_s[variant=published mode=share workload=prime neighbor=prime row=12]
     published: 1.01
     expected: 1.01
     within: 10%
@@ -380,16 +380,16 @@ claims:
   - name: shared file, quota vs cpuset
     text: At the smallest budget quota does worst and cpuset best.
     measure: >-
-      real_s[variant=published mode=quota workload=prime-shared neighbor=prime-private row=2]
-      / real_s[variant=published mode=cpuset workload=prime-shared neighbor=prime-private row=2]
+      steady_s[variant=published mode=quota workload=prime-shared neighbor=prime-private row=2]
+      / steady_s[variant=published mode=cpuset workload=prime-shared neighbor=prime-private row=2]
     published: 1.88
     at_least: 1.44
     needs: *many
   - name: shared file, quota vs share
     text: At the smallest budget quota does worse than share.
     measure: >-
-      real_s[variant=published mode=quota workload=prime-shared neighbor=prime-private row=2]
-      / real_s[variant=published mode=share workload=prime-shared neighbor=prime-private row=2]
+      steady_s[variant=published mode=quota workload=prime-shared neighbor=prime-private row=2]
+      / steady_s[variant=published mode=share workload=prime-shared neighbor=prime-private row=2]
     published: 1.72
     at_least: 1.36
     needs: *many
@@ -404,16 +404,16 @@ claims:
   - name: quota is slower alone
     text: With one file, a quota is slower alone than beside jerry.
     measure: >-
-      real_s[variant=published mode=quota workload=prime-shared neighbor=none row=2]
-      / real_s[variant=published mode=quota workload=prime-shared neighbor=prime-private row=2]
+      steady_s[variant=published mode=quota workload=prime-shared neighbor=none row=2]
+      / steady_s[variant=published mode=quota workload=prime-shared neighbor=prime-private row=2]
     published: 1.96
     at_least: 1.48
     needs: *many
   - name: cores beat SMT siblings
     text: Separate cores are much faster than half as many with their siblings.
     measure: >-
-      real_s[variant=cores]
-      / real_s[variant=spread]
+      steady_s[variant=cores]
+      / steady_s[variant=spread]
     published: 1.88
     at_least: 1.44
   - name: "one file slows both, {mode}"
