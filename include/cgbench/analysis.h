@@ -17,11 +17,11 @@ struct tenant_summary {
     struct effect steady_slowdown; /* the same from steady times: findings rest on this */
     struct blame blame;
     struct profile profile;
-    double quota_error; /* how much too fast partial periods could make it look at worst, as a
-                               fraction */
-    double head_start;  /* how much they did: the median */
-    double stretch;     /* the steady time over real_s: the median */
-    bool has_gap;       /* cpus_used is off cpus_expected by more than noise explains */
+    double quota_error;   /* how much too fast partial periods could make it look at worst, as a
+                                 fraction */
+    double head_start;    /* how much they did: the median */
+    double steady_factor; /* the steady time over real_s: the median */
+    bool has_gap;         /* cpus_used is off cpus_expected by more than noise explains */
 };
 
 struct case_summary {

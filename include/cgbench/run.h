@@ -12,7 +12,8 @@ struct progress {
     size_t done, total; /* total 0: not known beforehand */
     double left_s;      /* NAN: not known yet */
     size_t open, asked; /* under --decide, once the first rounds are in; else 0 */
-    const char *case_name;
+    const struct record *header;
+    const struct record_case *c;
     int64_t round; /* below 1 while warming up */
     bool is_tick;  /* in the middle of a trial, where nothing may block */
 };

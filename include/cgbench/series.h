@@ -17,9 +17,10 @@ struct series metric_series_without_head_start(struct pool *pool, const struct r
 struct series metric_steady_series(struct pool *pool, const struct record *record,
                                    size_t case_index, size_t tenant, size_t metric);
 /* Whether a service's requests came faster than it could answer them. */
+bool service_is_overloaded(double unfinished, double requests);
 bool row_has_backlog(const struct record *record, const struct row *row);
-double row_head_start(const struct row *row); /* as a fraction of real_s */
-double row_stretch(const struct row *row);    /* the steady time over real_s */
+double row_head_start(const struct row *row);    /* as a fraction of real_s */
+double row_steady_factor(const struct row *row); /* the steady time over real_s */
 /* How the contrasts of this record, of which there are so many, are to be looked at. */
 struct looks record_looks(const struct record *record, size_t contrasts);
 /* The record's own; else p99_ms where reported, ops or cpus_used in a fixed window, or real_s. */

@@ -1,12 +1,12 @@
 /* What an experiment expects and how it wants to be presented, as plain data. It passes from the
- * experiment file into the record. A `measure` is an expression over results: see analysis.h. */
+ * experiment file into the record. A `measure` is an expression over results: see series.h. */
 #pragma once
 
 #include "cgbench/text.h"
 
 struct claim {
     const char *name, *text, *measure, *note;
-    const char *expected; /* as it is shown: "2 +/- 10%", ">= 1.5" */
+    const char *expected; /* as it is shown: "2", ">= 1.5" */
     double least, most;   /* infinite where there is no bound */
     double published;     /* or NAN */
     const char *skipped;  /* why this host cannot test it, or NULL */

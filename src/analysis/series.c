@@ -45,13 +45,17 @@ struct series metric_series(struct pool *pool, const struct record *record, size
     return series;
 }
 
-bool row_has_backlog(const struct record *record, const struct row *row)
+bool service_is_overloaded(double unfinished, double requests)
 {
     enum { IN_FLIGHT = 10 };
-    double left = row_value(row, record_known(record, KNOWN_UNFINISHED));
+    return unfinished > IN_FLIGHT && unfinished > 0.05 * requests;
+}
 
+bool row_has_backlog(const struct record *record, const struct row *row)
+{
     return row_value(row, record_known(record, KNOWN_BACKLOG)) > 0 ||
-           (left > IN_FLIGHT && left > 0.05 * row_value(row, record_known(record, KNOWN_REQUESTS)));
+           service_is_overloaded(row_value(row, record_known(record, KNOWN_UNFINISHED)),
+                                 row_value(row, record_known(record, KNOWN_REQUESTS)));
 }
 
 double row_head_start(const struct row *row)
@@ -61,7 +65,7 @@ double row_head_start(const struct row *row)
                 0);
 }
 
-double row_stretch(const struct row *row)
+double row_steady_factor(const struct row *row)
 {
     const double *v = row->values;
     double middle = row->events[EVENT_MIDDLE_CPUS], head_start = row_head_start(row);
@@ -74,7 +78,7 @@ double row_stretch(const struct row *row)
     return v[METRIC_CPUS_USED] / middle;
 }
 
-static struct series stretched_series(struct pool *pool, const struct record *record,
+static struct series corrected_series(struct pool *pool, const struct record *record,
                                       size_t case_index, size_t tenant, size_t metric,
                                       bool of_middle)
 {
@@ -93,7 +97,7 @@ static struct series stretched_series(struct pool *pool, const struct record *re
         const struct trial_record *trial = &record->trials[*at];
         const struct row *row = &trial->rows[tenant];
         values[trial->slot] *=
-            pow(of_middle ? row_stretch(row) : 1 + row_head_start(row), is_time ? 1 : -1);
+            pow(of_middle ? row_steady_factor(row) : 1 + row_head_start(row), is_time ? 1 : -1);
     }
     return series;
 }
@@ -101,13 +105,13 @@ static struct series stretched_series(struct pool *pool, const struct record *re
 struct series metric_steady_series(struct pool *pool, const struct record *record,
                                    size_t case_index, size_t tenant, size_t metric)
 {
-    return stretched_series(pool, record, case_index, tenant, metric, true);
+    return corrected_series(pool, record, case_index, tenant, metric, true);
 }
 
 struct series metric_series_without_head_start(struct pool *pool, const struct record *record,
                                                size_t case_index, size_t tenant, size_t metric)
 {
-    return stretched_series(pool, record, case_index, tenant, metric, false);
+    return corrected_series(pool, record, case_index, tenant, metric, false);
 }
 
 struct looks record_looks(const struct record *record, size_t contrasts)

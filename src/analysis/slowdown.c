@@ -15,7 +15,7 @@ static bool judge(void *context, size_t slots, double alpha)
     p->effect = effect_between(series_head(p->beside, slots), series_head(p->alone, slots),
                                p->better, p->allowance, alpha);
     return p->effect.is_clear || effect_is_within(&p->effect, p->alone, p->margin) ||
-           p->effect.worse.high < p->effect.worse.logs;
+           p->effect.worse.high < (p->effect.worse.logs ? 1 : 0); /* it helped */
 }
 
 static struct inquiry find_slowdown(struct analysis *a, size_t index, size_t t, size_t twin,

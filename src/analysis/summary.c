@@ -146,8 +146,8 @@ static void summarize_case(struct pool *pool, struct analysis *a, size_t index, 
             values[i] = row_head_start(&rows[i][t]);
         tenant->head_start = fmax(series_spread(SERIES(values, summary->runs)).median, 0);
         for (size_t i = 0; i < summary->runs; i++)
-            values[i] = row_stretch(&rows[i][t]);
-        tenant->stretch = series_spread(SERIES(values, summary->runs)).median;
+            values[i] = row_steady_factor(&rows[i][t]);
+        tenant->steady_factor = series_spread(SERIES(values, summary->runs)).median;
         tenant->quota_error = quota_error(record, &c->tenants[t], tenant->metrics);
     }
 }

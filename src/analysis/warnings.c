@@ -1,7 +1,7 @@
 /* What a reader should know before trusting the figures. */
 #include "internal.h"
 
-enum { MOST_OF_A_KIND = 5, FEWEST_FOR_P99 = 1000, IN_FLIGHT = 10 };
+enum { MOST_OF_A_KIND = 5, FEWEST_FOR_P99 = 1000 };
 
 /* After those of one kind from `first` on: keeps a few, and counts the rest. */
 static void keep_few(struct findings *out, size_t first, enum finding_kind more)
@@ -115,17 +115,17 @@ static void warn_of_method(const struct analysis *a, struct findings *out)
                 continue;
             if (all < fewest && metric_of(record, s->metric).is_tail)
                 fewest = all;
-            if (left > IN_FLIGHT && left / all > overload) {
+            if (service_is_overloaded(left, all) && left / all > overload) {
                 overload = left / all;
                 overloaded = &record->cases[i];
             }
             error = fmax(error, s->head_start);
-            lag = fmax(lag, 1 / s->stretch - 1);
+            lag = fmax(lag, 1 / s->steady_factor - 1);
         }
     }
     if (fewest < FEWEST_FOR_P99)
         FINDINGS_ADD(out, WARNING_FEW_REQUESTS, .amount = fewest);
-    if (overload > 0.05 && !record->sizings.target)
+    if (overloaded && !record->sizings.target)
         FINDINGS_ADD(out, WARNING_OVERLOADED, .record = record, .amount = overload,
                      .c = overloaded);
     if (lag > 0.05 && error <= 1)

@@ -39,6 +39,8 @@ static void list_values(const struct command *command, const char *option)
         puts(feature_names[i]);
     for (size_t i = 0; text_equal(option, "--metric") && i < METRIC_FIXED; i++)
         puts(metric_names[i]);
+    if (text_equal(option, "--metric") && command->bit == COMPARE)
+        puts(METRIC_SLOWDOWN);
     for (size_t i = 0; text_equal(option, "--format") && i < format_count; i++)
         if (formats[i]->reach <= command_reach(command))
             puts(formats[i]->name);

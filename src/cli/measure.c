@@ -4,22 +4,29 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-/* The command as typed, less what ties it to this folder and this user. */
-static struct strings words_to_repeat(const struct call *call)
+/* Less some options with their values, and some switches. What follows -- stays. */
+static struct strings words_without(struct pool *pool, const struct strings *words,
+                                    const char *options, const char *switches)
 {
     struct strings kept = {0};
     bool in_command = false;
 
-    for (size_t i = 0; i < call->words.count; i++) {
-        const char *word = call->words.items[i],
-                   *name = text_slice(call->pool, word, strcspn(word, "="));
+    for (size_t i = 0; i < words->count; i++) {
+        const char *word = words->items[i], *name = text_slice(pool, word, strcspn(word, "="));
         in_command = in_command || text_equal(word, "--");
-        if (!in_command && text_has_word("--out --user --seed --format --parent", name, " "))
+        if (!in_command && text_has_word(options, name, " "))
             i += text_equal(name, word);
-        else if (in_command || !text_has_word("--resume --quiet --wait", word, " "))
-            strings_add(call->pool, &kept, word);
+        else if (in_command || !text_has_word(switches, word, " "))
+            strings_add(pool, &kept, word);
     }
     return kept;
+}
+
+/* The command as typed, less what ties it to this folder and this user. */
+static struct strings words_to_repeat(const struct call *call)
+{
+    return words_without(call->pool, &call->words, "--out --user --seed --format --parent",
+                         "--resume --quiet --wait");
 }
 
 static const char *resume_command(const struct call *call, const char *path)
@@ -89,8 +96,9 @@ static void tell_estimate(double seconds)
 /* A new run, with the time that the open rankings seem to need. */
 static void offer_to_decide(const struct call *call, const struct analysis *a)
 {
-    struct strings typed = words_to_repeat(call), words = {0};
-    bool is_open = false, in_command = false;
+    struct strings typed = words_to_repeat(call),
+                   rest = words_without(call->pool, &typed, "--runs --precision --decide", "");
+    bool is_open = false;
     double seconds = 0;
 
     FOR_EACH (inquiry, a->inquiries, a->inquiry_count) {
@@ -100,22 +108,13 @@ static void offer_to_decide(const struct call *call, const struct analysis *a)
     }
     if (!is_open || call->command->bit != SWEEP || call->flags.decide_ns)
         return;
-    strings_add(call->pool, &words, "cgbench");
-    for (size_t i = 0; i < typed.count; i++) {
-        const char *word = typed.items[i], *name = text_slice(call->pool, word, strcspn(word, "="));
-        in_command = in_command || text_equal(word, "--");
-        if (!in_command && text_has_word("--runs --precision --decide", name, " "))
-            i += text_equal(name, word);
-        else
-            strings_add(call->pool, &words, word);
-        if (i == 0) {
-            strings_add(call->pool, &words, "--decide");
-            strings_add(call->pool, &words,
-                        text_format(call->pool, "%.0fmin", fmax(ceil(seconds / 60), 2)));
-        }
-    }
+    const char *options =
+        words_quote(call->pool, &(struct strings){rest.items + 1, rest.count - 1});
     output_note(
-        text_format(call->pool, "to decide what is open: %s", words_quote(call->pool, &words)));
+        text_join(call->pool,
+                  text_format(call->pool, "to decide what is open: cgbench sweep --decide %.0fmin",
+                              fmax(ceil(seconds / 60), 2)),
+                  " ", options));
 }
 
 /* Whatever stopped the run, the tables show the trials that it saved. */

@@ -95,12 +95,12 @@ void progress_show(const struct progress *p)
     bar.last_ns = now;
     const char *open = p->asked ? text_format(&pool, ", %zu of %zu open", p->open, p->asked) : "";
     const char *text = text_format(
-        &pool, "trial %zu%s%s%s, %s", p->done + 1,
+        &pool, "trial %zu%s%s%s", p->done + 1,
         p->total ? text_format(&pool, " of %zu", p->total) : open, p->round < 1 ? " (warm-up)" : "",
         isnan(p->left_s) ? ""
                          : text_format(&pool, ", %s%s left", p->total ? "" : "at most ",
-                                       duration_rounded(&pool, p->left_s)),
-        p->case_name);
+                                       duration_rounded(&pool, p->left_s)));
+    text = text_join(&pool, text, ": ", case_label(&pool, p->header, p->c, &p->header->parameters));
     put(bar.live ? draw(&pool, p, text)
                  : text_format(&pool, "%.2000s\n", utf8_printable(&pool, text)));
 }

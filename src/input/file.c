@@ -69,13 +69,12 @@ bool experiment_set(struct pool *pool, struct experiment *x, const char *key, co
         q->vary = text;
         return true;
     }
-    if (text_equal(key, "better")) {
-        if (!better_parse(text, &stated.better, err))
-            return false;
-    } else {
+    if (!text_equal(key, "better")) {
         *(text_equal(key, "name") ? &x->name : &q->metric) = text;
         return true;
     }
+    if (!better_parse(text, &stated.better, err))
+        return false;
     metric_state(pool, &q->descriptors, stated);
     return true;
 }

@@ -38,10 +38,8 @@ static void visit(const struct walk *w, const char *path)
                               .time_ns = clock_now_ns()};
     struct meter meter;
 
-    meter_open(
-        &pool, &group_probe,
-        (struct probe_target){.dirs = {usage->version, usage->version == 1 ? cpu_dir : dir, dir}},
-        &meter);
+    meter_open(&pool, &group_probe, (struct probe_target){.dirs = {usage->version, cpu_dir, dir}},
+               &meter);
     meter_read(&meter, 1 << COUNTER_USAGE_S | 1 << COUNTER_PERIODS | 1 << COUNTER_THROTTLED_PERIODS,
                &group.counters);
     meter_close(&meter);

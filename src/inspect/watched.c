@@ -91,7 +91,7 @@ static struct counters read_group(struct pool *pool, int version, const char *di
     struct meter meter;
     struct counters counters;
 
-    meter_open(pool, &group_probe, (struct probe_target){.dirs = {version, dir, NULL}}, &meter);
+    meter_open(pool, &group_probe, (struct probe_target){.dirs = {version, dir, dir}}, &meter);
     meter_read(&meter, ALL_COUNTERS, &counters);
     meter_close(&meter);
     return counters;
@@ -188,13 +188,11 @@ static void take_census(struct pool *pool, struct watched *w, const struct look 
                         struct second *second)
 {
     struct pool *own = &w->census_pools[w->censuses++ % 2];
-    struct cgroup_layout usage_only = w->layout;
     struct top_snapshot census;
     struct error ignored;
 
     pool_free(own);
-    usage_only.places[CONTROLLER_CPU].version = 0; /* the others' quotas are not needed */
-    top_take(own, &usage_only, "", NULL, &census, &ignored);
+    top_take(own, &w->layout, "", NULL, &census, &ignored);
     if (w->census.count && census.count)
         list_others(pool, w, &census, now, second);
     w->census = census;
@@ -257,11 +255,8 @@ bool watched_open(struct pool *pool, const char *target, struct watched *w, stru
         error_input(err, "%s is in the root cgroup, whose CPU time is the whole machine's", target);
         return error_hint(err, "start it in a group of its own, as with `systemd-run --scope`");
     }
-    if (meter_open(
-            pool, &group_probe,
-            (struct probe_target){
-                .dirs = {usage->version, usage->version == 1 ? NULL : usage->dir, usage->dir}},
-            &w->usage))
+    if (meter_open(pool, &group_probe,
+                   (struct probe_target){.dirs = {usage->version, NULL, usage->dir}}, &w->usage))
         return true;
     error_system(err, "cannot read the CPU time of %s", usage->dir);
     return error_hint(err, "run it with sudo");

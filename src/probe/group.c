@@ -8,7 +8,7 @@
 static const struct layout {
     struct {
         const char *name;
-        bool is_of_cpuacct;
+        bool is_of_cpuacct; /* on v2 every file is: one group has both controllers' counters */
     } files[METER_FILES];
     struct {
         int file;
@@ -28,7 +28,7 @@ static const struct layout {
             /* Not wait_sum: that is the waiting of the group's entities, not of its threads. */
         }};
 
-static const struct layout v2 = {{{"cpu.stat", false}, {"cpu.pressure", false}},
+static const struct layout v2 = {{{"cpu.stat", true}, {"cpu.pressure", true}},
                                  {
                                      [COUNTER_USAGE_S] = {0, "usage_usec", 1e-6},
                                      [COUNTER_USER_S] = {0, "user_usec", 1e-6},

@@ -1,7 +1,7 @@
 /* A row of bars per tenant per case. */
 #include "internal.h"
 
-enum { MOST_ROWS = 20, GREY = -1 };
+enum { MOST_ROWS = 20 };
 
 struct bar_row {
     size_t case_index, tenant;

@@ -16,7 +16,7 @@ static void add_spread(struct pool *pool, struct chart_series *series, double x,
 static void add_ideal(struct pool *pool, const struct analysis *a, const struct sweep_group *group,
                       struct chart *chart)
 {
-    struct chart_series *ideal = chart_add_series(pool, chart, "ideal", -1, true);
+    struct chart_series *ideal = chart_add_series(pool, chart, "ideal", GREY, true);
     double work = NAN;
 
     for (size_t r = 0; r < group->row_count; r++)

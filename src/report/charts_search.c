@@ -58,7 +58,7 @@ void charts_add_search(struct report *report, const struct analysis *a)
             least = fmin(least, c->rung);
             most = fmax(most, c->rung);
         }
-        struct chart_series *line = chart_add_series(pool, chart, "target", -1, true);
+        struct chart_series *line = chart_add_series(pool, chart, "target", GREY, true);
         chart_add_point(pool, line, least, bound);
         chart_add_point(pool, line, most, bound);
         report_add_chart(report, chart);

@@ -59,8 +59,6 @@ const char *direction_text(struct pool *pool, const char *metric, enum better be
 const char *fault_text(const struct case_summary *summary);
 const char *group_title(struct pool *pool, const struct record *record,
                         const struct sweep_group *group);
-const char *case_label(struct pool *pool, const struct record *record, const struct record_case *c,
-                       const struct strings *varying);
 
 /* By what varies in its record, or if nothing does, by all its parameters. */
 const char *case_own_label(struct pool *pool, const struct record *record,
@@ -115,6 +113,7 @@ struct recipe recipe_for(struct pool *pool, const struct record *record,
 void recipe_add(struct report *report, const struct recipe *recipe);
 
 /* chart.c */
+enum { GREY = -1 }; /* a series' colour */
 struct chart *chart_new(struct pool *pool, enum chart_kind kind, const char *title,
                         const char *x_title, const char *y_title);
 struct chart_series *chart_add_series(struct pool *pool, struct chart *chart, const char *name,

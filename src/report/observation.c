@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-enum { MOST_POINTS = 400, CURVE_POINTS = 16, GREY = -1 };
+enum { MOST_POINTS = 400, CURVE_POINTS = 16 };
 
 static double percent_of(double share)
 {

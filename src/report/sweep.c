@@ -221,8 +221,8 @@ static void add_ranking(struct report *report, const struct layout *l, const cha
     table_column(table, "winner");
     fill(report, table, l, fill_ranking, true);
     report_add(report, BLOCK_CAPTION,
-               "Above 1 is worse: geometric means of the rounds' ratios, without a quota's head "
-               "start, with t intervals at %s. A winner leads every other mode by over 1%%; in a "
+               "Above 1 is worse: geometric means of the rounds' ratios, at the pace of long "
+               "trials, with t intervals at %s. A winner leads every other mode by over 1%%; in a "
                "tie, those that lead are within %g%% of each other.",
                confidence_text(l->a->record), 100 * l->a->record->question.margin);
 }

@@ -154,7 +154,8 @@ bool run_trial(struct run *run, size_t index, int64_t round, struct error *err)
     if (run->bench.stop_signal || run_has(run, index, round))
         return true;
     run->current = index;
-    run->progress.case_name = run->header.cases[index].name;
+    run->progress.header = &run->header;
+    run->progress.c = &run->header.cases[index];
     run->progress.round = round;
     if (!run->experiment.decide_ns || run->header.question.goal == GOAL_SIZE)
         run->progress.left_s = run->progress.total ? run_seconds_left(run) : NAN;

@@ -6,7 +6,7 @@ import re
 import subprocess
 
 import pytest
-from support import (CGBENCH, CPUS, ROOT, SLOW, TWO, cgbench, experiment, median, needs_cgroups, on_a_quiet_host, pick, read, rows, running,
+from support import (CGBENCH, CPUS, ROOT, SLOW, TWO, cgbench, experiment, lines, median, needs_cgroups, on_a_quiet_host, pick, read, rows, running,
                      start, table, wait_for)
 
 pytestmark = needs_cgroups
@@ -177,13 +177,21 @@ def test_the_examples_run(name, options):
     assert name != "redis" or median("rps", tenant="client") > 0
 
 
+def measured(metric, wanted):
+    """`steady_s` is that of the one round of a case without a quota."""
+    if metric != "steady_s":
+        return median(metric, **wanted)
+    [row] = [line["tenants"][0] for line in lines() if line.get("case") == rows(**wanted)[0]["case"]]
+    return row["cpu_s"] / row.get("middle_cpus", row["cpus_used"])
+
+
 ROW_12 = dict(tenant="subject", variant="published", workload="prime", neighbor="prime", row=12)
 BURSTABLE = dict(tenant="vm", variant="burstable-2", pool="idle")
 BUILD = ("CPU time stays", "cpu_s", dict(tenant="build", variant="one-cpu"), dict(tenant="build", variant="two-cpus"))
 
 
 @pytest.mark.parametrize("name, options, claim, metric, above, below", [
-    ("zorro-2015", "--set row=12,24", "cpuset agrees with share", "real_s", dict(ROW_12, mode="cpuset"), dict(ROW_12, mode="share")),
+    ("zorro-2015", "--set row=12,24", "cpuset agrees with share", "steady_s", dict(ROW_12, mode="cpuset"), dict(ROW_12, mode="share")),
     ("openvz-2014", "--set window=200ms", "weights need contention", "cpu_s", dict(tenant="b", variant=14), dict(tenant="a", variant=14)),
     ("ubicloud-2025", "--set window=300ms", "burst gains, burstable-2", "ops", dict(BURSTABLE, burst="100%"), dict(BURSTABLE, burst=0)),
     # Two CPUs get four requests a second, so a shorter window may hold none.
@@ -194,7 +202,7 @@ BUILD = ("CPU time stays", "cpu_s", dict(tenant="build", variant="one-cpu"), dic
 def test_every_study_keeps_its_limits_measures_its_claim_and_writes_its_article(name, options, claim, metric, above, below):
     claims = table(cgbench(f"reproduce {name} --quick --runs 1 --within {TWO} --out out --format csv {options}").stdout)
     [found] = pick(claims, claim=claim)
-    assert float(found["measured"]) == pytest.approx(median(metric, **above) / median(metric, **below), rel=1e-4)
+    assert float(found["measured"]) == pytest.approx(measured(metric, above) / measured(metric, below), rel=1e-4)
     capped, pinned = [row for row in rows() if row["quota_us"]], [row for row in rows() if row["cpuset"].isdigit()]
     assert capped + pinned and [row for row in capped if float(row["cpu_s"]) > most_cpu_s(row)] == []
     assert [row for row in pinned if float(row["cpu_s"]) > 1.02 * float(row["real_s"]) + 0.02] == []
