@@ -19,7 +19,9 @@ static int64_t crew_cpu_ns(const struct crew *crew)
 
 int64_t pace_mark(struct crew *crew)
 {
-    if (crew->config->loop || crew->config->duration_ns || crew->mark_count == COUNT(crew->marks))
+    /* One thread has nothing to spread, and ends at once. */
+    if (crew->size == 1 || crew->config->loop || crew->config->duration_ns ||
+        crew->mark_count == COUNT(crew->marks))
         return INT64_MAX;
 
     struct pace_mark mark = {crew_cpu_ns(crew), clock_now_ns()};

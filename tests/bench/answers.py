@@ -44,9 +44,9 @@ def sweeps():
     show("Its median time", statistics.median(seconds), None, "s", None)
 
 
-def log_ratios(mode, against, value=lambda row: float(row["real_s"])):
+def log_ratios(mode, against):
     """Round by round, beside jerry."""
-    ours, theirs = ({row["round"]: value(row) for row in rows(mode=name, tenant="subject", status="ok") if row["neighbor"] != "none"}
+    ours, theirs = ({row["round"]: float(row["real_s"]) for row in rows(mode=name, tenant="subject", status="ok") if row["neighbor"] != "none"}
                     for name in (mode, against))
     return [math.log(ours[at] / theirs[at]) for at in ours if at in theirs]
 
@@ -71,26 +71,35 @@ def gates():
 
     def gate(size):
         pathlib.Path("input").write_text(text[:size])
-        return run(words(f"{line} --decide 1min --against base --out out {command}"), statuses=(0, 1))[3]
+        run(words(f"{line} --decide 5min --against base --out out {command}"), statuses=(0, 1))
+        return json.loads(cgbench("compare base out --format json", status=(0, 1)).stdout)["regression"]
 
     def passes():
         shutil.rmtree("base", ignore_errors=True)
         pathlib.Path("input").write_text(text[:2000000])
-        run(words(f"{line} --runs 40 --out base {command}"))
-        return gate(2000000) == 0
+        run(words(f"{line} --decide 5min --runs 1000 --out base {command}"))
+        return gate(2000000) == "ruled out"
     count_until_missed("gzip against its own baseline: a regression is ruled out in every case", passes, 10, 0.9)
-    count_until_missed("The same with 15% more work: the gate fails", lambda: gate(2300000) == 1, 10, 1)
+    count_until_missed("The same with 15% more work: the gate fails", lambda: gate(2300000) == "regressed", 10, 1)
+
+
+def steady_ratio(workload, runs, measure):
+    """A formula over the cases of one CPU beside jerry, as a claim and a ranking have it."""
+    sweep = cgbench(f"sweep --cpus 1 --mode cpuset,quota --workload '{workload}' --emit-experiment").stdout
+    pathlib.Path("x.yaml").write_text(f"{sweep}claims: [{{name: ratio, measure: '{measure}', at_least: 1}}]\n")
+    run(words(f"run x.yaml --runs {runs} --quiet --out out"))
+    return found()["claims"][0]["measured"]
 
 
 def lengths():
-    """Quota against cpuset beside jerry, as a ranking has it. The work is CPU time, so that the host's speed is no part of it."""
-    def steady(row):
-        return max(float(row["real_s"]), float(row["cpu_s"]) if row["mode"] == "quota" else 0)
-    ratios = []
-    for each, runs in (("150ms", 20), ("2500ms", 3)):
-        run(words(f"sweep --cpus 1 --mode cpuset,quota --runs {runs} --workload 'spin --threads 2 --cpu-time {each}' --quiet --out out"))
-        ratios.append(math.exp(statistics.mean(log_ratios("quota", "cpuset", steady))))
-    show("Trials of 0.3 s against trials of 5 s, difference in a ranking", abs(ratios[0] / ratios[1] - 1) * 100, None, "%", 3)
+    """Quota against cpuset. The work is CPU time, so that the host's speed is no part of it."""
+    short, long = (steady_ratio(f"spin --threads 2 --cpu-time {each}", runs, "steady_s[mode=quota neighbor=spin] / steady_s[mode=cpuset neighbor=spin]")
+                   for each, runs in (("150ms", 20), ("2500ms", 3)))
+    show("Trials of 0.3 s against trials of 5 s, difference in a ranking", abs(short / long - 1) * 100, None, "%", 3)
+    # A search is a count of divisions, so each side's time is taken per second of CPU time.
+    pace = "steady_s[mode=quota neighbor=prime] / cpu_s[mode=quota neighbor=prime] / steady_s[mode=cpuset neighbor=prime] * cpu_s[mode=cpuset neighbor=prime]"
+    short, long = (steady_ratio(f"prime {size}", runs, pace) for size, runs in (("--brief", 20), ("--range 20000001:20003600", 3)))
+    show("The same for `prime`, per second of CPU time", abs(short / long - 1) * 100, None, "%", 3)
 
 
 def estimates():
