@@ -12,13 +12,15 @@
 
 enum { LEAST_JOB_US = 50 }; /* less is kept for the next: waking up would cost as much */
 
+struct job {
+    int64_t at_ns, work_ns;
+};
+
 /* One for the process, since every case of a sweep names the same. */
 static struct recording {
     char path[PATH_MAX];
     struct pool pool;
-    struct job {
-        int64_t at_ns, work_ns;
-    } * jobs;
+    struct job *jobs;
     size_t count;
     int64_t length_ns;
     int width;

@@ -15,15 +15,17 @@ bool experiment_set(struct pool *pool, struct experiment *experiment, const char
 bool import_write(struct pool *pool, const struct strings *paths, const char *weight_rule,
                   const char **text, struct strings *notes, struct error *err);
 
+struct sweep_neighbor {
+    const char *line;
+    bool is_command;
+};
+
 /* A sweep's flags, as typed. NULL or empty is the default. */
 struct sweep {
     const char *modes, *cpus, *placement, *periods, *bursts, *prepare, *accept_exit, *name;
     const char *load, *load_command, *load_cpus, *ready, *tool;
     struct strings workloads, command, neighbor_names, env, extracts, deployed;
-    struct sweep_neighbor {
-        const char *line;
-        bool is_command;
-    } * neighbors;
+    struct sweep_neighbor *neighbors;
     size_t neighbor_count;
     struct pairs lists;     /* -L */
     struct pairs settings;  /* top-level keys, such as runs */

@@ -8,7 +8,7 @@ struct owner {
     gid_t gid;
 };
 
-#define OWNER_SELF ((struct owner){(uid_t)-1, (gid_t)-1})
+#define OWNER_SELF ((struct owner){~(uid_t)0, ~(gid_t)0})
 
 /* Returns who we were. Only file access changes: we can still signal every process. */
 struct owner owner_assume(struct owner owner);

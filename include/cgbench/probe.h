@@ -59,11 +59,13 @@ struct counters counters_between(const struct counters *before, const struct cou
 /* A CPU's time in all its states. */
 double counters_cpu_time(const struct counters *spent);
 
+struct sampled {
+    const struct meter *meter;
+    unsigned wanted;
+};
+
 struct sampler {
-    struct sampled {
-        const struct meter *meter;
-        unsigned wanted;
-    } * sources;
+    struct sampled *sources;
     size_t source_count, width; /* counters a sample */
     struct counters *samples;
     int64_t *times_ns, step_ns, due_ns;

@@ -9,11 +9,13 @@
 #include <stdio.h>
 #include <sys/types.h>
 
+struct symbol {
+    uint64_t address;
+    const char *name;
+};
+
 struct symbols {
-    struct symbol {
-        uint64_t address;
-        const char *name;
-    } * items;
+    struct symbol *items;
     size_t count; /* 0: they are hidden */
 };
 
@@ -21,11 +23,13 @@ struct symbols {
 struct symbols symbols_read(struct pool *pool, FILE *in);
 const char *symbols_find(const struct symbols *symbols, uint64_t address); /* or NULL */
 
+struct hit {
+    const char *function; /* of the kernel; or "user:" and a binary */
+    size_t samples;
+};
+
 struct hits {
-    struct hit {
-        const char *function; /* of the kernel; or "user:" and a binary */
-        size_t samples;
-    } * items;
+    struct hit *items;
     size_t count, samples;
     struct name_index index;
 };

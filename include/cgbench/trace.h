@@ -3,10 +3,12 @@
 
 #include "cgbench/cpu_limits.h"
 
+struct sample {
+    uint32_t span_us, used_us;
+};
+
 struct trace {
-    struct sample {
-        uint32_t span_us, used_us;
-    } * samples;
+    struct sample *samples;
     size_t count;
     int64_t step_us; /* that was aimed for */
 };

@@ -12,16 +12,18 @@
 /* These bound the cost of a look. */
 enum { MOST_THREADS_A_LOOK = 100, MOST_MASKS = 8, CENSUS_LOOKS = 10, MOST_OTHERS = 8 };
 
+struct thread {
+    const char *id;
+    double run_s, wait_s;
+};
+
 struct look {
     int64_t time_ns;
     struct cpulist cpus, online;
     struct counters *times;    /* by CPU that is online */
     struct throttling *quotas; /* its own first, with running totals */
     size_t quota_count, turn;
-    struct thread {
-        const char *id;
-        double run_s, wait_s;
-    } * threads;
+    struct thread *threads;
     size_t thread_count;
     struct name_index by_id;
     double pressure_s, usage_s;
