@@ -6,7 +6,13 @@ import sys
 import pytest
 
 sys.path.insert(0, str(pathlib.Path(__file__).parent))
+import servers  # noqa: E402
 import support  # noqa: E402
+
+
+@pytest.fixture
+def port():
+    return servers.free_port()
 
 
 @pytest.fixture(autouse=True)

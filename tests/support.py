@@ -12,6 +12,7 @@ import shutil
 import signal
 import statistics
 import subprocess
+import termios
 import time
 import warnings
 
@@ -43,6 +44,21 @@ def start(line, *more):
     """With the default signal handling, which a shell's & or nohup above us may have changed."""
     return subprocess.Popen(words(line, *more), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL,
                             start_new_session=True, preexec_fn=lambda: [signal.signal(number, signal.SIG_DFL) for number in (signal.SIGINT, signal.SIGHUP)])
+
+
+def on_terminal(line, *more, columns=80, env=None, stderr=None, status=0):
+    """All that a terminal is sent. One read may give only a part, so this reads until the other end has closed."""
+    ours, theirs = os.openpty()
+    termios.tcsetwinsize(theirs, (24, columns))
+    shown = b""
+    with open(ours, "rb", buffering=0) as terminal, \
+            subprocess.Popen(words(line, *more), stdout=theirs, stderr=stderr, env={**os.environ, "NO_COLOR": "1", **(env or {})}) as run:
+        os.close(theirs)
+        with contextlib.suppress(OSError):  # the end is EIO
+            while part := terminal.read(1 << 16):
+                shown += part
+    assert run.returncode in (status if isinstance(status, tuple) else (status,)), shown
+    return shown.decode().replace("\r\n", "\n")
 
 
 def table(text):

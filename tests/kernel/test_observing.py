@@ -59,8 +59,10 @@ def test_what_ifs_need_no_root_and_a_replay_uses_as_much():
         os.chown(home, 65534, 65534)
         found = observe("api", "--duration 2s", cwd=home, executable=f"/proc/self/fd/{(fd := os.open(CGBENCH, os.O_RDONLY))}", pass_fds=[fd], user=65534)
         os.close(fd)
+        stolen_s = sum(line.get("steal_s") or 0 for line in lines(f"{home}/seen"))
         cgbench("observe api --duration 2s")
-    assert found["cause"] == "none" and not found["advice"]["at_least"] and "--cpus" in found["advice"]["settings"]["docker"]
+    assert found["cause"] == "none" or (found["cause"] == "steal" and stolen_s > 0.2), "nothing but a busy hypervisor holds it back"
+    assert not found["advice"]["at_least"] and "--cpus" in found["advice"]["settings"]["docker"]
     tried = table(cgbench("report cgbench-results/latest --cpus 0.2,1 --period 100ms --burst 0,100% --format csv").stdout)
     assert [(row["cpus"], row["burst_us"], float(row["throttled_percent"]) > 50) for row in tried] == [
         ("0.2", "0", True), ("0.2", "20000", True), ("1", "0", False), ("1", "100000", False)]

@@ -8,16 +8,11 @@ import subprocess
 import tempfile
 
 import pytest
-from servers import free_port, nginx, odd, serving
+from servers import nginx, odd, serving
 from support import TWO, burner, cgbench, median, needs_cgroups, read, rows, table
 
 pytestmark = needs_cgroups
 ONCE = f"--out out --within {TWO} --mode quota --cpus 1 --neighbor none --runs 1"
-
-
-@pytest.fixture
-def port():
-    return free_port()
 
 
 def load(port, more=""):

@@ -2,13 +2,12 @@
 import json
 import os
 import pathlib
-import pty
 import shutil
 import subprocess
 from contextlib import nullcontext
 
 import pytest
-from support import CGBENCH, TWO, cgbench, cpu_group, lines, median, needs_cgroups, on_a_quiet_host, own_groups, read, rows, table, words
+from support import CGBENCH, TWO, cgbench, cpu_group, lines, median, needs_cgroups, on_a_quiet_host, on_terminal, own_groups, read, rows, table, words
 
 pytestmark = needs_cgroups
 SWEEP = f"sweep --out out --within {TWO}"
@@ -126,10 +125,8 @@ def test_bytes_that_are_not_utf8_reach_the_command_and_are_repaired_in_results()
 
 @pytest.mark.parametrize("no_colour", ["", "1"])
 def test_a_terminal_gets_a_bar(no_colour):
-    master, slave = pty.openpty()
-    subprocess.run(words(f"{ALONE} -- true"), stdout=slave, stderr=slave, env={**os.environ, "TERM": "xterm", "NO_COLOR": no_colour}, check=True)
-    shown = os.read(master, 65536)
-    assert b"\r[" in shown and (b"[0m" in shown) != bool(no_colour)
+    shown = on_terminal(f"{ALONE} -- true", env={"TERM": "xterm", "NO_COLOR": no_colour}, stderr=subprocess.STDOUT)
+    assert "\r[" in shown and ("[0m" in shown) != bool(no_colour)
 
 
 def test_precision_spends_rounds_where_the_noise_is():

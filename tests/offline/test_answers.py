@@ -1,11 +1,8 @@
 """Every report opens with its answer, and a study's article can be posted as it is."""
-import os
 import re
-import subprocess
-import termios
 
 import pytest
-from support import CGBENCH, ROOT, cgbench
+from support import ROOT, cgbench, on_terminal
 
 RELEASES = ROOT / "tests/released"
 FOLDERS = sorted(record.parent for record in RELEASES.glob("*/*/results.jsonl"))
@@ -16,10 +13,7 @@ every_report = pytest.mark.parametrize("line", LINES, ids=lambda line: line.repl
 
 @every_report
 def test_a_terminal_gets_three_sentences_one_table_and_three_warnings(line):
-    ours, theirs = os.openpty()
-    termios.tcsetwinsize(theirs, (24, 80))
-    subprocess.run([CGBENCH, *line.split()], stdout=theirs, env={"NO_COLOR": "1"})
-    shown = os.read(ours, 1 << 16).decode().replace("\r", "")
+    shown = on_terminal(line, status=(0, 1))
     parts = shown.split("\n\n")
     assert 1 <= len(re.findall(r"\.(?:\s|$)", parts[0])) <= 3 and parts[0].endswith(".")
     assert sum(bool(re.search(r"\S  +\S.*\S  +\S", part)) for part in parts) == 1

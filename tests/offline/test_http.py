@@ -11,11 +11,6 @@ from support import burner, cgbench, metrics, read, words
 BRIEF = "--rate 100 --duration 300ms --warmup 0 --arrivals fixed"
 
 
-@pytest.fixture
-def port():
-    return free_port()
-
-
 def requests():
     return [line.split() for line in read("requests.log").splitlines()]
 

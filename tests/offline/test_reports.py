@@ -4,12 +4,11 @@ import os
 import pathlib
 import re
 import subprocess
-import termios
 import xml.etree.ElementTree as xml
 
 import jsonschema
 import pytest
-from support import CGBENCH, ROOT, SAMPLE, cgbench, lines, pick, rows, save, table
+from support import ROOT, SAMPLE, cgbench, lines, on_terminal, pick, rows, save, table
 
 HOSTILE = '=1+1,"a"|<script>alert(1)</script>&'
 NUMBER = {"type": "number"}
@@ -244,10 +243,7 @@ def test_a_count_that_varies_by_round_is_not_taken_for_the_work():
 
 
 def test_no_line_is_wider_than_a_narrow_terminal_and_no_column_is_lost():
-    ours, theirs = os.openpty()
-    termios.tcsetwinsize(theirs, (24, 60))
-    subprocess.run([CGBENCH, "report", ROOT / "tests/samples/format-1-size"], stdout=theirs, check=True, env={"NO_COLOR": "1"})
-    shown = os.read(ours, 1 << 16).decode()
+    shown = on_terminal("report", ROOT / "tests/samples/format-1-size", columns=60)
     assert max(len(line) for line in shown.splitlines() if not line.startswith("  ")) <= 60
     assert len(re.findall(r"^mode ", shown, re.M)) == 2 and "trials" in shown.split("Means")[0]
 
