@@ -162,10 +162,11 @@ bool crew_run(struct crew *crew, FILE *metrics, struct error *err)
     if (!start_workers(crew, err))
         return false;
     await_end(crew, &signals);
-    if (metrics != stdout)
+    if (metrics != stdout) {
         pace_report(crew, metrics);
-    if (metrics != stdout && access("/proc/self/schedstat", R_OK) == 0)
-        fprintf(metrics, "wait_s=%.6f\n", (double)crew_wait_ns(crew) / SECOND);
+        if (access("/proc/self/schedstat", R_OK) == 0)
+            fprintf(metrics, "wait_s=%.6f\n", (double)crew_wait_ns(crew) / SECOND);
+    }
     FOR_EACH (worker, crew->workers, crew->size) {
         errno = worker->error;
         if (errno)

@@ -99,6 +99,15 @@ double analysis_seconds_needed(const struct analysis *a, const struct inquiry *i
                                 (double)inquiry->rounds / 4);
 }
 
+/* `values` has room for `count`. */
+static double median_of(double (*of)(const struct row *), const struct row **rows, size_t count,
+                        size_t tenant, double *values)
+{
+    for (size_t i = 0; i < count; i++)
+        values[i] = of(&rows[i][tenant]);
+    return series_spread(SERIES(values, count)).median;
+}
+
 static void summarize_case(struct pool *pool, struct analysis *a, size_t index, size_t asked)
 {
     const struct record *record = a->record;
@@ -142,12 +151,8 @@ static void summarize_case(struct pool *pool, struct analysis *a, size_t index, 
         tenant->slowdown = tenant->steady_slowdown = EFFECT_UNKNOWN;
         tenant->blame = BLAME_UNKNOWN;
         tenant->profile = profile_of(pool, record, index, t);
-        for (size_t i = 0; i < summary->runs; i++)
-            values[i] = row_head_start(&rows[i][t]);
-        tenant->head_start = fmax(series_spread(SERIES(values, summary->runs)).median, 0);
-        for (size_t i = 0; i < summary->runs; i++)
-            values[i] = row_steady_factor(&rows[i][t]);
-        tenant->steady_factor = series_spread(SERIES(values, summary->runs)).median;
+        tenant->head_start = fmax(median_of(row_head_start, rows, summary->runs, t, values), 0);
+        tenant->steady_factor = median_of(row_steady_factor, rows, summary->runs, t, values);
         tenant->quota_error = quota_error(record, &c->tenants[t], tenant->metrics);
     }
 }

@@ -14,7 +14,8 @@ void hotplug_open(struct hotplug *watch)
     watch->list_fd = open("/sys/devices/system/cpu/online", O_RDONLY | O_CLOEXEC);
     watch->events_fd =
         socket(AF_NETLINK, SOCK_DGRAM | SOCK_CLOEXEC | SOCK_NONBLOCK, NETLINK_KOBJECT_UEVENT);
-    if (bind(watch->events_fd, (struct sockaddr *)&kernel, sizeof(kernel)) != 0)
+    if (watch->events_fd >= 0 &&
+        bind(watch->events_fd, (struct sockaddr *)&kernel, sizeof(kernel)) != 0)
         fd_close(&watch->events_fd);
     watch->lost = -1;
 }

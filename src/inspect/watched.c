@@ -190,11 +190,13 @@ static void take_census(struct pool *pool, struct watched *w, const struct look 
                         struct second *second)
 {
     struct pool *own = &w->census_pools[w->censuses++ % 2];
+    struct cgroup_layout usage_only = w->layout;
     struct top_snapshot census;
     struct error ignored;
 
     pool_free(own);
-    top_take(own, &w->layout, "", NULL, &census, &ignored);
+    usage_only.places[CONTROLLER_CPU].version = 0; /* the others' quotas are of no use here */
+    top_take(own, &usage_only, "", NULL, &census, &ignored);
     if (w->census.count && census.count)
         list_others(pool, w, &census, now, second);
     w->census = census;

@@ -106,8 +106,10 @@ static ssize_t receive(int fd, char *message)
         int error;
     } start;
 
-    if (size < (ssize_t)sizeof(start))
+    if (size < (ssize_t)sizeof(start)) {
+        errno = size < 0 ? errno : EBADMSG;
         return -1;
+    }
     memcpy(&start, message, sizeof(start));
     if (start.head.nlmsg_type != NLMSG_ERROR)
         return size;
@@ -157,6 +159,8 @@ bool exits_open(struct pool *pool, struct exits *exits, struct error *err)
     *exits = (struct exits){
         .fd = socket(AF_NETLINK, SOCK_RAW | SOCK_CLOEXEC | SOCK_NONBLOCK, NETLINK_GENERIC),
         .cpus = file_text(pool, "/sys/devices/system/cpu/possible") ?: ""};
+    if (exits->fd < 0)
+        return error_system(err, "cannot open a socket to taskstats");
     if (start_listening(pool, exits, err))
         return true;
     fd_close(&exits->fd);

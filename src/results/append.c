@@ -122,18 +122,6 @@ bool folder_add_second(struct folder *folder, const struct second *second,
     return true;
 }
 
-bool folder_reread(struct folder *folder, struct error *err)
-{
-    FILE *in =
-        lseek(folder->record_fd, 0, SEEK_SET) == 0 ? fdopen(dup(folder->record_fd), "r") : NULL;
-
-    if (!in)
-        return error_system(err, "cannot read %s/" RECORD_FILE, folder->path);
-    bool ok = record_read(&folder->pool, in, folder->path, &folder->record, err);
-    fclose(in);
-    return ok;
-}
-
 bool folder_sync(struct folder *folder, double ahead_s, struct error *err)
 {
     if (isfinite(ahead_s) &&

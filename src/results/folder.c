@@ -54,11 +54,13 @@ static bool refuse_place(const struct folder *folder, struct error *err)
 
     error_input(err, "cannot write to the result folder %s: %s", folder->path, strerror(errno));
     if (lacks_rights)
-        return error_hint(err,
-                          "results are written as user %u: choose a place of that user's with "
-                          "--out, or add --user root",
-                          folder->owner.uid);
-    return error_hint(err, "choose another place with --out");
+        error_hint(err,
+                   "results are written as user %u: choose a place of that user's with "
+                   "--out, or add --user root",
+                   folder->owner.uid);
+    else
+        error_hint(err, "choose another place with --out");
+    return false;
 }
 
 static bool lock_record(struct folder *folder, int flags, bool wait, struct error *err)
@@ -75,6 +77,28 @@ static bool lock_record(struct folder *folder, int flags, bool wait, struct erro
     return error_hint(err, "add --wait to go on after it");
 }
 
+/* From its first byte. Gives NULL and sets errno on failure. */
+static FILE *stream_record(const struct folder *folder)
+{
+    int fd = lseek(folder->record_fd, 0, SEEK_SET) == 0 ? dup(folder->record_fd) : -1;
+    FILE *in = fd < 0 ? NULL : fdopen(fd, "r");
+
+    if (!in)
+        fd_close(&fd);
+    return in;
+}
+
+bool folder_reread(struct folder *folder, struct error *err)
+{
+    FILE *in = stream_record(folder);
+
+    if (!in)
+        return error_system(err, "cannot read %s/" RECORD_FILE, folder->path);
+    bool ok = record_read(&folder->pool, in, folder->path, &folder->record, err);
+    fclose(in);
+    return ok;
+}
+
 bool folder_reopen(struct folder *folder, bool wait, struct error *err)
 {
     ACT_AS(folder->owner);
@@ -86,7 +110,7 @@ bool folder_reopen(struct folder *folder, bool wait, struct error *err)
         return folder_check_free(folder, err);
     if (!lock_record(folder, 0, wait, err))
         return false;
-    FILE *in = fdopen(dup(folder->record_fd), "r");
+    FILE *in = stream_record(folder);
     if (!in)
         return error_system(err, "cannot read %s", file);
     bool ok = record_read(&folder->pool, in, file, record, err);

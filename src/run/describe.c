@@ -120,6 +120,7 @@ bool run_describe(struct run *run, struct error *err)
     if (!plan_make(pool, experiment, run->request.topology, &run->abilities, run->request.optional,
                    &run->plan, err))
         return false;
+    run->progress.header = header;
     *header = (struct record){.version = CGBENCH_VERSION,
                               .name = experiment->name,
                               .command = run_command(run),

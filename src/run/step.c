@@ -154,7 +154,6 @@ bool run_trial(struct run *run, size_t index, int64_t round, struct error *err)
     if (run->bench.stop_signal || run_has(run, index, round))
         return true;
     run->current = index;
-    run->progress.header = &run->header;
     run->progress.c = &run->header.cases[index];
     run->progress.round = round;
     if (!run->experiment.decide_ns || run->header.question.goal == GOAL_SIZE)

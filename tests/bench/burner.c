@@ -46,8 +46,9 @@ int main(int argc, char **argv)
                                   .sin_addr = {htonl(INADDR_LOOPBACK)}};
 
     work_us = strtol(argv[2], NULL, 10);
-    setsockopt(listener, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int));
-    if (bind(listener, (struct sockaddr *)&address, sizeof(address)) != 0 ||
+    if (listener < 0 ||
+        setsockopt(listener, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int)) != 0 ||
+        bind(listener, (struct sockaddr *)&address, sizeof(address)) != 0 ||
         listen(listener, SOMAXCONN) != 0) {
         perror("cannot listen");
         return 1;

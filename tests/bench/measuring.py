@@ -7,15 +7,14 @@ import time
 from support import read
 
 
-def run(command, keep=False, statuses=(0,)):
-    """Wall seconds, CPU seconds, peak MB and exit status. GNU time is small, so it does not add our own memory."""
-    if not keep:
-        subprocess.run(["rm", "-rf", "out"])
+def run(command, statuses=(0,)):
+    """Wall seconds, CPU seconds and peak MB. GNU time is small, so it does not add our own memory."""
+    subprocess.run(["rm", "-rf", "out"])
     begun = time.perf_counter()
     child = subprocess.Popen(["/usr/bin/time", "-q", "-f", "%M", "-o", "peak", *command], stdout=subprocess.DEVNULL)
     _, status, usage = os.wait4(child.pid, 0)
     assert os.waitstatus_to_exitcode(status) in statuses, command
-    return time.perf_counter() - begun, usage.ru_utime + usage.ru_stime, int(read("peak")) / 1024, os.waitstatus_to_exitcode(status)
+    return time.perf_counter() - begun, usage.ru_utime + usage.ru_stime, int(read("peak")) / 1024
 
 
 def in_turns(commands, repeats=9, which=0):

@@ -101,7 +101,7 @@ def watching():
     with group(), contextlib.ExitStack() as stack, busy("it", words("workload service --rate 70 --work 5ms --duration 2min")):
         for number in range(200):
             stack.enter_context(group(f"other{number}"))
-        wall, cpu, _, _ = run(words("observe it --out out --quiet --duration 30s --format csv"))
+        wall, cpu, _ = run(words("observe it --out out --quiet --duration 30s --format csv"))
         show("`observe` beside 200 other groups", 100 * cpu / wall, None, "% of a CPU", 1)
         with subprocess.Popen([CGBENCH, *"observe it --out long --quiet --duration 25s --sample 1ms".split()], stdout=subprocess.DEVNULL) as observer:
             sizes = [time.sleep(pause) or int(pathlib.Path(f"/proc/{observer.pid}/statm").read_text().split()[1]) * 4 for pause in (11, 12)]
