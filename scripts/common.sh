@@ -109,6 +109,14 @@ build() {
     fi
 }
 
+# prints TEXT COMMAND...: not a pipe to grep -q, which could end the command early, and would hide what it said.
+prints() {
+    local output
+    output=$("${@:2}") && [[ $output == *"$1"* ]] && return
+    say "\`${*:2}\` failed, or did not print \"$1\":"$'\n'"$output"
+    return 1
+}
+
 # install_go_tool NAME MODULE@VERSION: a version that Debian 12's Go can still build.
 install_go_tool() {
     command -v "$1" >/dev/null || GOBIN=$root/build-test/tools go install "$2"
