@@ -66,9 +66,10 @@ static bool refuse_place(const struct folder *folder, struct error *err)
 static bool lock_record(struct folder *folder, int flags, bool wait, struct error *err)
 {
     folder->dir_fd = open(folder->path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (folder->dir_fd >= 0)
-        folder->record_fd = openat(folder->dir_fd, RECORD_FILE,
-                                   flags | O_RDWR | O_APPEND | O_NOFOLLOW | O_CLOEXEC, 0666);
+    if (folder->dir_fd < 0)
+        return refuse_place(folder, err);
+    folder->record_fd = openat(folder->dir_fd, RECORD_FILE,
+                               flags | O_RDWR | O_APPEND | O_NOFOLLOW | O_CLOEXEC, 0666);
     if (folder->record_fd < 0)
         return refuse_place(folder, err);
     if (flock(folder->record_fd, wait ? LOCK_EX : LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK)
