@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.18)
-project(cgbench VERSION 1.1.0 DESCRIPTION "Benchmark harness for Linux cgroup CPU isolation" LANGUAGES C)
+project(cgbench VERSION 1.2.0 DESCRIPTION "Benchmark harness for Linux cgroup CPU isolation" LANGUAGES C)
 
 option(CGBENCH_WERROR "Treat warnings as errors" OFF)
 option(CGBENCH_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
@@ -54,7 +54,7 @@ endfunction()
 embed(studies studies)
 embed(kernel_checks checks)
 
-file(GLOB core_sources CONFIGURE_DEPENDS src/*/*.c workloads/*.c)
+file(GLOB core_sources CONFIGURE_DEPENDS src/*/*.c src/*/*/*.c workloads/*.c)
 file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.c)
 list(REMOVE_ITEM core_sources ${cli_sources})
 file(RELATIVE_PATH libexec_from_bin "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBEXECDIR}/cgbench")

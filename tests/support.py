@@ -55,13 +55,13 @@ def start(line, *more):
                             start_new_session=True, preexec_fn=lambda: [signal.signal(number, signal.SIG_DFL) for number in (signal.SIGINT, signal.SIGHUP)])
 
 
-def on_terminal(line, *more, columns=80, env=None, stderr=None, status=0):
+def on_terminal(line, *more, columns=80, env=None, stderr=None, status=0, cwd=None):
     """All that a terminal is sent. One read may give only a part, so this reads until the other end has closed."""
     ours, theirs = os.openpty()
     termios.tcsetwinsize(theirs, (24, columns))
     shown = b""
     with open(ours, "rb", buffering=0) as terminal, \
-            subprocess.Popen(words(line, *more), stdout=theirs, stderr=stderr, env={**os.environ, "NO_COLOR": "1", **(env or {})}) as run:
+            subprocess.Popen(words(line, *more), stdout=theirs, stderr=stderr, cwd=cwd, env={**os.environ, "NO_COLOR": "1", **(env or {})}) as run:
         os.close(theirs)
         with contextlib.suppress(OSError):  # the end is EIO
             while part := terminal.read(1 << 16):

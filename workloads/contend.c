@@ -92,10 +92,10 @@ struct contend_settings {
 static const struct option_row rows[] = {
     {"--op", "CALL", "read, write, stat, open, mmap or futex (mmap)", NULL, ~0U},
     {"--object", "KIND", "shared by all threads, or private to each (shared)", NULL, ~0U},
-    {"--ops", "N", "operations of all threads together (grows with the arena)", NULL, ~0U},
+    {"--ops", "N", "operations of all threads together (grows with --work-cpus)", NULL, ~0U},
     OPTION_WORK_CPUS,
     {"--brief", NULL, "a fifth of the usual operations", NULL, ~0U},
-    OPTION_THREADS("8, or twice the arena if that is more"),
+    OPTION_THREADS("8, or twice the CPUs if that is more"),
     {"--file", "PATH", "the shared file; made and removed if it is not there", NULL, ~0U},
 };
 

@@ -65,8 +65,9 @@ static int64_t crew_wait_ns(const struct crew *crew)
 
     for (size_t i = 0; i < threads.count; i++)
         total += queue_wait_ns(file_text(&pool, "/proc/self/task/%s/schedstat", threads.items[i]));
-    FOR_EACH (worker, crew->workers, crew->forks ? crew->size : 0)
-        total += queue_wait_ns(file_text(&pool, "/proc/%d/schedstat", worker->process));
+    if (crew->forks)
+        FOR_EACH (worker, crew->workers, crew->size)
+            total += queue_wait_ns(file_text(&pool, "/proc/%d/schedstat", worker->process));
     return total - crew->wait_before_ns;
 }
 

@@ -10,7 +10,7 @@ struct duty_settings {
 };
 
 static const struct option_row rows[] = {
-    OPTION_THREADS("the arena's size"),
+    OPTION_THREADS("one for each CPU"),
     {"--load", "PERCENT", "share of the time that each thread is busy (60%)", NULL, ~0U},
     {"--slice", "DURATION", "length of one busy stretch (100ms)", NULL, ~0U},
     {"--pause", "KIND", "fixed, or catch-up: shorter by the time that the slice lost (fixed)", NULL,

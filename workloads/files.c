@@ -43,7 +43,9 @@ const char *helper_find(struct pool *pool, const char *name)
     const char *slash =
         readlink("/proc/self/exe", self, sizeof(self) - 1) > 0 ? strrchr(self, '/') : NULL;
 
-    FOR_EACH (place, places, slash ? COUNT(places) : 0) {
+    if (!slash)
+        return NULL;
+    FOR_EACH (place, places, COUNT(places)) {
         const char *path = text_format(pool, "%.*s/%s/%s", (int)(slash - self), self, *place, name);
         if (access(path, X_OK) == 0)
             return path;

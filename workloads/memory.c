@@ -16,7 +16,7 @@ struct memory_settings {
 };
 
 static const struct option_row rows[] = {
-    OPTION_THREADS("the arena's size"),
+    OPTION_THREADS("one for each CPU"),
     {"--size", "BYTES",
      "memory in all, split among the threads (32M; a sweep fits it to the caches)", NULL, CACHE},
     {"--size", "BYTES",

@@ -12,7 +12,9 @@ static int64_t crew_cpu_ns(const struct crew *crew)
 {
     int64_t total = clock_process_cpu_ns(0);
 
-    FOR_EACH (worker, crew->workers, crew->forks ? crew->size : 0)
+    if (!crew->forks)
+        return total;
+    FOR_EACH (worker, crew->workers, crew->size)
         total += worker->process > 0 ? clock_process_cpu_ns(worker->process) : 0;
     return total;
 }

@@ -23,8 +23,8 @@ struct prime_settings {
 };
 
 static const struct option_row rows[] = {
-    OPTION_THREADS("48, or twice the arena if that is more"),
-    {"--range", "START:END", "numbers to test, END left out (grows with the arena)", NULL, ~0U},
+    OPTION_THREADS("48, or twice the CPUs if that is more"),
+    {"--range", "START:END", "numbers to test, END left out (grows with --work-cpus)", NULL, ~0U},
     OPTION_WORK_CPUS,
     {"--hand-over", "HOW", "slot, as published, or counter, for hundreds of threads (slot)", NULL,
      ~0U},

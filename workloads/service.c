@@ -9,7 +9,7 @@
 
 const struct option_row service_options[SERVICE_OPTIONS] = {
     {"--threads", "N|auto", "worker threads (8)", NULL, SERVICE_OWN},
-    {"--threads", "N|auto", "GOMAXPROCS (the variable, or else the arena's size)", NULL,
+    {"--threads", "N|auto", "GOMAXPROCS (the variable, or else one for each CPU)", NULL,
      SERVICE_GO},
     {"--rate", "N", "requests a second (70)", NULL, ~0U},
     {"--work", "DURATION", "CPU time per request (5ms)", NULL, ~0U},

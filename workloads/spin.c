@@ -7,7 +7,7 @@ struct spin_settings {
 };
 
 static const struct option_row rows[] = {
-    OPTION_THREADS("the arena's size"),
+    OPTION_THREADS("one for each CPU"),
     OPTION_DURATION("until a fixed amount of work is done"),
     OPTION_WORK_CPUS,
     {"--brief", NULL, "a fifth of the usual work", NULL, ~0U},

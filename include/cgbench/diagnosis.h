@@ -101,7 +101,8 @@ enum group_state {
 extern const char *const group_state_names[GROUP_STATES];
 
 struct node_group {
-    struct diagnosis live;
+    struct diagnosis
+        *live; /* its findings point to it, so it stays in place when these are sorted */
     enum group_state state;
     size_t victims; /* that it starves */
 };

@@ -305,6 +305,8 @@ static void tell(enum finding_kind cause, enum finding_kind advice, struct diagn
     FINDINGS_ADD(&d->findings, cause, .live = d);
     if (advice)
         FINDINGS_ADD(&d->findings, d->keeps_limit ? FINDING_ADVICE_KEEP : advice, .live = d);
+    if ((advice == FINDING_ADVICE_PARENT || advice == FINDING_ADVICE_HELD_BACK) && !d->keeps_limit)
+        FINDINGS_ADD(&d->findings, FINDING_ADVICE_FLOOR, .live = d);
     if (d->judged > d->stretches && d->stretches)
         FINDINGS_ADD(&d->findings,
                      d->judged[-1].is_saturated ? FINDING_LIVE_SATURATED_BEFORE

@@ -1,7 +1,13 @@
 /* Chooses which of the judged inquiries to tell of. It judges nothing itself. */
 #include "internal.h"
 
-enum { MOST_GROUPS = 4, MOST_SLOWDOWNS = 5, MOST_OPEN = 5, FEWEST_TO_PUBLISH = 3 };
+enum {
+    MOST_GROUPS = 4,
+    MOST_SLOWDOWNS = 5,
+    MOST_OPEN = 5,
+    MOST_CLAIMS_TOLD = 4,
+    FEWEST_TO_PUBLISH = 3
+};
 
 static struct finding finding_of(const struct analysis *a, enum finding_kind kind,
                                  const struct estimate *e)
@@ -24,13 +30,16 @@ static void add_in_group(struct analysis *a, struct finding f, const struct swee
 
 static void find_ranking(struct analysis *a, const struct sweep_group *group, bool names_group)
 {
-    const struct estimate *widest = NULL;
+    const struct estimate *widest = NULL, *riskiest = NULL;
     bool is_ranked = false;
 
     FOR_EACH (row, group->rows, group->row_count) {
         if (!sweep_row_counts(group, row))
             continue;
         is_ranked = true;
+        if (row->standing == STANDING_UNDECIDED && row->riskiest &&
+            (!riskiest || row->riskiest->loss > riskiest->loss))
+            riskiest = row->riskiest;
         FOR_EACH (cell, row->cells, MECHANISMS)
             if (cell->versus_best && cell->versus_best->effect == EFFECT_WORSE &&
                 estimate_is_larger(cell->versus_best, widest))
@@ -40,6 +49,8 @@ static void find_ranking(struct analysis *a, const struct sweep_group *group, bo
         add_in_group(a, finding_of(a, FINDING_RANKED, NULL), group, names_group);
     if (widest)
         add_in_group(a, finding_of(a, FINDING_WIDEST_GAP, widest), group, names_group);
+    if (riskiest)
+        add_in_group(a, finding_of(a, FINDING_RISK, riskiest), group, names_group);
 }
 
 /* The kinds are in the order in which they stand for a mechanism's other budgets. */
@@ -252,6 +263,37 @@ static void find_in_claims(struct analysis *a)
         findings_add(&a->findings, f);
 }
 
+/* An article opens with what was found: the first claims that hold and that fail, in turns. */
+static void find_in_study(struct analysis *a, size_t rounds)
+{
+    static const enum verdict verdicts[] = {VERDICT_HOLDS, VERDICT_FAILS};
+    const struct writeup *writeup = &a->record->writeup;
+    size_t next[COUNT(verdicts)] = {0};
+
+    if (rounds < FEWEST_TO_PUBLISH)
+        FINDINGS_ADD(&a->findings, FINDING_FIRST_LOOK);
+    if (writeup->claim_count == 0)
+        return;
+    if (rounds >= 2 && a->verdicts[VERDICT_HOLDS] + a->verdicts[VERDICT_FAILS] == 0)
+        FINDINGS_ADD(&a->findings, FINDING_NO_CLAIM_DECIDED);
+    for (size_t turn = 0; turn < MOST_CLAIMS_TOLD; turn++) {
+        enum verdict verdict = verdicts[turn % COUNT(verdicts)];
+        size_t *at = &next[turn % COUNT(verdicts)];
+
+        while (*at < writeup->claim_count && a->claims[*at].verdict != verdict)
+            ++*at;
+        if (*at == writeup->claim_count)
+            continue;
+        FINDINGS_ADD(&a->findings,
+                     verdict == VERDICT_HOLDS ? FINDING_CLAIM_HOLDS : FINDING_CLAIM_FAILS,
+                     .record = a->record,
+                     .claims = {a->verdicts, .claim = &writeup->claims[*at],
+                                .measured = a->claims[*at].measured.value});
+        ++*at;
+    }
+    FINDINGS_ADD(&a->findings, FINDING_CLAIMS_IN_ALL, .claims.tally = a->verdicts);
+}
+
 void findings_collect(struct analysis *a)
 {
     const struct writeup *writeup = &a->record->writeup;
@@ -262,10 +304,10 @@ void findings_collect(struct analysis *a)
             FINDINGS_ADD(&a->findings, FINDING_SEARCH_UNFINISHED);
         return;
     }
-    if (writeup->claim_count)
+    if (writeup->figure_count)
+        find_in_study(a, rounds);
+    else if (writeup->claim_count)
         find_in_claims(a);
-    if (writeup->figure_count && rounds < FEWEST_TO_PUBLISH)
-        FINDINGS_ADD(&a->findings, FINDING_FIRST_LOOK);
     if (analysis_effect_leads(a))
         find_effects(a);
     if (rounds < 2)

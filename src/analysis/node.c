@@ -33,7 +33,7 @@ static enum group_state own_state(const struct diagnosis *d)
 static void mark_culprits(const struct diagnosis *victim, struct node_group *groups, size_t count)
 {
     FOR_EACH (g, groups, count) {
-        const char *path = g->live.observation->group;
+        const char *path = g->live->observation->group;
 
         FOR_EACH (culprit, victim->culprits.items, victim->culprits.count) {
             if (path_below(*culprit, path) && !path_below(victim->observation->group, path)) {
@@ -48,10 +48,10 @@ static void mark_culprits(const struct diagnosis *victim, struct node_group *gro
 static double severity(const struct node_group *g)
 {
     if (g->state == STATE_THROTTLED)
-        return g->live.quota_hit;
+        return g->live->quota_hit;
     if (g->state == STATE_STARVED)
-        return fmax(g->live.waited, 0);
-    return fmax(g->state == STATE_OVERSIZED ? g->live.observation->weight : g->live.cpus_used, 0);
+        return fmax(g->live->waited, 0);
+    return fmax(g->state == STATE_OVERSIZED ? g->live->observation->weight : g->live->cpus_used, 0);
 }
 
 static int compare_groups(const void *a, const void *b)
@@ -62,27 +62,31 @@ static int compare_groups(const void *a, const void *b)
         return x->state > y->state ? 1 : -1;
     if (severity(x) != severity(y))
         return severity(x) < severity(y) ? 1 : -1;
-    return strcmp(x->live.observation->group, y->live.observation->group);
+    return strcmp(x->live->observation->group, y->live->observation->group);
 }
 
 static bool add_record(struct pool *pool, const struct record *record,
                        struct what_if_request request, struct node *node, struct error *err)
 {
-    bool has_members = record->observation.has_members;
+    const struct observation *watched = &record->observation;
     struct node_group *first = node->groups + node->count;
+    size_t count = 1;
 
-    FOR_EACH (o, has_members ? record->members : &record->observation,
-              has_members ? record->member_count : 1) {
+    if (watched->has_members) {
+        watched = record->members;
+        count = record->member_count;
+    }
+    FOR_EACH (o, watched, count) {
         struct node_group *g = &node->groups[node->count++];
 
-        if (!diagnosis_make(pool, record, o, request, &g->live, err))
+        g->live = NEW(pool, struct diagnosis, 1);
+        if (!diagnosis_make(pool, record, o, request, g->live, err))
             return false;
-        g->state = own_state(&g->live);
+        g->state = own_state(g->live);
     }
-    size_t count = (size_t)(node->groups + node->count - first);
     FOR_EACH (g, first, count)
-        if (g->live.cause == LIVE_NEIGHBOR)
-            mark_culprits(&g->live, first, count);
+        if (g->live->cause == LIVE_NEIGHBOR)
+            mark_culprits(g->live, first, count);
     return true;
 }
 
@@ -107,17 +111,17 @@ static void tell(struct node *node)
 
     FINDINGS_ADD(&node->findings, FINDING_NODE, .node = node);
     if (worst)
-        FOR_EACH (f, worst->live.findings.items, MIN(worst->live.findings.count, 2))
+        FOR_EACH (f, worst->live->findings.items, MIN(worst->live->findings.count, 2))
             findings_add(&node->findings, *f);
     FOR_EACH (g, node->groups, node->count)
-        warn_once(node, &g->live, false);
+        warn_once(node, g->live, false);
     FOR_EACH (record, node->records, node->record_count)
         if (record->unwatched.count)
             FINDINGS_ADD(&node->warnings, WARNING_UNWATCHED, .record = record, .node = node);
     if (node->tally[STATE_OVERSIZED])
         FINDINGS_ADD(&node->warnings, WARNING_OVERSIZED, .node = node);
     if (worst)
-        warn_once(node, &worst->live, true);
+        warn_once(node, worst->live, true);
 }
 
 bool node_make(struct pool *pool, const struct record *records, size_t count,
@@ -143,13 +147,8 @@ bool node_make(struct pool *pool, const struct record *records, size_t count,
     qsort(node->groups, node->count, sizeof(*node->groups), compare_groups);
     FOR_EACH (g, node->groups, node->count) {
         node->tally[g->state]++;
-        node->seconds = fmax(node->seconds, g->live.seconds);
-        /* Sorting has moved what these point to. */
-        FOR_EACH (f, g->live.findings.items, g->live.findings.count)
-            f->live = &g->live;
-        FOR_EACH (f, g->live.warnings.items, g->live.warnings.count)
-            f->live = &g->live;
-        FOR_EACH (blame, g->live.blames, g->live.blame_count)
+        node->seconds = fmax(node->seconds, g->live->seconds);
+        FOR_EACH (blame, g->live->blames, g->live->blame_count)
             *PUSH(pool, node->blames, node->blame_count) = *blame;
     }
     blames_sort(node->blames, node->blame_count);

@@ -1,9 +1,8 @@
 /* Cuts an observation where its limit changed, and works out the demand from what kept up. */
 #include "internal.h"
 
-#define ALWAYS                                                                                     \
-    0.92 /* of its periods: a backlog that is cleared less often is not known to clear             \
-          */
+/* A backlog that is cleared in fewer periods than the rest is not known to clear. */
+#define ALWAYS 0.92
 #define SHORTEST_S 0.95
 #define DRAINS 1.25 /* times its later use */
 enum { LONG_BACKLOG_S = 5 };

@@ -29,7 +29,7 @@ struct strings analysis_varying(struct pool *pool, const struct record *record)
         bool varies = false;
         for (size_t i = 0; i < record->case_count && !varies; i++) {
             const struct record_case *c = &record->cases[i];
-            if (!c->trial_count)
+            if (!c->trial_count && record->trial_count) /* in a plan, every case counts */
                 continue;
             first = first ?: c;
             varies =

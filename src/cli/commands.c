@@ -3,7 +3,7 @@
 
 const struct command commands[] = {
     {"sweep", "[-- COMMAND...]",
-     "one CPU budget after another, under cpuset, share and quota, alone and beside jerry",
+     "limit, weight or pin? Times each, alone and beside a noisy neighbor",
      "cgbench sweep --cpus 0.5,1 --decide 2min\n"
      "cgbench sweep --mode share --neighbor-command 'stress-ng --cpu 0' --prepare 'make clean' -- "
      "make -j8\n"

@@ -62,7 +62,7 @@ const char *plan_size_text(const struct run *run)
                        x->precision > 0 ? ", and then as many as the precision needs" : "");
 }
 
-static void add_case(struct table *table, const struct planned_case *c,
+static void add_case(struct table *table, const struct planned_case *c, const char *label,
                      const struct abilities *abilities)
 {
     struct pool *pool = table->pool;
@@ -76,7 +76,7 @@ static void add_case(struct table *table, const struct planned_case *c,
             strings_add(
                 pool, &writes,
                 text_format(pool, "%s=%s", settings.items[i].file, settings.items[i].value));
-        table_text(table, t ? "" : c->source->name);
+        table_text(table, t ? "" : label);
         table_text(table, planned->tenant->name);
         table_rounded(table, planned->expected);
         table_text(table, writes.count ? strings_join(pool, &writes, "  ") : NULL);
@@ -90,8 +90,8 @@ bool dry_run_print(struct call *call, const struct run *run)
     const struct record *header = &run->header;
     const struct abilities *abilities = &run->abilities;
     struct table *data = trials_table(pool, header),
-                 *table = table_new(pool, "case,tenant,expected CPUs,writes");
-    struct strings skipped = {0};
+                 *table = table_new(pool, "case,group,CPUs,writes");
+    struct strings skipped = {0}, varying = analysis_varying(pool, header);
     struct report report;
 
     for (size_t i = 0; i < plan->count; i++) {
@@ -107,13 +107,17 @@ bool dry_run_print(struct call *call, const struct run *run)
             row_describe(&trial.rows[t], &c->tenants[t], abilities->cpu_version);
         }
         trials_add_rows(data, header, &trial, true);
-        add_case(table, c, abilities);
+        add_case(table, c,
+                 varying.count ? case_label(pool, header, &header->cases[i], &varying)
+                               : c->source->name,
+                 abilities);
     }
     report_begin(pool, "cgbench plan", &report);
     report_add(&report, BLOCK_ANSWER, "This is %s.", plan_size_text(run));
     report_add(&report, BLOCK_HEADING, "The plan for CPUs %s, on cgroup v%d",
                cpulist_text(pool, &call->topology.arena), abilities->cpu_version);
     report_add_table(&report, table);
+    report_add(&report, BLOCK_LEGEND, "CPUs is what the settings should give each group.");
     report_add_items(&report, NULL, &skipped);
     report.data = data;
     report_set_number(&report, "cases", (double)plan->runnable);

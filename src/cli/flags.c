@@ -37,7 +37,7 @@ static const struct flag {
     {{"--mode", "LIST", "cpuset (pin), share (weight), quota (limit), or all (all)", NULL,
       SWEEP | SIZE},
      AS(LIST, sweep.modes)},
-    {{"--cpus", "LIST", "the budgets, such as 2, 0.5 or 500m (up to the whole arena)", NULL,
+    {{"--cpus", "LIST", "the budgets, such as 2, 0.5 or 500m (several, up to all CPUs)", NULL,
       SWEEP | SIZE},
      AS(LIST, sweep.cpus)},
     {{"--workload", "'NAME...'", "a built-in to time, with its options; repeatable (prime)", NULL,
@@ -45,11 +45,10 @@ static const struct flag {
      AS(REPEATED, sweep.workloads)},
     {{"--name", "TEXT", "what to call the workload in the results", NULL, SWEEP | SIZE},
      AS(TEXT, sweep.name)},
-    {{"--neighbor", "NAME", "a built-in for jerry, none, or all (a panel); repeatable", "--jerry",
-      SWEEP | SIZE},
+    {{"--neighbor", "NAME", "a built-in as the neighbor, none, or all (five); repeatable",
+      "--jerry", SWEEP | SIZE},
      AS(BUILT_IN, sweep)},
-    {{"--neighbor-command", "LINE", "a shell line for jerry to run; repeatable", NULL,
-      SWEEP | SIZE},
+    {{"--neighbor-command", "LINE", "a shell line as the neighbor; repeatable", NULL, SWEEP | SIZE},
      AS(SHELL_LINE, sweep)},
     {{"--neighbor-name", "TEXT", "what to call a neighbor in the results; one for each", NULL,
       SWEEP | SIZE},
@@ -82,12 +81,13 @@ static const struct flag {
     {{"--placement", "HOW", "cores: whole cores; spread: a thread of each first (cores)", NULL,
       SWEEP | SIZE},
      AS(TEXT, sweep.placement)},
-    {{"--distance", "LIST", "pins jerry so far away: sibling, core, cache, node", NULL, SWEEP},
+    {{"--distance", "LIST", "pins the neighbor so far away: sibling, core, cache, node", NULL,
+      SWEEP},
      AS(LIST, sweep.distances)},
     {{"--work-cpus", "N", "sizes a built-in's work for N CPUs (by the budgets)", NULL,
       SWEEP | SIZE},
      AS(WHOLE, sweep.work_cpus)},
-    {{"--defaults", "1.1", "the work, budgets and arena that this release chose", NULL, MEASURING},
+    {{"--defaults", "1.1", "the work, budgets and CPUs that this release chose", NULL, MEASURING},
      AS(RELEASE, sweep.has_old_defaults)},
     {{"--period", "LIST", "the subject's quota periods (100ms)", NULL, SWEEP | SIZE},
      AS(LIST, sweep.periods)},
@@ -155,7 +155,7 @@ static const struct flag {
      AS(SETTING, settings)},
     {{"--history", NULL, "the folders are one host over time, not a fleet", NULL, REPORT},
      AS(SWITCH, history)},
-    {{"--decide", "DURATION", "goes on with what is open, for up to so long in all", NULL,
+    {{"--decide", "DURATION", "adds rounds until there is an answer, for up to so long", NULL,
       MEASURING},
      AS(SETTING, settings)},
     {{"--against", "DIR", "with --decide: until a regression is shown or ruled out", NULL,
@@ -192,8 +192,8 @@ static const struct flag {
     {{"--emit-experiment", NULL, "prints the experiment file, and runs nothing", NULL,
       SWEEP | SIZE | REPRODUCE | VERIFY},
      AS(SWITCH, emit)},
-    {{"--within", "CPULIST", "the arena: 2-7, node:1, cache:0, performance or efficiency (all)",
-      NULL, MEASURING | DOCTOR},
+    {{"--within", "CPULIST", "the CPUs to use: 2-7, node:1, cache:0, performance, efficiency", NULL,
+      MEASURING | DOCTOR},
      AS(TEXT, within)},
     {{"--parent", "CGROUP", "the group to work under (the one that cgbench is in)", NULL,
       MEASURING | DOCTOR},
@@ -382,8 +382,9 @@ bool flags_parse(struct pool *pool, const struct command *command, const char *c
 void flags_state_direction(struct pool *pool, const struct flags *given, struct question *question)
 {
     /* What was said of the usual metric is not about another. */
-    FOR_EACH (earlier, question->descriptors.items, given->metric ? question->descriptors.count : 0)
-        earlier->better = earlier->name ? earlier->better : BETTER_UNSAID;
+    FOR_EACH (earlier, question->descriptors.items, question->descriptors.count)
+        if (given->metric && !earlier->name)
+            earlier->better = BETTER_UNSAID;
     question->margin = isnan(given->margin) ? question->margin : given->margin;
     if (given->better)
         metric_state(pool, &question->descriptors,

@@ -113,11 +113,11 @@ static void offer_to_decide(const struct call *call, const struct analysis *a)
         return;
     const char *options =
         words_quote(call->pool, &(struct strings){rest.items + 1, rest.count - 1});
-    output_note(
-        text_join(call->pool,
-                  text_format(call->pool, "to decide what is open: cgbench sweep --decide %.0fmin",
-                              fmax(ceil(seconds / 60), 2)),
-                  " ", options));
+    output_note(text_join(call->pool,
+                          text_format(call->pool,
+                                      "to settle what is undecided: cgbench sweep --decide %.0fmin",
+                                      fmax(ceil(seconds / 60), 2)),
+                          " ", options));
 }
 
 /* Whatever stopped the run, the tables show the trials that it saved. */

@@ -11,7 +11,7 @@ static bool print(struct call *call, const struct node *node, bool has_page)
 
     report_node(call->pool, node, call->format->full, &report);
     report.folder = has_page ? node->records->path : NULL;
-    call_warn(call, node_is_one_group(node) ? &node->groups->live.warnings : &node->warnings);
+    call_warn(call, node_is_one_group(node) ? &node->groups->live->warnings : &node->warnings);
     return call_print(call, &report);
 }
 

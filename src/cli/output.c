@@ -5,7 +5,9 @@
 
 void call_warn(const struct call *call, const struct findings *warnings)
 {
-    FOR_EACH (warning, warnings->items, call->format->for_people ? 0 : warnings->count)
+    if (call->format->for_people) /* it shows them itself */
+        return;
+    FOR_EACH (warning, warnings->items, warnings->count)
         output_note(text_format(call->pool, "warning: %s", finding_text(call->pool, warning)));
 }
 

@@ -155,9 +155,10 @@ static void survey_scheduling(struct survey *s)
         host_add_noise(s->pool, s->host, "core_kinds", "the cores are of several kinds and speeds",
                        "list them with `lstopo --cpukinds`, and pass one kind to --within");
     if (s->topology->isolated && s->topology->count > 1)
-        host_add_noise(s->pool, s->host, "isolated",
-                       "the arena holds isolated CPUs, across which the kernel balances no load",
-                       "leave those in " CPU_DIR "/isolated out of --within")
+        host_add_noise(
+            s->pool, s->host, "isolated",
+            "some of the CPUs are isolated, and the kernel balances no load across those",
+            "leave those in " CPU_DIR "/isolated out of --within")
             ->is_grave = true;
 }
 
@@ -209,7 +210,7 @@ static void survey_interrupts(struct survey *s)
     if (bound)
         host_add_noise(
             s->pool, s->host, "interrupts",
-            text_format(s->pool, "%zu device interrupts are bound to CPUs of the arena", bound),
+            text_format(s->pool, "%zu device interrupts are bound to the experiment's CPUs", bound),
             cpulist_count(&rest)
                 ? text_format(
                       s->pool,

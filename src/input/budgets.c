@@ -49,8 +49,8 @@ bool budgets_choose(struct pool *pool, const struct arena *arena, const struct s
         if (!cpus_parse(given.items[i], &cpus, err))
             return error_prefix(err, "--cpus");
         if (cpus > arena->cpus) {
-            error_input(err, "a budget of %g CPUs is above the arena, which has %d", cpus,
-                        arena->cpus);
+            error_input(err, "a budget of %g CPUs is more than the %d that the experiment may use",
+                        cpus, arena->cpus);
             return error_hint(err, "use --cpus %d or less; millicores are written like 500m",
                               arena->cpus);
         }

@@ -1,5 +1,5 @@
 /* --deployed FILE[:NAME] */
-#include "tools.h"
+#include "tools/tools.h"
 
 #include "cgbench/cpulist.h"
 

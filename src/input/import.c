@@ -1,5 +1,5 @@
 /* Other tools' files to an experiment, nested as those tools nest their groups. */
-#include "tools.h"
+#include "tools/tools.h"
 
 #include "cgbench/file.h"
 

@@ -273,8 +273,7 @@ bool sweep_write(struct pool *pool, const struct sweep *sweep, const struct aren
                            ? yaml_dump(pool, root, err)
                            : NULL;
     source->work_cpus = sweep->has_old_defaults ? 0 : w.fitting.work_cpus;
-    source->text =
-        text_format(pool, "# A sweep over an arena of %d CPUs. Run it with: cgbench run FILE\n%s",
-                    arena->cpus, yaml ?: "");
+    source->text = text_format(pool, "# A sweep over %d CPUs. Run it with: cgbench run FILE\n%s",
+                               arena->cpus, yaml ?: "");
     return yaml != NULL;
 }

@@ -11,8 +11,8 @@ struct room {
 static bool refuse(const struct planner *p, const struct tenant *t, const char *what,
                    const char *list, const struct cpulist *available)
 {
-    error_input(p->err, "%s %s is outside what %s has: %s", what, list,
-                t->parent == NOT_FOUND ? "the arena" : "its parent",
+    error_input(p->err, "%s %s is outside what %s may use: %s", what, list,
+                t->parent == NOT_FOUND ? "the experiment" : "its parent",
                 cpulist_text(p->pool, available));
     error_hint(p->err, "choose among those, or use cpuset_count; a partition's CPUs are its own");
     return experiment_blame(p->experiment, t, p->err);
@@ -34,7 +34,8 @@ static bool choose_cpus(const struct planner *p, const struct planned_tenant *pt
     }
     if (t->cpuset_count > cpulist_count(allowed) || cpulist_count(allowed) == 0) {
         error_input(p->err, "it needs %d CPUs, and %s has %d to give", (int)(t->cpuset_count ?: 1),
-                    t->parent == NOT_FOUND ? "the arena" : "its parent", cpulist_count(allowed));
+                    t->parent == NOT_FOUND ? "the experiment" : "its parent",
+                    cpulist_count(allowed));
         return experiment_blame(p->experiment, t, p->err);
     }
     bool fits = t->cpuset_count <= cpulist_count(&unclaimed);
@@ -78,8 +79,8 @@ static const char *check_distance(const struct planner *p, const struct tenant *
     *cpus = placement_at(p->topology, &unclaimed, &outer->near, t->distance);
     if (cpulist_count(cpus) >= t->cpuset_count)
         return NULL;
-    const char *why = text_format(p->pool, "%s needs %d more CPU%s %s, and the arena has %d there",
-                                  t->name, (int)t->cpuset_count, t->cpuset_count > 1 ? "s" : "",
+    const char *why = text_format(p->pool, "%s needs %d more CPU%s %s, and there are %d", t->name,
+                                  (int)t->cpuset_count, t->cpuset_count > 1 ? "s" : "",
                                   places[t->distance], cpulist_count(cpus));
     NOTE(p, "skipping the distance %s: %s", distance_names[t->distance], why);
     return why;

@@ -19,7 +19,9 @@ void meter_read(const struct meter *meter, unsigned wanted, struct counters *rea
 
 void meter_close(struct meter *meter)
 {
-    FOR_EACH (fd, meter->fds, meter->probe ? METER_FILES : 0)
+    if (!meter->probe)
+        return;
+    FOR_EACH (fd, meter->fds, METER_FILES)
         fd_close(fd);
 }
 

@@ -1,6 +1,7 @@
 /* Reads the scheduler's tracepoints on every CPU, through perf_event_open(2). */
 #include "rings.h"
 
+#include "cgbench/cgroup.h"
 #include "cgbench/file.h"
 #include "cgbench/scheduler.h"
 #include "cgbench/units.h"
@@ -129,17 +130,10 @@ static bool open_cpu(struct tracer *t, int cpu, size_t bytes, struct error *err)
 /* In the hierarchy that counts CPU time. */
 static const char *group_of_thread(struct pool *pool, uint32_t id)
 {
-    struct strings lines = text_split(pool, file_text(pool, "/proc/%u/cgroup", id), '\n');
-    const char *unified = NULL;
+    const char *listing = file_text(pool, "/proc/%u/cgroup", id);
 
-    FOR_EACH (line, lines.items, lines.count) {
-        const char *path = strstr(*line, ":/");
-
-        if (path && text_has_word(text_slice(pool, *line, (size_t)(path - *line)), "cpuacct", ":,"))
-            return path + 1;
-        unified = text_starts(*line, "0::/") ? *line + strlen("0::") : unified;
-    }
-    return unified;
+    return cgroup_listed_path(pool, listing, CONTROLLER_CPUACCT, 1)
+               ?: cgroup_listed_path(pool, listing, CONTROLLER_CPUACCT, 2);
 }
 
 bool tracer_open(struct tracer *t, const struct cpulist *cpus, struct error *err)

@@ -1,11 +1,15 @@
 /* Which findings open a report, and which warnings a terminal shows. */
 #include "internal.h"
 
-static const bool *choose(struct pool *pool, const struct findings *findings)
+/* How much of a finding the answer has. */
+enum told { TOLD_NOTHING, TOLD_POINT, TOLD_ALL };
+
+static const enum told *choose(struct pool *pool, const struct findings *findings)
 {
-    bool *is_chosen = NEW(pool, bool, findings->count), is_seen[FINDING_KINDS] = {false};
+    enum told *told = NEW(pool, enum told, findings->count);
     enum weight *weights = NEW(pool, enum weight, findings->count);
-    size_t chosen = 0;
+    bool is_seen[FINDING_KINDS] = {false};
+    size_t room = MOST_UP_FRONT;
 
     for (size_t i = 0; i < findings->count; i++) {
         enum finding_kind kind = findings->items[i].kind;
@@ -14,37 +18,72 @@ static const bool *choose(struct pool *pool, const struct findings *findings)
         is_seen[kind] = true;
     }
     for (enum weight weight = 0; weight < WEIGHTS; weight++) {
-        for (size_t i = 0; i < findings->count && chosen < MOST_UP_FRONT; i++) {
-            if (weights[i] != weight)
-                continue;
-            is_chosen[i] = true;
-            chosen++;
+        for (size_t i = 0; i < findings->count && room > 0; i++) {
+            if (weights[i] == weight) {
+                told[i] = finding_why(pool, &findings->items[i]) ? TOLD_POINT : TOLD_ALL;
+                room--;
+            }
+            if (told[i] == TOLD_POINT && weight >= WEIGHT_EXPLAINS && room > 0) {
+                told[i] = TOLD_ALL;
+                room--;
+            }
         }
     }
-    return is_chosen;
+    return told;
+}
+
+/* An answer has one interval at most. The tables have the others. */
+static struct findings with_one_interval(struct pool *pool, const struct findings *findings,
+                                         const enum told *told)
+{
+    struct findings copy = {.pool = pool};
+    bool has_interval = false;
+
+    for (size_t i = 0; i < findings->count; i++) {
+        struct finding f = findings->items[i];
+        const char *sentence = sentences[f.kind].text;
+
+        f.is_brief = told[i] && has_interval;
+        if (told[i] && (strstr(sentence, "{effect}") || strstr(sentence, "{went}")))
+            has_interval = true;
+        findings_add(&copy, f);
+    }
+    return copy;
 }
 
 void report_add_answer(struct report *report, const struct findings *findings)
 {
-    struct strings texts = findings_text(report->pool, findings);
-    const bool *is_chosen = choose(report->pool, findings);
+    struct pool *pool = report->pool;
+    const enum told *told = choose(pool, findings);
+    struct findings worded = with_one_interval(pool, findings, told);
+    struct strings texts = findings_text(pool, &worded);
 
-    FOR_EACH (f, findings->items, findings->count)
-        if (is_chosen[f - findings->items])
-            report_add(report, BLOCK_ANSWER, "%s", finding_text(report->pool, f))->is_advice =
-                f->kind == FINDING_OPEN || f->kind == FINDING_MORE_OPEN;
+    FOR_EACH (f, worded.items, worded.count) {
+        enum told how = told[f - worded.items];
+
+        if (how)
+            report_add(report, BLOCK_ANSWER, "%s",
+                       how == TOLD_ALL ? finding_text(pool, f) : finding_point(pool, f))
+                ->is_advice = f->kind == FINDING_OPEN || f->kind == FINDING_MORE_OPEN;
+    }
     report_set_strings(report, "findings", &texts);
 }
 
 void report_add_more(struct report *report, const struct findings *findings)
 {
-    const bool *is_chosen = choose(report->pool, findings);
+    const enum told *told = choose(report->pool, findings);
     struct strings texts = {0};
-    size_t first = report->count;
 
-    FOR_EACH (f, findings->items, findings->count)
-        if (!is_chosen[f - findings->items])
+    FOR_EACH (f, findings->items, findings->count) {
+        if (told[f - findings->items] == TOLD_ALL)
+            continue;
+        if (f->kind == FINDING_RISK) /* whoever must choose now needs it, so a terminal shows it */
+            report_add(report, BLOCK_LEGEND, "%s", finding_text(report->pool, f))->is_detail =
+                false;
+        else
             strings_add_once(report->pool, &texts, finding_text(report->pool, f));
+    }
+    size_t first = report->count;
     report_add_items(report, "More findings", &texts);
     FOR_EACH (block, report->blocks + first, report->count - first)
         block->is_detail = block->is_advice = true;

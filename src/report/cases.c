@@ -86,7 +86,7 @@ static void add_row(struct table *table, const struct analysis *a, const struct 
     if (columns->slowdown)
         table_text(table, estimate_text(table->pool, s->slowdown));
     if (columns->gap)
-        table_text(table, s->has_gap ? "gap" : "")->strong = s->has_gap;
+        table_text(table, s->has_gap ? "off" : "")->strong = s->has_gap;
 }
 
 void cases_add_table(struct report *report, const struct analysis *analysis)
@@ -105,7 +105,7 @@ void cases_add_table(struct report *report, const struct analysis *analysis)
         table_column(table, "throttled periods");
     table_column(table, "CPUs used");
     if (!columns.subject_only || columns.neighbor)
-        table_column(table, columns.subject_only ? "neighbor's" : "expected");
+        table_column(table, columns.subject_only ? "neighbor's CPUs" : "expected");
     if (columns.slowdown)
         table_column(table, "against its base");
     if (columns.gap)

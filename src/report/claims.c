@@ -118,12 +118,13 @@ void conclusions_add(struct report *report, const struct analysis *analysis)
                 report_add(report, BLOCK_ITEM, "%s%s (Skipped: %s.)", said, stop,
                            note_of(pool, claim, result));
             else if (result->verdict == verdict)
-                report_add(report, BLOCK_ITEM, "%s%s Measured: %s%s.", said, stop,
+                report_add(report, BLOCK_ITEM, "%s%s Measured: %s%s%s.", said, stop,
                            measured_text(pool, &result->measured) ?: "nothing",
                            isnan(claim->published)
                                ? ""
                                : text_format(pool, "; published: %s",
-                                             number_rounded(pool, claim->published)));
+                                             number_rounded(pool, claim->published)),
+                           claim->note ? text_format(pool, "; %s", claim->note) : "");
         }
     }
 }

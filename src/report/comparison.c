@@ -178,7 +178,7 @@ void report_add_gate(struct report *report, const struct comparison *comparison)
                    e->interval.logs ? "went to" : "changed by", interval_text(pool, &e->interval),
                    e->interval.logs ? " times the old" : "");
     } else if (comparison->riskiest)
-        report_add(report, BLOCK_ANSWER, "What is open is at most %s worse than before.",
+        report_add(report, BLOCK_ANSWER, "The undecided cases are at most %s worse than before.",
                    loss_text(pool, comparison->riskiest));
     if (text_equal(kernel->old, kernel->new))
         report_add(report, BLOCK_ANSWER, "Both sides ran on the kernel %s%s.", kernel->old,

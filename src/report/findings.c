@@ -51,8 +51,31 @@ static void quote_words(struct words *w, const struct finding *f)
     words_set(w, "now", f->quote.now);
 }
 
+/* Its text, without the full stop; and its name, where the text does not tell which it is. */
+static const char *statement_text(struct pool *pool, const struct finding *f)
+{
+    const struct writeup *writeup = &f->record->writeup;
+    const struct claim *claim = f->claims.claim;
+    const char *text = claim->text ? text_slice(pool, claim->text,
+                                                strlen(claim->text) - text_ends(claim->text, "."))
+                                   : NULL,
+               *name = text ? NULL : claim->name, *figures = NULL;
+
+    FOR_EACH (other, writeup->claims, writeup->claim_count)
+        if (other != claim && text_equal(other->text, claim->text))
+            name = claim->name;
+    if (!isnan(claim->published))
+        figures =
+            text_format(pool, "measured %s, published %s", number_rounded(pool, f->claims.measured),
+                        number_rounded(pool, claim->published));
+    const char *details = text_join(pool, text ? name : NULL, ": ", figures);
+    return details ? text_format(pool, "%s (%s)", text ?: name, details) : text ?: name;
+}
+
 static void claims_words(struct words *w, const struct finding *f)
 {
+    if (f->claims.claim)
+        words_set(w, "statement", statement_text(w->pool, f));
     words_set(w, "tally", claims_tally_text(w->pool, f->claims.tally));
     words_format(w, "failed", "\"%s\"%s", strings_join(w->pool, &f->claims.failed, "\", \""),
                  f->claims.tally[VERDICT_FAILS] > f->claims.failed.count ? " and more" : "");
@@ -84,16 +107,18 @@ static void change_words(struct words *w, const struct finding *f)
                     text_format(pool, "%s went from %s to %s", fact->name, fact->old, fact->new));
     if (c->is_other_work)
         strings_add(pool, &facts, "the experiment changed");
-    words_set(w, "facts",
-              facts.count ? text_format(pool, "meanwhile %s", list_text(pool, &facts))
-                          : "the host's facts stayed the same");
+    words_set(w, "Meanwhile",
+              facts.count ? text_format(pool, "Meanwhile %s.", list_text(pool, &facts))
+                          : "The host's facts stayed the same.");
     words_set(w, "date", day_text(pool, c->to));
     words_set(w, "first date", day_text(pool, c->from));
-    words_set(w, "cases", counted(pool, c->cases, "case"));
+    words_set(w, "cases",
+              text_join(pool, pairs_get(&w->pairs, "case"), " and ",
+                        c->cases > 1 ? counted(pool, c->cases - 1, "other case") : NULL));
     words_set(w, "nights", counted(pool, e->rounds, "night"));
     words_set(w, "reason", obstacle_text(pool, e, NAN));
     words_format(w, "went", e->interval.logs ? "went to %s times its level" : "changed by %s",
-                 interval_text(pool, &e->interval) ?: "-");
+                 (f->is_brief ? interval_brief : interval_text)(pool, &e->interval) ?: "-");
 }
 
 static struct words words_of(struct pool *pool, const struct finding *f)
@@ -133,7 +158,7 @@ static const char *fill_in(struct pool *pool, const char *sentence, const struct
     if (!sentence)
         return NULL;
     struct words words = words_of(&scratch, f);
-    if (f->names_record)
+    if (f->names_record && sentence != sentences[f->kind].why)
         strings_add(&scratch, &pieces, text_format(&scratch, "%s: ", f->record->path));
     while (rest) {
         strings_add(&scratch, &pieces, strsep(&rest, "{"));
@@ -145,9 +170,21 @@ static const char *fill_in(struct pool *pool, const char *sentence, const struct
     return strings_join(pool, &pieces, "");
 }
 
-const char *finding_text(struct pool *pool, const struct finding *f)
+const char *finding_point(struct pool *pool, const struct finding *f)
 {
     return fill_in(pool, sentences[f->kind].text, f);
+}
+
+const char *finding_why(struct pool *pool, const struct finding *f)
+{
+    const char *why = fill_in(pool, sentences[f->kind].why, f);
+
+    return why && *why ? why : NULL;
+}
+
+const char *finding_text(struct pool *pool, const struct finding *f)
+{
+    return text_join(pool, finding_point(pool, f), " ", finding_why(pool, f));
 }
 
 const char *finding_for_readers(struct pool *pool, const struct finding *f)

@@ -87,7 +87,12 @@ static const char *title_of(struct pool *pool, const struct history *h)
     const struct finding *f = h->findings.items;
 
     if (h->change_count)
-        return text_format(pool, "%s: %s", day_text(pool, f->change->to), kind_of(f->change));
+        return text_format(pool, "%s %s",
+                           f->kind == FINDING_FAILING
+                               ? "Trials are failing from"
+                               : text_format(pool, "A %s %s", kind_of(f->change),
+                                             f->kind == FINDING_DRIFT ? "until" : "on"),
+                           day_text(pool, f->change->to));
     return f->kind == FINDING_FLAT ? "No step or drift stands out from the noise"
                                    : "Too few nights to tell a step or a drift";
 }

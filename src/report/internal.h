@@ -25,10 +25,15 @@ struct sentence {
     const char *text;
     enum weight weight;
     const char *for_readers; /* of an article, with no advice; or NULL */
+    const char *why;         /* a second sentence, which may come out empty; or NULL */
 };
 
 extern const struct sentence sentences[FINDING_KINDS];
 extern const char *const remark_sentences[REMARK_COUNT];
+
+/* findings.c. finding_text has both sentences. */
+const char *finding_point(struct pool *pool, const struct finding *finding);
+const char *finding_why(struct pool *pool, const struct finding *finding); /* or NULL */
 
 /* What the names in a sentence stand for. */
 struct words {
@@ -62,7 +67,7 @@ void host_add(struct report *report, const struct record *record);
 void setup_add(struct report *report, const struct analysis *analysis);
 void repeat_add(struct report *report, const struct record *record);
 
-/* xml.c, json.c */
+/* formats/xml.c, formats/json.c */
 void xml_write_text(FILE *out, const char *text);
 void svg_write_label(FILE *out, double x, double y, const char *attributes, const char *text,
                      size_t characters);
@@ -78,6 +83,8 @@ void table_interval(struct table *table, const struct interval *interval); /* th
 /* wording.c */
 /* "1.52 (1.48 to 1.57)" */
 const char *interval_text(struct pool *pool, const struct interval *interval);
+/* For a sentence that leaves the interval to a table: "1.52", where that cannot mislead. */
+const char *interval_brief(struct pool *pool, const struct interval *interval);
 const char *estimate_text(struct pool *pool, const struct estimate *estimate); /* takes NULL too */
 const char *confidence_text(struct pool *pool, struct confidence confidence);
 const char *method_text(struct pool *pool, const struct estimate *estimate);
@@ -156,7 +163,7 @@ struct change_lines {
 /* What follows from a diagnosis: its limit or weight, or where it is saturated, no limit. */
 struct change_lines change_lines_for(struct pool *pool, const struct diagnosis *diagnosis);
 
-/* chart.c */
+/* charts/chart.c */
 enum { GREY = -1 }; /* a series' colour */
 struct chart *chart_new(struct pool *pool, enum chart_kind kind, const char *title,
                         const char *x_title, const char *y_title);
@@ -167,37 +174,6 @@ struct point *chart_add_point(struct pool *pool, struct chart_series *series, do
 const struct point *chart_extreme(const struct chart *chart, bool highest,
                                   const struct chart_series **series);
 bool chart_is_empty(const struct chart *chart);
-
-/* svg.c, svg_heat.c and svg_map.c */
-enum {
-    SVG_WIDTH = 440, /* narrow, so that its text stays legible on a phone */
-    SVG_MARGIN = 12,
-    SVG_COLOURS = 6,
-    HEAT_ROW = 38,
-    MAP_ROW = 36
-};
-void svg_write_map(FILE *out, const struct chart *chart, double top);
-void svg_write_heat(FILE *out, const struct chart *chart, double top);
-
-/* scale.c */
-struct scale {
-    double least, most, from, to;
-    bool log;
-    double ticks[24];
-    size_t tick_count;
-};
-
-struct scale scale_fit(double least, double most, bool log, double from, double to);
-double scale_at(const struct scale *scale, double value);
-/* exports.c: every foreground tenant with trials, for the formats of other tools. */
-struct benchmark {
-    const char *name, *host; /* host is NULL for a single result */
-    const struct analysis *analysis;
-    size_t case_index, tenant;
-    const struct tenant_summary *summary;
-};
-
-struct benchmark *benchmarks_list(struct pool *pool, const struct report *report, size_t *count);
 
 /* Observations. */
 double percent_of(double share); /* as every export has it */

@@ -5,7 +5,7 @@ enum { MOST_LISTED = 20 };
 
 static const char *name_of(const struct node_group *g)
 {
-    return g->live.observation->name ?: g->live.observation->target;
+    return g->live->observation->name ?: g->live->observation->target;
 }
 
 /* The sentences have a path in full. */
@@ -16,7 +16,7 @@ static const char *short_name(const char *name)
 
 static const char *cause_text(struct pool *pool, const struct node_group *g)
 {
-    const struct diagnosis *d = &g->live;
+    const struct diagnosis *d = g->live;
 
     if (g->state == STATE_NOISY)
         return text_format(pool, "delays %zu", g->victims);
@@ -34,7 +34,7 @@ static const char *cause_text(struct pool *pool, const struct node_group *g)
 
 static const char *advice_text(struct pool *pool, const struct node_group *g)
 {
-    const struct diagnosis *d = &g->live;
+    const struct diagnosis *d = g->live;
 
     if (g->state == STATE_OVERSIZED)
         return "request less";
@@ -58,11 +58,11 @@ static void add_table(struct report *report, const struct node *node, size_t cou
 
     FOR_EACH (g, node->groups, count) {
         if (node->record_count > 1)
-            table_text(table, g->live.record->path);
+            table_text(table, g->live->record->path);
         table_text(table, name_of(g));
         table_text(table, group_state_names[g->state]);
-        table_rounded(table, number_round(g->live.cpus_used, 3));
-        table_number(table, cpu_limits_quota(&g->live.present));
+        table_rounded(table, number_round(g->live->cpus_used, 3));
+        table_number(table, cpu_limits_quota(&g->live->present));
         table_text(table, cause_text(pool, g));
         table_text(table, advice_text(pool, g));
     }
@@ -76,7 +76,7 @@ struct table *groups_table(struct pool *pool, const struct node_group *groups, s
                         "saturated,advised_cpus,advised_weight,culprits,folder");
 
     FOR_EACH (g, groups, count) {
-        const struct diagnosis *d = &g->live;
+        const struct diagnosis *d = g->live;
 
         table_text(table, name_of(g));
         table_text(table, d->observation->group);
@@ -104,10 +104,10 @@ static void set_keys(struct report *report, const struct node *node)
     FOR_EACH (g, node->groups, node->count) {
         json_t *group =
             json_pack("{s:o,s:o,s:s,s:o}", "name", json_from_text(name_of(g)), "path",
-                      json_from_text(g->live.observation->group), "state",
-                      group_state_names[g->state], "folder", json_from_text(g->live.record->path));
+                      json_from_text(g->live->observation->group), "state",
+                      group_state_names[g->state], "folder", json_from_text(g->live->record->path));
 
-        json_object_update_new(group, diagnosis_to_json(report->pool, &g->live));
+        json_object_update_new(group, diagnosis_to_json(report->pool, g->live));
         json_array_append_new(groups, group);
     }
     json_object_set_new(report->json, "groups", groups);
@@ -148,7 +148,7 @@ static void report_crowd(struct pool *pool, const struct node *node, bool full,
 void report_node(struct pool *pool, const struct node *node, bool full, struct report *report)
 {
     if (node_is_one_group(node))
-        report_diagnosis(pool, &node->groups->live, full, report);
+        report_diagnosis(pool, node->groups->live, full, report);
     else
         report_crowd(pool, node, full, report);
     report->node = node;

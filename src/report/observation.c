@@ -226,18 +226,19 @@ void report_diagnosis(struct pool *pool, const struct diagnosis *d, bool full,
     report_add_answer(report, &d->findings);
     add_remedy(report, d, &recipe);
     report_add_table(report, table_for_people(pool, d));
+    if (d->cpus_used > 0)
+        report_add(report, BLOCK_LEGEND, "It used %s CPUs on average, over %s.",
+                   number_rounded(pool, d->cpus_used), duration_rounded(pool, d->seconds));
     if (d->what_if_count)
         report_add(report, BLOCK_LEGEND,
-                   "Predicted from %s of samples, as bands that should hold nine such runs of ten. "
-                   "The delay is that of work, not of requests.",
-                   duration_rounded(pool, d->seconds));
+                   "Each range is meant to hold nine of ten such runs under that limit. "
+                   "The delay is added to the work; a request can lose more.");
     if (full && d->advice.limits.quota_us) {
         draw_use(report, d);
         draw_curve(report, d);
     }
-    FOR_EACH (f, d->findings.items + MIN(d->findings.count, MOST_UP_FRONT),
-              d->findings.count - MIN(d->findings.count, MOST_UP_FRONT))
-        report_add(report, BLOCK_LEGEND, "%s", finding_text(pool, f));
+    for (size_t i = MOST_UP_FRONT; i < d->findings.count; i++)
+        report_add(report, BLOCK_LEGEND, "%s", finding_text(pool, &d->findings.items[i]));
     report_add_warnings(report, &d->warnings);
     report->in_detail = true;
     if (d->blames)

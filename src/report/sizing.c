@@ -159,8 +159,7 @@ static void add_answer(struct report *report, const struct analysis *a)
 
     if (a->winner && sizing_is_at_floor(a->record, a->winner))
         report_add(report, BLOCK_ANSWER,
-                   "Use %s: that is enough for %s. It is the floor of the search: nothing smaller "
-                   "was tried.",
+                   "Use %s: that is enough for %s, and nothing smaller was tried.",
                    sizing_choice(report->pool, a->record, a->winner), found->target);
     else if (a->winner)
         report_add(report, BLOCK_ANSWER, "Use %s: %s %s%s.%s",
@@ -194,9 +193,8 @@ static void add_deployed(struct report *report, const struct analysis *a)
                        s->confirmed                        ? "meet"
                        : s->verdict == SIZING_OUT_OF_REACH ? "miss"
                                                            : "may miss",
-                       saved > 0
-                           ? text_format(report->pool, "; the change would free %g CPUs", saved)
-                       : s->confirmed ? "; a change would free nothing"
+                       saved > 0      ? text_format(report->pool, " with %g CPUs to spare", saved)
+                       : s->confirmed ? " with nothing to spare"
                                       : "");
     }
 }
@@ -214,8 +212,7 @@ static void add_start_up(struct report *report, const struct analysis *a)
         report_add(report, BLOCK_ANSWER, "The server needed no warming.");
     else if (!isnan(seconds))
         report_add(report, BLOCK_ANSWER,
-                   "That is for a warm server. Under it, a fresh one took %.1f s to get warm%s.",
-                   seconds,
+                   "That holds once the server is warm, which took a fresh one %.1f s%s.", seconds,
                    isnan(p99_ms) ? ""
                                  : text_format(report->pool, ", with a p99 of %s ms meanwhile",
                                                number_rounded(report->pool, p99_ms)));
@@ -233,13 +230,13 @@ static void add_request_and_limit(struct report *report, const struct analysis *
     report_set_number(report, "request_cpus", request ? sizing_budget(a->record, request) : NAN);
     if (limit && request)
         report_add(report, BLOCK_ANSWER,
-                   "As a limit it takes %s, and as a request without a limit %s; the request is "
-                   "what a node sets aside.",
+                   "As a limit it takes %s, and as a request without a limit %s.",
                    budget_text(report->pool, &a->record->cases[limit->case_index]),
                    budget_text(report->pool, &a->record->cases[request->case_index]));
     else if (limit && a->record->sizings.count == 1)
-        report_add(report, BLOCK_ANSWER,
-                   "A request without a limit may need less; --mode share,quota gives both.");
+        report_add(
+            report, BLOCK_ANSWER,
+            "With --mode share,quota you also get the request that would do without a limit.");
 }
 
 void sizing_add(struct report *report, const struct analysis *a)

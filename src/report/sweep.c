@@ -64,7 +64,8 @@ static struct table *begin_table(struct pool *pool, const struct layout *l)
                                    l->slowed ? "against alone" : NULL,
                                    l->slowed && l->is_full ? "cause" : NULL,
                                    l->is_full ? "CPUs used" : NULL,
-                                   l->neighbor ? text_format(pool, "%s's", l->neighbor) : NULL};
+                                   l->neighbor ? text_format(pool, "%s's CPUs", l->neighbor)
+                                               : NULL};
     struct table *table = table_new(pool, NULL);
 
     FOR_EACH (name, l->varying.items, l->varying.count)
@@ -152,12 +153,10 @@ static void add_table(struct report *report, const struct layout *l)
     report_add_table(report, table);
     if (l->is_steady)
         report_add(report, BLOCK_LEGEND,
-                   "A built-in is ranked by its steady figure, at the pace of a long trial.");
+                   "Modes are ranked by the steady time, which leaves out starting and ending.");
     if (l->ranked || l->slowed)
         report_add(report, BLOCK_LEGEND,
-                   "Ratios are means over the rounds, not quotients of medians.");
-    if (l->neighbor)
-        report_add(report, BLOCK_LEGEND, "The last column has the CPUs that the neighbor used.");
+                   "A ratio is a mean over the rounds, with its interval in brackets.");
     if (l->ranked)
         report_add(report, BLOCK_CAPTION,
                    "Against the best: %s. A winner leads every other mode by over 1%%; in a tie, "

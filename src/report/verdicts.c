@@ -19,10 +19,10 @@ static const char *noise_text(struct pool *pool, const struct estimate *e, doubl
                                                   : "rounds";
 
     if (isnan(more_s) ? !(e->rounds_needed <= MOST_ROUNDS_WORTH_RUNNING) : more_s > LONGEST_WAIT_S)
-        return "it lies too near its bound for more rounds to settle it";
+        return "it is too close a call for more rounds to settle";
     if (isnan(more_s))
         return text_format(pool, "about %.0f %s would settle it", e->rounds_needed, unit);
-    return text_format(pool, "noise stood in the way; about %s more would settle it",
+    return text_format(pool, "at this noise, about %s more would settle it",
                        duration_rounded(pool, fmax(ceil(more_s), 1)));
 }
 
@@ -78,32 +78,28 @@ static const char *standing_text(struct pool *pool, const struct sweep_row *row,
                         : "no mode was clearly ahead";
 }
 
+/* "at 1 and 2 CPUs", or in a panel "beside spin and cache" */
+static const char *rows_text(struct pool *pool, const struct sweep_group *group,
+                             const struct strings *rows)
+{
+    return group->budget ? text_format(pool, "beside %s", list_text(pool, rows))
+                         : text_format(pool, "at %s", budgets_text(pool, rows));
+}
+
 /* One clause for the rows that stand as `first` does. Marks them as told. */
 static const char *clause_text(struct pool *pool, const struct sweep_group *group,
                                const char **standings, size_t first)
 {
     const char *standing = standings[first];
-    const struct estimate *riskiest = group->rows[first].riskiest;
     struct strings rows = {0};
 
     for (size_t r = first; r < group->row_count; r++) {
-        const struct sweep_row *row = &group->rows[r];
-
-        if (!text_equal(standings[r], standing) || !row->riskiest != !riskiest)
+        if (!text_equal(standings[r], standing))
             continue;
-        strings_add(pool, &rows, row->neighbor ?: row->cpus);
+        strings_add(pool, &rows, group->rows[r].neighbor ?: group->rows[r].cpus);
         standings[r] = NULL;
-        if (riskiest && row->riskiest->loss > riskiest->loss)
-            riskiest = row->riskiest;
     }
-    const char *clause = group->budget
-                             ? text_format(pool, "%s beside %s", standing, list_text(pool, &rows))
-                             : text_format(pool, "%s at %s", standing, budgets_text(pool, &rows));
-    if (!riskiest || group->rows[first].standing != STANDING_UNDECIDED)
-        return clause;
-    return text_format(pool, "%s, and %s loses at most %s", clause,
-                       text_starts(standing, "no mode") ? "any choice" : "either of the others",
-                       loss_text(pool, riskiest));
+    return text_format(pool, "%s %s", standing, rows_text(pool, group, &rows));
 }
 
 const char *standings_text(struct pool *pool, const struct sweep_group *group, double margin)
@@ -120,39 +116,57 @@ const char *standings_text(struct pool *pool, const struct sweep_group *group, d
     return strings_join(pool, &clauses, "; ");
 }
 
+static bool is_loan_ended(const struct estimate *e)
+{
+    return e->blame.cause == CAUSE_WAITING && e->c->mechanism == MECHANISM_SHARE &&
+           !e->c->is_alone && e->base->is_alone;
+}
+
+/* A whole sentence, or "". */
 static const char *cause_text(struct pool *pool, const struct estimate *e)
 {
     static const char *const causes[] = {
-        NULL,
-        "contention: the same work took more CPU time",
-        "its own quota, which throttled it",
-        "waiting for a CPU",
-        "time off the CPU that is not waiting: it slept, blocked or ran fewer threads",
-        "a slower clock"};
+        [CAUSE_CONTENTION] = "contention or a slower clock (only cycle counters tell which): the "
+                             "same work took more CPU time",
+        [CAUSE_THROTTLED] = "its own quota, which throttled it",
+        [CAUSE_WAITING] = "waiting for a CPU",
+        [CAUSE_BLOCKED] = "that it slept, blocked or ran fewer threads",
+        [CAUSE_CLOCK] = "a slower clock"};
     const struct blame *b = &e->blame;
+    const char *cause = causes[b->cause];
     struct strings grown = {0};
 
     if (b->is_head_start)
-        return "; a new quota's head start can explain that, and a longer job would lose it";
-    if (!b->cause)
+        return "That may be because a new quota starts full, which helps only a short job.";
+    if (!cause)
         return "";
+    if (is_loan_ended(e))
+        cause = "waiting for a CPU, since alone a weight borrows the idle ones";
+    else if (b->cause == CAUSE_CONTENTION && !isnan(b->clock))
+        cause = text_format(pool, "contention: the same work took %.2f times the cycles",
+                            b->cpu / b->clock);
+    else if (b->cause == CAUSE_CLOCK)
+        cause = text_format(pool, "%s, which costs a factor of %.2f", cause, b->clock);
     FOR_EACH (g, b->grown, MIN(b->grown_count, MOST_FUNCTIONS))
-        strings_add(pool, &grown,
-                    text_format(pool, "%s (+%s s)", g->function,
-                                number_rounded(pool, g->to_s - g->from_s)));
-    bool is_loan = b->cause == CAUSE_WAITING && e->c->mechanism == MECHANISM_SHARE &&
-                   !e->c->is_alone && e->base->is_alone;
-    const char *cause = causes[b->cause];
-    if (b->cause == CAUSE_CONTENTION && isnan(b->clock))
-        cause = "more CPU time for the same work: contention or a slower clock, which cannot be "
-                "told apart without cycle counters";
-    else if (b->cause == CAUSE_CONTENTION || b->cause == CAUSE_CLOCK)
-        cause = text_format(pool, "%s (a factor of %.2f from the clock, and %.2f from more cycles)",
-                            cause, b->clock, b->cpu / b->clock);
-    return text_format(pool, "; the cause is %s%s%s%s", cause,
-                       is_loan ? ", since alone a weight borrows the idle CPUs" : "",
-                       grown.count ? "; what grew is " : "",
-                       grown.count ? list_text(pool, &grown) : "");
+        strings_add(pool, &grown, g->function);
+    if (grown.count == 0)
+        return text_format(pool, "The cause is %s.", cause);
+    return text_format(pool, "The cause is %s, %s in %s.", cause,
+                       b->cause == CAUSE_CONTENTION ? "above all" : "with more CPU time",
+                       list_text(pool, &grown));
+}
+
+static const char *capitalized(struct pool *pool, const char *text)
+{
+    return text_format(pool, "%c%s", toupper((unsigned char)*text), text + 1);
+}
+
+/* Where there are several tables, a sentence first says which it is about. */
+static const char *opening_text(struct pool *pool, const struct finding *f, const char *words)
+{
+    return f->answer.names_group ? text_format(pool, "For %s: %s",
+                                               group_title(pool, f->record, f->answer.group), words)
+                                 : capitalized(pool, words);
 }
 
 static const char *subject_text(struct pool *pool, const struct finding *f)
@@ -171,39 +185,56 @@ static const char *subject_text(struct pool *pool, const struct finding *f)
                        case_own_label(pool, f->record, f->c));
 }
 
+/* "took 1.52 (1.48 to 1.57) times as long" */
+static const char *effect_text(struct pool *pool, const struct finding *f, const struct estimate *e)
+{
+    const char *ratio = (f->is_brief ? interval_brief : interval_text)(pool, &e->interval) ?: "-";
+
+    if (!e->interval.logs)
+        return text_format(pool, "had %s %s higher", e->metric, ratio);
+    if (name_index_find(&f->record->metric_index, e->metric) == METRIC_REAL_S)
+        return text_format(pool, "took %s times as long", ratio);
+    if (metric_describe(&f->record->question.descriptors, e->metric).is_speed)
+        return text_format(pool, "was, by %s, %s times as %s", e->metric, ratio,
+                           e->better == BETTER_HIGHER ? "fast" : "slow");
+    return text_format(pool, "had %s %s times as high", e->metric, ratio);
+}
+
 /* For two cases of one record. */
 static void pair_words(struct words *w, const struct finding *f, const struct estimate *e)
 {
     struct pool *pool = w->pool;
     const struct question *q = &f->record->question;
     const struct contrast *base = question_base(q);
-    const char *ratio = interval_text(pool, &e->interval) ?: "-",
-               *neighbor = question_value(q, &e->c->parameters, VARIES_NEIGHBOR),
-               *beside =
-                   text_format(pool, "beside %s", text_clip(pool, neighbor ?: "a neighbor", 40));
-    bool is_speed = metric_describe(&q->descriptors, e->metric).is_speed,
-         is_high_bad = e->better != BETTER_HIGHER,
-         is_panel = f->answer.group && f->answer.group->budget;
+    const char *neighbor = text_clip(
+                   pool, question_value(q, &e->c->parameters, VARIES_NEIGHBOR) ?: "a neighbor", 40),
+               *beside = text_format(pool, "beside %s", neighbor),
+               *where = f->answer.group && f->answer.group->budget
+                            ? beside
+                            : text_join(pool, "at", " ", budget_text(pool, e->c));
 
-    if (e->interval.logs)
-        words_format(w, "effect", "%s times as %s as", ratio,
-                     !is_speed     ? "high"
-                     : is_high_bad ? "slow"
-                                   : "fast");
-    else
-        words_format(w, "effect", "%s higher than", ratio);
-    words_set(w, "up to", is_high_bad && isfinite(e->interval.high) ? "up to " : "");
-    words_set(w, "whose",
-              is_speed && e->interval.logs ? "" : text_format(pool, "'s %s", e->metric));
-    words_set(w, "cause", cause_text(pool, e));
+    words_set(w, "effect", effect_text(pool, f, e));
+    words_set(w, "than", e->interval.logs ? "as" : "than");
+    words_set(w, "who",
+              question_ranks(q) && text_equal(e->tenant, q->roles[ROLE_MEASURED]) ? "the subject"
+                                                                                  : e->tenant);
+    /* Without its reason, that ratio would be taken for a fault of the mode. */
+    bool tells_loan = f->kind == FINDING_COST && is_loan_ended(e);
+    words_set(w, "loan", tells_loan ? ", where a weight borrows the idle CPUs" : "");
+    words_set(w, "Cause", tells_loan ? "" : cause_text(pool, e));
     words_set(w, "base",
               base && question_varies(q, base->axis) != VARIES_NEIGHBOR
                   ? text_format(pool, "with %s %s", base->axis, base->against)
                   : "alone");
     words_set(w, "budget", budget_text(pool, e->c));
     words_set(w, "beside", e->c->is_alone ? "alone" : beside);
-    words_set(w, "where", is_panel ? beside : text_join(pool, "at", " ", budget_text(pool, e->c)));
-    words_set(w, "neighbor", is_panel ? "a neighbor" : neighbor_name(f->record, e->c));
+    words_set(w, "where", where);
+    words_set(w, "Where", opening_text(pool, f, where));
+    if (f->answer.neighbors.count > 1)
+        words_format(w, "hurting", "%s, most by %s", list_text(pool, &f->answer.neighbors),
+                     neighbor);
+    else
+        words_set(w, "hurting", neighbor);
     if (e->c->mechanism >= 0)
         words_set(w, "mode", mechanism_names[e->c->mechanism]);
     if (e->base->mechanism < 0)
@@ -214,23 +245,56 @@ static void pair_words(struct words *w, const struct finding *f, const struct es
         text_join(pool, mechanism_names[e->base->mechanism], " with ", budget_text(pool, e->base)));
 }
 
+/* What all of a group's rows have in common. */
+static const char *setting_text(struct pool *pool, const struct finding *f)
+{
+    const struct sweep_group *group = f->answer.group;
+
+    if (f->answer.names_group)
+        return text_format(pool, "For %s:", group_title(pool, f->record, group));
+    if (group->budget)
+        return text_format(pool, "At %s CPU%s,", group->budget,
+                           plural(number_or_nan(group->budget)));
+    FOR_EACH (row, group->rows, group->row_count)
+        FOR_EACH (cell, row->cells, MECHANISMS)
+            if (cell->case_index != NOT_FOUND && !f->record->cases[cell->case_index].is_alone)
+                return text_format(pool, "Beside %s,",
+                                   neighbor_name(f->record, &f->record->cases[cell->case_index]));
+    return "Alone,";
+}
+
+/* The undecided rows at which the loss from a wrong choice has a bound. */
+static void risk_words(struct words *w, const struct finding *f)
+{
+    const struct sweep_group *group = f->answer.group;
+    struct strings rows = {0};
+    bool has_beaten = false;
+
+    FOR_EACH (row, group->rows, group->row_count) {
+        if (!sweep_row_counts(group, row) || row->standing != STANDING_UNDECIDED || !row->riskiest)
+            continue;
+        strings_add(w->pool, &rows, row->neighbor ?: row->cpus);
+        FOR_EACH (cell, row->cells, MECHANISMS)
+            has_beaten = has_beaten || (cell->case_index != NOT_FOUND && !cell->leads);
+    }
+    words_set(w, "Bounded", opening_text(w->pool, f, rows_text(w->pool, group, &rows)));
+    words_set(w, "choices", has_beaten ? "a mode that did not fall behind" : "any choice");
+}
+
 void verdict_words(struct words *w, const struct finding *f)
 {
     struct pool *pool = w->pool;
     const struct estimate *e = f->answer.estimate;
     const struct sweep_group *group = f->answer.group;
 
+    if (f->record)
+        words_format(w, "margin", "%g%%", 100 * f->record->question.margin);
     if (group) {
-        const char *title = group_title(pool, f->record, group);
-        words_set(w, "group", title);
-        words_set(w, "for", f->answer.names_group ? text_format(pool, " for %s", title) : "");
-        words_set(w, "Under",
-                  f->answer.names_group ? text_format(pool, "For %s: under", title) : "Under");
-        words_set(w, "title", metric_title(pool, f->record, group->metric));
+        words_set(w, "Setting", setting_text(pool, f));
         words_set(w, "standings", standings_text(pool, group, f->record->question.margin));
     }
-    if (f->answer.neighbors.count)
-        words_set(w, "hurting", list_text(pool, &f->answer.neighbors));
+    if (group && f->kind == FINDING_RISK)
+        risk_words(w, f);
     if (!e)
         return;
     const char *loss = e->design != DESIGN_MEAN && !isnan(e->loss) ? loss_text(pool, e) : NULL;
@@ -238,14 +302,13 @@ void verdict_words(struct words *w, const struct finding *f)
     words_set(w, "reason", obstacle_text(pool, e, f->answer.more_s));
     words_set(w, "loss", loss);
     bool is_slowdown = f->answer.inquiry && f->answer.inquiry->kind == INQUIRY_SLOWDOWN;
-    words_set(w, "bound", loss && is_slowdown ? text_format(pool, "; it is at most %s", loss) : "");
-    words_set(w, "keeping",
-              loss ? text_format(pool, ", so to keep them loses at most %s", loss) : "");
+    words_set(w, "bound",
+              loss && is_slowdown ? text_format(pool, ", though at most %s", loss) : "");
+    words_set(w, "Keeping", loss ? text_format(pool, "Keeping them loses at most %s.", loss) : "");
     words_format(w, "shift", "%zu", e->shift.at);
     if (f->answer.inquiry) {
-        const char *subject = subject_text(pool, f);
-        words_set(w, "subject", subject);
-        words_format(w, "Open", "%c%s is open", toupper((unsigned char)*subject), subject + 1);
+        words_set(w, "subject", subject_text(pool, f));
+        words_set(w, "Subject", capitalized(pool, subject_text(pool, f)));
     }
     if (f->answer.inquiry && f->answer.inquiry->axis)
         effect_words(w, f->record, f->answer.inquiry);

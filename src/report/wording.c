@@ -108,6 +108,14 @@ const char *interval_text(struct pool *pool, const struct interval *interval)
                        ratio_text(pool, interval->low), ratio_text(pool, interval->high));
 }
 
+const char *interval_brief(struct pool *pool, const struct interval *interval)
+{
+    return isfinite(interval->value + interval->low + interval->high) &&
+                   !interval_is_vague(interval)
+               ? ratio_text(pool, interval->value)
+               : interval_text(pool, interval);
+}
+
 const char *estimate_text(struct pool *pool, const struct estimate *e)
 {
     const char *text = e ? interval_text(pool, &e->interval) : NULL;

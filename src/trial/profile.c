@@ -34,15 +34,19 @@ void profile_finish(struct trial *t)
 {
     profiler_switch(&t->bench->profiler, false);
     profile_drain(t);
-    FOR_EACH (m, t->members, t->tally.owners ? t->count : 0) {
+    if (!t->tally.owners)
+        return;
+    FOR_EACH (m, t->members, t->count) {
         const struct hits *hits = &t->tally.owners[m - t->members];
 
-        FOR_EACH (hit, hits->items, m->has_times ? hits->count : 0)
+        if (!m->has_times)
+            continue;
+        FOR_EACH (hit, hits->items, hits->count)
             *PUSH(t->pool, m->row->profile, m->row->profile_count) = (struct function_time){
                 hit->function, number_round(m->row->values[METRIC_CPU_S] * (double)hit->samples /
                                                 (double)hits->samples,
                                             6)};
         m->row->events[EVENT_LOST_SAMPLES] =
-            m->has_times && m->tenant->kind != TENANT_PARENT ? (double)t->tally.lost : 0;
+            m->tenant->kind != TENANT_PARENT ? (double)t->tally.lost : 0;
     }
 }

@@ -93,7 +93,9 @@ static struct member *only_command(const struct trial *t)
 {
     struct member *only = NULL;
 
-    FOR_EACH (m, t->members, t->helpers.path ? 0 : t->count) {
+    if (t->helpers.path)
+        return NULL;
+    FOR_EACH (m, t->members, t->count) {
         if (m->tenant->kind == TENANT_COMMAND && only)
             return NULL;
         only = m->tenant->kind == TENANT_COMMAND ? m : only;
@@ -130,8 +132,10 @@ static bool reap_one(struct trial *t)
     t->has_stray_usage = t->has_stray_usage || (!user && t->phase == PHASE_WINDOW);
     if (owner && owner->pid == pid)
         on_member_exit(t, owner, status);
+    else if (owner)
+        on_orphan_exit(t, owner, status);
     else /* A daemon has a session of its own. The group that is now empty tells whose it was. */
-        FOR_EACH (m, owner ?: t->members, owner ? 1 : t->count)
+        FOR_EACH (m, t->members, t->count)
             on_orphan_exit(t, m, status);
     return true;
 }
@@ -168,7 +172,9 @@ int64_t reap_restart_background(struct trial *t)
     int64_t next = INT64_MAX;
     struct error why;
 
-    FOR_EACH (m, t->members, t->ended_background ? t->count : 0) {
+    FOR_EACH (m, t->members, t->count) {
+        if (!t->ended_background)
+            break;
         if (t->phase == PHASE_AFTER || !trial_goes_on(t))
             return INT64_MAX;
         if (m->tenant->background && m->session && !m->pid && !m->restart_due_ns)

@@ -119,7 +119,7 @@ static bool settle_in(const struct trial *t, const struct member *m, const struc
 
     /* The mask is the whole arena, so that any narrower confinement is the cpuset's doing. */
     if (!cpulist_set_affinity(0, arena))
-        return error_system(err, "cannot run on the arena's CPUs");
+        return error_system(err, "cannot run on the experiment's CPUs");
     if (!group_join(launch->group, err))
         return false;
     if (!launch->group->pinned)

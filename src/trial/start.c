@@ -101,7 +101,7 @@ static bool spawn_all(struct trial *t, struct error *err)
 
     if (t->count > BATCH)
         socketpair(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0, lot);
-    FOR_EACH (m, t->members, ok ? t->count : 0) {
+    for (struct member *m = t->members; ok && m < t->members + t->count; m++) {
         if (m == t->members + parked + BATCH && move_outlets(lot[WRITE_END], m - BATCH, true))
             parked += BATCH;
         ok = (m->speakers || open_channels(t, m, err)) &&

@@ -9,6 +9,7 @@ from support import cgbench, groups, median, rows
 
 assert os.environ.get("CGBENCH_GUEST"), "these tests change the host: run them with scripts/guest"
 TOP = "/sys/fs/cgroup"
+SPIN = "while :; do :; done"
 
 
 def sh(line):
@@ -34,6 +35,16 @@ def group(folder, **files):
         yield folder
     finally:
         os.rmdir(folder)
+
+
+@contextlib.contextmanager
+def running_in(folder, line):
+    with subprocess.Popen(["sh", "-c", line]) as child:
+        try:
+            write(f"{folder}/cgroup.procs", str(child.pid))
+            yield
+        finally:
+            child.kill()
 
 
 def sweeps_twice(modes=("cpuset", "share", "quota"), options="--cpus 1", **how):

@@ -4,8 +4,8 @@ import json
 import os
 
 import pytest
-from hosts import TOP, group, inside, sh, sweeps_twice, write
-from support import cgbench, experiment, lines, median, read, rows, wait_for
+from hosts import SPIN, TOP, group, inside, running_in, sh, sweeps_twice, write
+from support import cgbench, experiment, lines, median, read, rows, start, wait_for
 
 
 @contextlib.contextmanager
@@ -91,3 +91,19 @@ def test_a_cpu_that_goes_offline_spoils_the_trial_and_stops_the_run(returns):
     finally:
         write(switch, "1")
     assert [(row["status"], row["note"]) for row in rows()] == [("invalid", "CPU 1 went offline")] and "--resume" in done.stderr
+
+
+def test_a_cpu_that_goes_offline_does_not_spoil_an_observation():
+    switch = "/sys/devices/system/cpu/cpu1/online"
+    with mounted("cpu,cpuacct"), group(f"{TOP}/cpu,cpuacct/api", cpu_cfs_quota_us="30000") as api, group(f"{TOP}/cpu,cpuacct/other") as other, \
+            running_in(api, SPIN), running_in(other, "exec sleep 999"):
+        observer = start("observe --trace --out out --duration 6s --sample 20ms")
+        wait_for(lambda: any(line["type"] == "second" for line in lines()))
+        try:
+            write(switch, "0")
+            assert observer.wait() == 0
+        finally:
+            write(switch, "1")
+    found = json.loads(cgbench("report out --format json").stdout)
+    assert [(one["name"], one["state"]) for one in found["groups"]] == [("/api", "throttled"), ("/other", "idle")]
+    assert found["blame"][0]["culprit"] == "quota" and found["blame"][0]["wait_s"] < found["groups"][0]["duration_s"]

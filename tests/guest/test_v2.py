@@ -1,10 +1,11 @@
 """Linux 6.12 with cgroup v2 and no systemd."""
+import json
 import os
 import shutil
 import subprocess
 
 import pytest
-from hosts import TOP, group, inside, sh, splits_by_budget, sweeps_twice, write
+from hosts import SPIN, TOP, group, inside, running_in, sh, splits_by_budget, sweeps_twice, write
 from kernel.test_cleanup import (  # noqa: F401
     test_a_live_run_is_left_alone_named_and_waited_for, test_borrowed_processes_go_home_alive_after_kill_9,
     test_clean_up_follows_an_origin_only_as_far_as_its_author_could, test_killing_the_process_group_ends_stubborn_workloads, test_soak,
@@ -128,3 +129,12 @@ def test_a_full_disk():
     sh("mount -t tmpfs -o size=16k none small")
     error = cgbench("sweep --out small/out --mode quota --cpus 1 --neighbor none --runs 99 -- true", status=3).stderr
     assert "No space left" in error and len(lines("small/out")) > 10
+
+
+def test_a_container_with_its_own_namespace_observes_only_what_is_in_it(box):
+    own_namespace = f"unshare -Cm sh -ec 'umount {TOP}; mount -t cgroup2 none {TOP}; \"$@\"; exit' sh"
+    with group(f"{TOP}/outside") as outside, running_in(outside, SPIN):
+        assert "--cgroupns host" in cgbench("observe --out out --duration 2s", status=3, prefix=inside(box, then=own_namespace)).stderr
+        with group(f"{box}/inner") as inner, running_in(inner, "exec sleep 999"):
+            found = json.loads(cgbench("observe --out out --duration 2s --format json", prefix=inside(box, then=own_namespace)).stdout)
+    assert [one["path"] for one in found["groups"]] == ["/inner"]

@@ -27,7 +27,7 @@ def host_stays_as_it_was():
 
 def test_one_command_shows_the_effect_of_the_weight_mode():
     done = cgbench(f"{SHARES} --out out --tune {MODE}=smp,concur --runs 4 --format json")
-    assert "With cgroup_mode concur" in json.loads(done.stdout)["findings"][0] and "for the whole host" in done.stderr
+    assert "For cgroup_mode, concur is worse" in json.loads(done.stdout)["findings"][0] and "for the whole host" in done.stderr
     for mode, expected in (("smp", 0.5), ("concur", 2 / 7)):
         where = dict(tenant="subject", neighbor="spin --threads 8", cgroup_mode=mode)
         assert median("cpus_expected", **where) == pytest.approx(expected, rel=0.01) and median("cpus_used", **where) == pytest.approx(expected, rel=0.25)

@@ -40,7 +40,7 @@ def test_what_is_settled_is_dropped_and_the_cases_of_a_contrast_run_together():
 def test_what_stays_open_says_why_and_a_resume_goes_on():
     experiment(COSTS, "--decide 150ms --margin 0.1%")
     before = len(rows())
-    assert "undecided" in {row["verdict"] for row in found()["rankings"]} and "at 1 CPU is open: " in found()["findings"][-1]
+    assert "undecided" in {row["verdict"] for row in found()["rankings"]} and "at 1 CPU is undecided: " in found()["findings"][-1]
     experiment(COSTS, "--decide 150ms --margin 0.1% --resume")
     assert len(rows()) <= before + 4
     experiment(COSTS, "--decide 1min --resume")
@@ -77,7 +77,7 @@ def test_a_gate_runs_until_a_regression_is_shown_or_ruled_out():
 
 def test_a_plain_sweep_offers_the_command_that_would_decide_it():
     said = cgbench("sweep --cpus 1 --neighbor none --runs 1 --out out -- true").stderr
-    assert "to decide what is open: cgbench sweep --decide 2min --cpus 1 --neighbor none -- true" in said
+    assert "to settle what is undecided: cgbench sweep --decide 2min --cpus 1 --neighbor none -- true" in said
 
 
 @pytest.mark.parametrize("workload", ["spin --threads 2 --cpu-time 300ms", "contend --op mmap --object private"])

@@ -2,6 +2,7 @@
 import contextlib
 import json
 import os
+import resource
 import signal
 import subprocess
 import tempfile
@@ -76,6 +77,13 @@ def test_groups_that_come_and_go_are_followed_until_ctrl_c():
     found = by_name(json.loads(cgbench("report seen --format json").stdout))
     assert found["comes"]["state"] == "throttled" and "ended" in found["goes"]["warnings"][0]
     assert found["stays"]["duration_s"] > found["comes"]["duration_s"]
+
+
+def test_a_full_disk_keeps_the_seconds_before_it():
+    with busy("api", hog(), cpus=0.3), busy("other", SLEEPER):
+        error = cgbench(f"observe {TOP} --out seen --duration 1min", status=3,
+                        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (20000, 20000))).stderr
+    assert "File too large" in error and by_name(json.loads(cgbench("report seen --format json").stdout))["api"]["state"] == "throttled"
 
 
 def test_the_events_agree_with_schedstat_and_spare_the_busiest_group():

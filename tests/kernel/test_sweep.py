@@ -155,4 +155,4 @@ def test_both_ways_of_handing_over_find_the_same_primes():
 
 def test_a_search_that_ends_at_its_floor_says_so():
     found = json.loads(cgbench("size --out out --mode quota --neighbor none --target 'real_s<9' --format json -- true").stdout)
-    assert [(mode["cpus"], mode["at_floor"]) for mode in found["modes"]] == [(0.05, True)] and "floor" in cgbench("report out").stdout
+    assert [(mode["cpus"], mode["at_floor"]) for mode in found["modes"]] == [(0.05, True)] and "nothing smaller was tried" in cgbench("report out").stdout

@@ -16,6 +16,8 @@ def test_a_terminal_gets_three_sentences_one_table_and_three_warnings(line):
     shown = on_terminal(line, status=(0, 1))
     parts = shown.split("\n\n")
     assert 1 <= len(re.findall(r"\.(?:\s|$)", parts[0])) <= 3 and parts[0].endswith(".")
+    assert len(re.findall(r"\d\s\([\d.]+\sto\s", parts[0])) <= 1, "an answer has one interval at most"
+    assert not re.search(r"\b(arena|head\sstart|gap)\b", shown)
     assert sum(bool(re.search(r"\S  +\S.*\S  +\S", part)) for part in parts) == 1
     assert "".join(part for part in parts if part.startswith("Warnings")).count("\n- ") <= 3
     assert shown.count("\n") <= 50 and max(map(len, shown.splitlines())) <= 80 and "--verbose" in parts[-1]
@@ -26,6 +28,17 @@ def test_a_page_has_charts_and_labels_for_people(line):
     page = cgbench(f"{line} --format html", status=(0, 1)).stdout
     assert page.index('class="answer"') < page.index("<table") and re.search(r"<svg[^>]*><title>[^<]", page)
     assert not re.search(r"\bmode=\w+/", page)
+
+
+def test_a_page_has_no_chart_of_the_winner_when_alone():
+    titles = re.findall(r"<svg[^>]*><title>([^<]*)", cgbench(f"report {RELEASES}/1.1.0/brief --format html").stdout)
+    assert len([title for title in titles if re.search("did best|ahead|tie", title)]) == 1
+
+
+def test_an_article_opens_with_what_was_found():
+    opening = cgbench(f"report {RELEASES}/1.1.0/study --format markdown").stdout.split("\n\n")[1:3]
+    assert opening[0].startswith("Confirmed on this host: Burst gains") and "burstable-1: measured 1.25, published 1.30" in opening[0]
+    assert opening[1].startswith("Not so on this host: ") and "burstable-2" in opening[1]
 
 
 def test_an_article_ends_with_how_to_repeat_it_and_gives_no_advice():

@@ -25,17 +25,18 @@ INCLUDE = r'#include (?:"cgbench/|<(?=hwloc|libcgroup|yaml|jansson|libsmartcols)
 
 @pytest.mark.parametrize("folder", MAY_USE)
 def test_a_folder_includes_only_what_it_may(folder):
-    files = [*(ROOT / folder).glob("*.[ch]"), ROOT / f"include/cgbench/{folder.split('/')[-1].replace('workloads', 'workload')}.h"]
+    files = [*(ROOT / folder).glob("*.[ch]" if folder == "workloads" else "**/*.[ch]"),
+             ROOT / f"include/cgbench/{folder.split('/')[-1].replace('workloads', 'workload')}.h"]
     text = "".join(file.read_text() for file in files if file.exists())
     assert set(re.findall(INCLUDE, text)) <= EVERYWHERE | set(MAY_USE[folder].split())
-    assert '#include "../' not in text
+    assert not re.search(r'#include "\.\./(?!internal\.h")', text)
     if folder not in ("src/base", "src/report", "workloads"):
         assert not re.search(r"\b(printf|puts|perror)\(|\bstd(out|err)\b[,)]", text), "only cli prints"
 
 
 def test_a_report_computes_no_statistics():
-    text = "".join(file.read_text() for file in (ROOT / "src/report").glob("*.c"))
-    assert re.findall(r"\b(?:series_spread|estimate_(?:make|judge|test)|student_\w+|interval_(?!text|is_vague)\w+)\(", text) == []
+    text = "".join(file.read_text() for file in (ROOT / "src/report").rglob("*.c"))
+    assert re.findall(r"\b(?:series_spread|estimate_(?:make|judge|test)|student_\w+|interval_(?!text|brief|is_vague)\w+)\(", text) == []
 
 
 def test_every_folder_has_a_rule():
@@ -44,8 +45,8 @@ def test_every_folder_has_a_rule():
 
 @pytest.mark.plain_build
 def test_no_files_call_each_other_in_a_circle():
-    objects = [file for file in pathlib.Path(CGBENCH).parent.glob("CMakeFiles/cgbench*.dir/src/*/*.o")
-               if (ROOT / "src" / file.parent.name / file.stem).exists()]
+    objects = [file for file in pathlib.Path(CGBENCH).parent.glob("CMakeFiles/cgbench*.dir/src/**/*.o")
+               if (ROOT / str(file.with_suffix("")).split(".dir/")[-1]).exists()]
     symbols = [line.split() for line in subprocess.check_output(["nm", "-APg", *objects], text=True).splitlines()]
     homes = {name: file for file, name, kind, *_ in symbols if kind == "T"}
     calls = graphlib.TopologicalSorter()

@@ -131,8 +131,8 @@ def test_the_answer_names_the_distances_that_hurt_and_the_page_draws_the_host(re
     assert page.count("<title>Who ran where") == 1 and "24 caches" in page and "Load per CPU" not in page
 
 
-@pytest.mark.parametrize("cycles, cause, clock, said", [(1, "clock", 1.3, "a slower clock"), (1.3, "contention", 1, "1.30 from more cycles"),
-                                                        (None, "contention", None, "cannot be told apart")])
+@pytest.mark.parametrize("cycles, cause, clock, said", [(1, "clock", 1.3, "a slower clock"), (1.3, "contention", 1, "1.30 times the cycles"),
+                                                        (None, "contention", None, "only cycle counters tell")])
 def test_a_slower_clock_is_not_contention(release, cycles, cause, clock, said):  # noqa: F811
     def subject(mode, beside, n):
         seconds = (2.6 if beside else 2) + n / 1000

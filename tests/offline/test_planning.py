@@ -49,7 +49,7 @@ def test_the_emitted_experiment_plans_the_same_sweep():
 
 
 @pytest.mark.parametrize("line, said", [
-    ("sweep --cpus 25", "above the arena"), ("sweep --mode quota --cpus 0.005", "minimum of 1ms"),
+    ("sweep --cpus 25", "more than the 24 that"), ("sweep --mode quota --cpus 0.005", "minimum of 1ms"),
     ("sweep --within 3-1", "write 1-3"), ("sweep --within 99", "choose among"), ("sweep --mdoe quota", 'did you mean "--mode"'),
     ("sweep --workload prmie", 'did you mean "prime"'), ("sweep --workload 'spin --thread 2'", '"--threads"'),
     ("swep", 'did you mean "sweep"'), ("sweep --timeout 5", "unit"), ("sweep --period 2s", "maximum of 1s"),

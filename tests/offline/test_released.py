@@ -22,7 +22,7 @@ CORRECTED = {
 }
 
 # The ranking, whose ratios 1.0.0 gave with a quota's head start in them; and an article's list of the host's facts.
-RANKING = r"Each mode(?:'|&#39;|&apos;)s .*?explain\.|^## Host.*?^## Method"
+RANKING = r"Each mode's .*?explain\.|^## Host.*?^## Method"
 
 
 def stored(pattern):
@@ -46,7 +46,7 @@ def assert_kept(old, new, corrected=None, where=""):
 
 def figures_in_tables(text):
     """What is for people may be laid out anew."""
-    return set(re.findall(NUMBER, " ".join(re.findall(r"^(?:\| |<tr><td|.*\S  +\S.*\S  +\S).*", text, re.M))))
+    return set(re.findall(NUMBER, " ".join(re.findall(r"^(?:\| |.*\S  +\S.*\S  +\S).*", text, re.M))))
 
 
 def assert_same(form, old, new, corrected=None):
@@ -59,8 +59,6 @@ def assert_same(form, old, new, corrected=None):
         assert_kept(*([{"tag": node.tag, **node.attrib} for node in xml.fromstring(text).iter()] for text in (old, new)))
     elif form == "benchstat":
         assert old == new
-    elif form == "svg":
-        assert len(xml.fromstring(new)) >= 1
     else:
         assert set() < figures_in_tables(re.sub(RANKING, "", old, flags=re.S | re.M)) <= set(re.findall(NUMBER, new))
 

@@ -65,7 +65,7 @@ def test_a_mode_that_trails_the_best_is_not_said_to_trail_the_others():
 def test_the_answer_of_size_comes_from_the_record():
     sample = ROOT / "tests/samples/format-1-size"
     assert "Use quota with 0.5 CPUs" in report("table", sample) and "CPUQuota=50%" in report("html", sample)
-    assert re.search(r"^cpus +median +CPUs used +jerry's\n(.*\n)* 0.5 +0.5\d+ ", cgbench("report --verbose", sample).stdout, re.M), "nothing ran alone"
+    assert re.search(r"^cpus +median +CPUs used +jerry's CPUs\n(.*\n)* 0.5 +0.5\d+ ", cgbench("report --verbose", sample).stdout, re.M), "nothing ran alone"
     assert json.loads(report("json", sample))["modes"][0]["cpus"] == 0.5
     save("r", [line for line in lines(sample) if line["type"] != "trial"])
     assert "names no budget that was tried" in cgbench("report r", status=2).stderr
@@ -92,7 +92,7 @@ def test_the_cause_of_a_slowdown(cpu, throttled, wait, cause):
 
 def test_partial_periods_and_noise_are_not_blamed_on_jerry():
     said = report("table")  # the sample's trials are only three periods long
-    assert "Under quota, jerry made" not in said and "Under share, jerry made" in said
+    assert "quota at 1 CPU took" not in said and "share at 1 CPU took" in said
 
 
 def test_the_ending_of_the_output_file_picks_the_format():

@@ -47,7 +47,7 @@ def test_zero_can_win_and_errors_are_not_slow():
     make("r", lambda mode, beside, n: {"metrics": {"errors": 1 if mode == "quota" and not beside else 0 if mode == "cpuset" else 200 + n}})
     text = said("report r --metric errors")
     assert "cpuset (pinning) did best" in text and "For errors, lower is better" in text and "reported errors, up to 206" in text
-    assert "errors up to 203" in text and "as slow" not in text and "the cause" not in text
+    assert "had errors 204 (201 to 206) higher" in text and "as slow" not in text and "The cause" not in text
 
 
 @pytest.mark.parametrize("name, options, winner", [
@@ -56,7 +56,7 @@ def test_the_direction_decides_and_is_printed(name, options, winner):
     make("r", lambda mode, beside, n: {"metrics": {name: {"cpuset": 100, "share": 200, "quota": 400}[mode] + n}})
     found = json.loads(said(f"report r --metric {name} {options} --format json"))
     better = "higher" if winner == "quota" else "lower"
-    assert f": {winner} (" in found["findings"][0] and found["metrics"][0]["better"] == better
+    assert f", {winner} (" in found["findings"][0] and found["metrics"][0]["better"] == better
     assert f"For {name}, {better} is better" in said(f"compare r r --metric {name} {options}")
 
 
@@ -64,7 +64,7 @@ def test_a_verdict_stands_only_if_the_later_rounds_agree():
     make("r", lambda mode, beside, n: {"real_s": 2 * (1.1 if n > 8 else 4) ** beside + n / 1000}, rounds=20)
     assert "changed within the run, after 8 rounds" in said("report r")
     make("r", lambda mode, beside, n: {"real_s": 2 * (0.99 if n > 8 else 4) ** (mode != "cpuset") + n / 10000}, rounds=20)
-    assert "did best" not in said("report r") and "is open: it changed within the run" in said("report r")
+    assert "did best" not in said("report r") and "is undecided: it changed within the run" in said("report r")
 
 
 @pytest.mark.parametrize("later, effect", [(30, "worse"), (10, "same")])
@@ -114,11 +114,11 @@ def test_what_is_undecided_bounds_the_loss():
     make("r", lambda mode, beside, n: {"real_s": 2 + (n + len(mode)) % 3 / 10})
     found = json.loads(said("report r --format json"))
     worst = max(row["high"] for row in found["contrasts"] if "none" not in row["base"])
-    assert f"any choice loses at most {int(100 * (worst - 1)) + 1}%" in found["findings"][0]
+    assert f"any choice loses at most {int(100 * (worst - 1)) + 1}%" in found["findings"][1]
 
 
 def test_a_run_that_was_stopped_does_not_blame_noise():
-    for limit, words in ((3600, "ended before its time was up"), (1, "noise stood in the way")):
+    for limit, words in ((3600, "ended before its time was up"), (1, "at this noise")):
         make("r", lambda mode, beside, n: {"real_s": 2 + (n + len(mode)) % 3 / 10}, rounds=9, start={"decide_s": limit}, elapsed_s=2)
         assert words in said("report r --verbose") and ("noise" in said("report r --verbose")) == (limit == 1)
 
@@ -141,15 +141,15 @@ def test_an_article_gives_a_measure_one_value():
 
 def test_a_small_slowdown_is_not_called_no_cost():
     make("r", lambda mode, beside, n: {"real_s": 1 + beside * (0.03 + n / 100), "cpu_s": 1})
-    assert "quota, jerry cost at most" not in said("report r --verbose")
-    assert "Under quota, jerry made the subject up to 1.06" in said("report r --verbose")
+    assert "quota loses at most" not in said("report r --verbose")
+    assert "quota at 1 CPU took 1.06" in said("report r --verbose")
 
 
 def test_a_quotas_head_start_neither_wins_nor_counts_against_jerry():
     make("r", lambda mode, beside, n: {"real_s": (1.9 if beside else 1.6) + n / 100} if mode == "quota" else {})
     found = json.loads(said("report r --format json"))
     assert [(row["cpus"], row["verdict"], row["best"]) for row in found["rankings"]] == [(1, "tie", ["cpuset", "share", "quota"])]
-    assert "head start can explain that" in found["findings"][-1] and pick(found["summary"], mode="quota")[0]["real_s"] == 1.635
+    assert "because a new quota starts full" in found["findings"][-1] and pick(found["summary"], mode="quota")[0]["real_s"] == 1.635
     assert {row["basis"] for row in found["contrasts"] if "none" not in row["base"]} == {"steady"} and "quota 2 " in said("report r")
 
 
@@ -160,7 +160,7 @@ def test_a_command_is_judged_as_measured_and_told_what_a_longer_job_would_lose()
     make("r", lambda mode, beside, n: {"real_s": 1.6 + n / 1000} if mode == "quota" else {}, header=as_command)
     found = json.loads(said("report r --format json"))
     assert found["rankings"][0]["best"] == ["quota"] and {row["basis"] for row in found["contrasts"]} == {"measured"}
-    assert "a longer job would lose it" in found["findings"][1] and "up to 25% slower" in found["warnings"][0]
+    assert "helps only a short job" in found["findings"][1] and "up to 25% slower" in found["warnings"][0]
 
 
 @pytest.mark.parametrize("middle, verdict", [(1, "tie"), (2 / 2.2, "winner")])
@@ -169,7 +169,7 @@ def test_a_slow_start_and_end_do_not_lose_a_ranking_but_a_slow_middle_does(middl
     found = json.loads(said("report r --format json"))
     assert [row["verdict"] for row in found["rankings"]] == [verdict]
     assert {row["real_s"] for row in pick(found["summary"], tenant="subject", neighbor="prime") if row["mode"] != "cpuset"} == {2.2}
-    assert ("off the pace of long ones" in said("report r")) == (verdict == "tie")
+    assert ("starting and ending changes their time" in said("report r")) == (verdict == "tie")
 
 
 def test_a_claim_does_not_fail_under_foreign_load():
@@ -200,7 +200,7 @@ def test_several_baselines_judge_by_their_spread():
 
 
 @pytest.mark.parametrize("night, changes, words", [
-    (lambda n: 1.1 ** (n >= 12), [("step", 12, 1.1)], "A step on 2026-01-13 (18), in 6 cases"),
+    (lambda n: 1.1 ** (n >= 12), [("step", 12, 1.1)], "A step on 2026-01-13 (18): real_s went to 1.10"),
     (lambda n: 1 + 0.28 * n / 29, [("drift", None, 1.28)], "A drift from 2026-01-01"),
     (lambda n: 2 ** (n // 10), [("step", 10, 2), ("step", 20, 2)], "A step on 2026-01-21"),
     (lambda n: 1.5 ** (n // 10 == 1), [("step", 10, 1.5), ("step", 20, 1 / 1.5)], "A step on 2026-01-21"),

@@ -186,6 +186,7 @@ static struct finding example_of(enum finding_kind kind, const struct analysis *
                         .tenant = "web",
                         .metric = "real_s"};
     static const struct axis axis = {.name = "mode", .values = {names, 1}};
+    static const struct claim claim = {.name = "a claim", .text = "It holds."};
     static struct inquiry along;
 
     along = *ranking;
@@ -212,7 +213,7 @@ static struct finding example_of(enum finding_kind kind, const struct analysis *
     else if (kind == WARNING_OTHER_THREADS)
         f.start.other = f.c;
     else if (kind > FAMILY_CLAIMS)
-        f.claims.tally = tally;
+        f.claims = (__typeof__(f.claims)){tally, .claim = &claim};
     else if (kind > FAMILY_QUOTE)
         f.quote.text = f.quote.now = "text";
     else if (kind > FAMILY_TRIALS && kind < FAMILY_CPUS)

@@ -93,7 +93,7 @@ static const char *findings_with(double lock_s, uint64_t seed)
 TEST(a_lock_that_grew_is_named_and_noise_almost_never_gets_a_culprit)
 {
     assert_contains(findings_with(0.5, 1), "contention");
-    assert_contains(findings_with(0.5, 1), "what grew is lock (+0.");
+    assert_contains(findings_with(0.5, 1), "above all in lock");
     size_t blamed = 0;
 
     for (uint64_t seed = 0; seed < 1000; seed++)

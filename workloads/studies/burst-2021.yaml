@@ -40,7 +40,8 @@ figures:
       - {title: "p99 wait, ms", measure: "p99_ms[worker-1 burst={burst}] - 80", published: [22.752, null]}
 claims:
   - name: throttled below the quota
-    text: Without burst, a service that uses 80% of its quota is throttled (the number of periods).
+    text: Without burst, a service that uses 80% of its quota is throttled.
+    note: the figure is the number of periods
     measure: throttled_periods[test burst=0]
     at_least: 1
   - name: a long tail
@@ -49,10 +50,12 @@ claims:
     published: 22.752
     at_least: 11.4
   - name: burst ends most throttling
-    text: With burst, under a quarter as many periods are throttled (the difference to that quarter).
+    text: With burst, under a quarter as many periods are throttled.
+    note: the figure is the difference to that quarter
     measure: throttled_periods[test burst=100ms] - throttled_periods[test burst=0] / 4
     at_most: -0.25
   - name: burst shortens the tail
-    text: Burst takes half of the published wait, or more, off the slowest requests (in ms).
+    text: Burst takes half of the published wait, or more, off the slowest requests.
+    note: the figure is in ms
     measure: p99_ms[worker-1 burst=0] - p99_ms[worker-1 burst=100ms]
     at_least: 11.4

@@ -101,18 +101,19 @@ claims:
     within: 20%
   - name: "more latency at {rate}"
     for: {rate: [2000, 4000]}
-    text: Above 1,000 requests a second, the host's CPU count gives clearly more latency.
+    text: "At {rate} requests a second, a GOMAXPROCS of all the host's CPUs gives clearly more latency."
     measure: "mean_ms[variant=host rate={rate}] / mean_ms[variant=fit rate={rate}]"
     at_least: 1.2
     needs: &wide {"24 CPUs, for the quota to be one of them and the host to have many more": arena >= 24}
   - name: more CPU at 4000
-    text: With the host's CPU count, the service uses 2.2 times the CPU, in idle threads that look for work.
+    text: With a GOMAXPROCS of all the host's CPUs, the service uses 2.2 times the CPU, in idle threads that look for work.
     measure: cpu_s[variant=host rate=4000] / cpu_s[variant=fit rate=4000]
     published: 2.2
     at_least: 1.6
     needs: *wide
   - name: more throttling at 4000
-    text: With the host's CPU count, the service is throttled in more periods (the difference in their number).
+    text: With a GOMAXPROCS of all the host's CPUs, the service is throttled in more periods.
+    note: the figure is the difference in their number
     measure: throttled_periods[variant=host rate=4000] - throttled_periods[variant=fit rate=4000]
     at_least: 1
     needs: *wide
@@ -122,6 +123,7 @@ claims:
       - {what: threads, metric: os_threads, least: 1.5}
       - {what: CPU time, metric: cpu_s, least: 1.1}
       - {what: tail latency, metric: p99_ms, least: 1.2}
-    text: "Not published: under a quota of one CPU, far too high a GOMAXPROCS means more {what}."
+    text: "Under a small quota, far too high a GOMAXPROCS means more {what}."
+    note: this claim is ours, and was not published
     measure: "{metric}[variant=ours-over] / {metric}[variant=ours-fit]"
     at_least: "{least}"

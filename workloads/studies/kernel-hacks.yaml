@@ -69,12 +69,12 @@ claims:
     expected: 0.994
     within: 10%
   - name: neighbors slow it
-    text: Free neighbors make the build much slower.
+    text: Neighbors that may run on any CPU make the build much slower.
     measure: real_s[build variant=neighbors-free] / real_s[build variant=two-cpus]
     published: 1.693
     at_least: 1.346
   - name: fencing helps
-    text: Fencing the neighbors onto one CPU gives some of that back.
+    text: Fencing busy neighbors onto one CPU speeds the build up.
     measure: real_s[build variant=neighbors-fenced] / real_s[build variant=neighbors-free]
     published: 0.949
     at_most: 0.975

@@ -123,14 +123,16 @@ claims:
     for: [{n: 8, busy: 0.99}, {n: 9, busy: 0.204}, {n: 10, busy: 0.099}, {n: 13, busy: 3.99}]
     values: {a_use: cpus_steady, b_use: {if: n != 10, then: cpus_steady, else: cpus_used}}
     needs: {"longer trials than a first look has, where one tick is over a tenth of such a limit": 1 - is_quick * (busy < 0.5)}
-    text: A limit holds on an idle host (busy CPUs over whole periods, scaled to 8).
+    text: A limit holds on an idle host.
+    note: the figure is the busy CPUs over whole periods, scaled to 8
     measure: "({a_use}[a variant={n}] + {b_use}[b variant={n}]) * 8 / cpus"
     published: "{busy}"
     expected: "{busy}"
     within: 10%
   - name: "weights are inexact, case {n}"
     for: [{n: 4, exact: 33.3, seen: 37.2}, {n: 17, exact: 37.5, seen: 43.4}]
-    text: Across many CPUs, a gets more than its weight promises (percent; half the published excess counts).
+    text: Across many CPUs, the container a gets more than its weight promises.
+    note: the figure is in percent, and half of the published excess counts
     measure: "100 * cpu_s[a variant={n}] / (cpu_s[a variant={n}] + cpu_s[b variant={n}])"
     published: "{seen}"
     at_least: (exact + seen) / 2

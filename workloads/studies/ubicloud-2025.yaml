@@ -67,22 +67,23 @@ figures:
 claims:
   - name: "burst gains, {variant}"
     for: {variant: [burstable-2, burstable-1]}
-    text: Burst gains about 30% when the load fits the size and the pool is idle.
+    text: "In an idle pool, burst lets a {variant} VM do about 30% more work."
     measure: "ops[vm variant={variant} pool=idle burst=100%] / ops[vm variant={variant} pool=idle burst=0]"
     published: 1.3
     at_least: 1.15
     at_most: 1.45
   - name: "no gain, {why}"
     for:
-      - {why: full pool, variant: burstable-2, pool: full}
-      - {why: too big a load, variant: burstable-1-overloaded, pool: idle}
-    text: Burst gains nothing when the pool is full, or the load is too big.
+      - {why: full pool, cause: the pool is full, variant: burstable-2, pool: full}
+      - {why: too big a load, cause: the load is too big for the VM, variant: burstable-1-overloaded, pool: idle}
+    text: "Burst gains nothing when {cause}."
     measure: "ops[vm variant={variant} pool={pool} burst=100%] / ops[vm variant={variant} pool={pool} burst=0]"
     published: 1
     expected: 1
     within: 10%
   - name: credit stays small
-    text: Credit does not build up beyond a fraction of a second (CPU seconds gained in a trial).
+    text: Credit does not build up beyond a fraction of a second.
+    note: the figure is the CPU seconds gained in a trial
     measure: cpu_s[vm variant=burstable-2 pool=idle burst=100%] - cpu_s[vm variant=burstable-2 pool=idle burst=0]
     at_most: 1
   - name: standard is undisturbed

@@ -361,7 +361,7 @@ claims:
     expected: 3.93
     within: 10%
   - name: quota agrees with share
-    text: Without shared kernel state the modes take the same time.
+    text: Without shared kernel state, a quota and a weight take the same time.
     measure: >-
       steady_s[variant=published mode=quota workload=prime neighbor=prime row=4]
       / steady_s[variant=published mode=share workload=prime neighbor=prime row=4]
@@ -369,7 +369,7 @@ claims:
     expected: 0.994
     within: 10%
   - name: cpuset agrees with share
-    text: The same, for pinning at half the CPUs.
+    text: Without shared kernel state, pinning and a weight take the same time.
     measure: >-
       steady_s[variant=published mode=cpuset workload=prime neighbor=prime row=12]
       / steady_s[variant=published mode=share workload=prime neighbor=prime row=12]
@@ -385,7 +385,7 @@ claims:
     expected: 0.976
     within: 10%
   - name: shared file, sys grows
-    text: With one file, sys time grows with the CPUs in use.
+    text: When all threads read one file, sys time grows with the CPUs in use.
     measure: >-
       sys_s[variant=published mode=share workload=prime-shared neighbor=prime-private row=24]
       / sys_s[variant=published mode=share workload=prime-shared neighbor=prime-private row=2]
@@ -393,7 +393,7 @@ claims:
     at_least: 3.56
     needs: *many
   - name: shared file, quota vs cpuset
-    text: At the smallest budget quota does worst and cpuset best.
+    text: When all threads read one file, a small quota is much slower than pinning.
     measure: >-
       steady_s[variant=published mode=quota workload=prime-shared neighbor=prime-private row=2]
       / steady_s[variant=published mode=cpuset workload=prime-shared neighbor=prime-private row=2]
@@ -401,7 +401,7 @@ claims:
     at_least: 1.44
     needs: *many
   - name: shared file, quota vs share
-    text: At the smallest budget quota does worse than share.
+    text: When all threads read one file, a small quota is much slower than a weight.
     measure: >-
       steady_s[variant=published mode=quota workload=prime-shared neighbor=prime-private row=2]
       / steady_s[variant=published mode=share workload=prime-shared neighbor=prime-private row=2]
@@ -417,7 +417,7 @@ claims:
     at_least: 0.811 # from 10% under the published ratio to 10% over "flat"
     at_most: 1.1
   - name: quota is slower alone
-    text: With one file, a quota is slower alone than beside jerry.
+    text: When all threads read one file, a quota is slower alone than beside a neighbor.
     measure: >-
       steady_s[variant=published mode=quota workload=prime-shared neighbor=none row=2]
       / steady_s[variant=published mode=quota workload=prime-shared neighbor=prime-private row=2]
@@ -433,7 +433,8 @@ claims:
     at_least: 1.44
   - name: "one file slows both, {mode}"
     for: {mode: [cpuset, share, quota]}
-    text: Groups that use one kernel object slow each other under any mode. The article did not measure this; the bound is ours.
+    text: "Two groups that read one file slow each other under {mode}."
+    note: the article did not measure this, so the bound is ours
     measure: >-
       steady_s[variant=one-file mode={mode}]
       / steady_s[variant=published mode={mode} workload=prime-shared neighbor=prime-private row=12]

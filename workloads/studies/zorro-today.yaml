@@ -57,12 +57,12 @@ figures:
       - {title: quota, measure: "cpu_s[op={op} object=shared mode=quota] / cpu_s[op={op} object=private mode=quota]"}
 claims:
   - name: "{op}: {how} is slower than cpuset"
-    text: "On a shared object, {op} takes longer under {how} than pinned."
+    text: "On a shared object, {op} takes over 10% longer under {how} than pinned."
     for: {op: *ops, how: [share, quota]}
     measure: steady_s[op={op} object=shared mode={how}] / steady_s[op={op} object=shared mode=cpuset]
     at_least: 1.1
   - name: "{op}: sharing costs CPU time"
-    text: "Under a weight, {op} takes more CPU time on a shared object than on private ones."
+    text: "Under a weight, {op} takes over 10% more CPU time on a shared object than on private ones."
     for: {op: *ops}
     measure: cpu_s[op={op} object=shared mode=share] / cpu_s[op={op} object=private mode=share]
     at_least: 1.1
