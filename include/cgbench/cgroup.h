@@ -212,6 +212,7 @@ bool group_borrow(const struct cpu_group *group, const pid_t *pids, size_t count
 const char *cgroup_sole_holder(struct pool *pool, const struct cgroup_place *place);
 /* Goes down to that group if it brings a limit of its own, as Podman's does. */
 bool cgroup_descend(struct pool *pool, struct cgroup_layout *layout, struct error *err);
+struct strings cgroup_children(struct pool *pool, const char *dir); /* their names */
 /* Lists the directories below `place` that hold processes and have a quota, or one that cannot be
  * read. Gives the CPUs that those allow in all; INFINITY if some process has none. */
 double cgroup_quotas_below(struct pool *pool, const struct cgroup_place *place,

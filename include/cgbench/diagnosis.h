@@ -67,7 +67,7 @@ struct diagnosis {
     struct throttling binding; /* the quota that holds it back */
     const char *rival;         /* where a neighbor does: the group whose weight to raise, */
     double weight, advised_weight, advised_request; /* from and to, as on cgroup v2; NAN: unknown */
-    double busiest_cpus;                            /* of one neighbor */
+    double neighbor_cpus;                           /* of one, to compare its own use with */
     struct thread_use *threads;                     /* with their shares of `cpus_used`, in CPUs */
     size_t thread_count;
     struct what_if *what_ifs;

@@ -37,6 +37,7 @@ void thread_uses_add(struct pool *pool, struct thread_use **uses, size_t *count,
                      struct thread_use more);
 void thread_uses_sort(struct thread_use *uses, size_t count); /* the busiest first */
 
+enum { MOST_OTHERS = 8 };                                         /* that a second names */
 void other_groups_sort(struct other_group *groups, size_t count); /* the busiest first */
 
 enum watch_event { WATCH_USUAL, WATCH_EMPTY, WATCH_RESTARTED, WATCH_ENDED, WATCH_EVENTS };

@@ -11,7 +11,8 @@ const char *const live_cause_names[LIVE_CAUSES] = {"none",     "throttled", "par
 #define LONG_WAIT 0.25 /* of the time that it ran */
 #define LEAST_WAIT_CPUS 0.02
 #define CROWDED 0.2 /* of its CPUs, taken by others */
-#define FAIR 0.8    /* of what its busiest neighbor gets */
+#define FAIR 0.8    /* of what a neighbor that counts gets */
+#define COUNTS 0.2  /* of the others' use, or of the waiting behind them */
 #define MUCH_STEAL 0.1
 #define LEAST_STEAL_CPUS 0.1 /* waking an idle virtual CPU counts as steal too */
 enum { MOST_CULPRITS = 5 };
@@ -58,6 +59,20 @@ static struct throttling most_throttled(struct pool *pool, struct diagnosis *d, 
     return most;
 }
 
+/* The use of the busiest neighbor. But one that is a small part of the load is not what fills the
+ * CPUs: then the use of the next ones, or of the many that are too small to be named. */
+static double usual_neighbor_cpus(const struct totals *t, const struct diagnosis *d)
+{
+    double sum = 0;
+
+    FOR_EACH (other, t->others, t->other_count) {
+        sum += other->cpu_s / d->seconds;
+        if (sum >= COUNTS * d->others_cpus || other - t->others == MOST_OTHERS - 1)
+            return other->cpu_s / d->seconds;
+    }
+    return d->others_cpus; /* most of them cannot be seen */
+}
+
 static void sum_groups(struct pool *pool, const struct observation *o, struct diagnosis *d,
                        struct totals *t)
 {
@@ -77,7 +92,7 @@ static void sum_groups(struct pool *pool, const struct observation *o, struct di
         }
     }
     other_groups_sort(t->others, t->other_count);
-    d->busiest_cpus = t->others ? t->others->cpu_s / d->seconds : d->others_cpus;
+    d->neighbor_cpus = usual_neighbor_cpus(t, d);
 }
 
 /* The events say who had its CPUs while it waited. That replaces the guess from who was busiest. */
@@ -85,7 +100,7 @@ static void rest_on_events(struct pool *pool, struct diagnosis *d, struct totals
 {
     struct other_group *culprits = NULL;
     size_t count = 0;
-    double wait_s = 0, used_s = 0;
+    double wait_s = 0, used_s = 0, worst_cpus = d->neighbor_cpus;
 
     waiting_divide(pool, d);
     FOR_EACH (s, d->observation->seconds, d->observation->count)
@@ -98,10 +113,13 @@ static void rest_on_events(struct pool *pool, struct diagnosis *d, struct totals
         struct other_group *culprit = PUSH(pool, culprits, count);
 
         *culprit = seen ? *seen : (struct other_group){.group = blame->group, .name = blame->name};
-        d->busiest_cpus = count == 1 && seen ? seen->cpu_s / d->seconds : d->busiest_cpus;
+        if (count == 1 && seen)
+            worst_cpus = seen->cpu_s / d->seconds;
         culprit->cpu_s = blame->wait_s;
         wait_s += blame->wait_s;
     }
+    if (culprits && culprits->cpu_s >= COUNTS * wait_s)
+        d->neighbor_cpus = worst_cpus;
     d->waited = wait_s / used_s;
     t->others = culprits;
     t->other_count = count;
@@ -234,7 +252,7 @@ static enum finding_kind find_cause(struct pool *pool, const struct totals *t, s
         return blame_quota(pool, t, d);
     if (d->unreadable && (waits || isnan(d->waited)))
         return FINDING_LIVE_UNREADABLE;
-    bool has_its_share = d->cpus_used >= FAIR * fmin(d->busiest_cpus, d->others_cpus);
+    bool has_its_share = d->cpus_used >= FAIR * fmin(d->neighbor_cpus, d->others_cpus);
     if (waits && is_crowded && d->stolen < d->others_cpus / d->cpus && !has_its_share)
         return blame_neighbors(pool, t, d);
     if (d->stolen > MUCH_STEAL) {

@@ -118,7 +118,7 @@ void cgroup_list_occupied(struct pool *pool, const char *mount, const char *path
                           struct strings *paths)
 {
     SCRATCH_POOL(scratch);
-    struct strings children = file_list(&scratch, text_format(&scratch, "%s%s", mount, path), true),
+    struct strings children = cgroup_children(&scratch, text_format(&scratch, "%s%s", mount, path)),
                    inner = {0};
     bool holds = *(file_text(&scratch, "%s%s/cgroup.procs", mount, path) ?: "") != '\0',
          is_container = container_id_in(path);

@@ -1,6 +1,19 @@
 /* What the groups below one impose on the processes in them. */
 #include "internal.h"
 
+#include <sys/stat.h>
+
+/* Most groups have none, and their link count says so for less than a listing of all their files.
+ */
+struct strings cgroup_children(struct pool *pool, const char *dir)
+{
+    struct stat info;
+
+    if (stat(dir, &info) == 0 && info.st_nlink == 2)
+        return (struct strings){0};
+    return file_list(pool, dir, true);
+}
+
 static bool has_own_processes(struct pool *pool, const struct cgroup_place *place, const char *dir)
 {
     const char *ids = file_text(pool, "%s/%s", dir, cgroup_dialect(place->version)->threads_file);
@@ -10,7 +23,7 @@ static bool has_own_processes(struct pool *pool, const struct cgroup_place *plac
 
 static bool is_populated(struct pool *pool, const struct cgroup_place *place, const char *dir)
 {
-    struct strings children = file_list(pool, dir, true);
+    struct strings children = cgroup_children(pool, dir);
 
     FOR_EACH (child, children.items, children.count)
         if (is_populated(pool, place, text_format(pool, "%s/%s", dir, *child)))
@@ -21,7 +34,7 @@ static bool is_populated(struct pool *pool, const struct cgroup_place *place, co
 static struct strings list_populated(struct pool *pool, const struct cgroup_place *place,
                                      const char *dir)
 {
-    struct strings children = file_list(pool, dir, true), dirs = {0};
+    struct strings children = cgroup_children(pool, dir), dirs = {0};
 
     FOR_EACH (child, children.items, children.count) {
         const char *below = text_format(pool, "%s/%s", dir, *child);

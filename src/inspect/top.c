@@ -49,7 +49,7 @@ static void visit(const struct walk *w, const char *path)
     if (!isnan(group.counters.values[COUNTER_USAGE_S]) || isnan(group.limit))
         *PUSH(w->pool, w->snapshot->groups, w->snapshot->count) = group;
 
-    struct strings children = file_list(&pool, dir, true);
+    struct strings children = cgroup_children(&pool, dir);
     for (size_t i = 0; i < children.count; i++)
         visit(w, text_format(&pool, "%s/%s", path, children.items[i]));
 }

@@ -3,7 +3,7 @@
 #include "internal.h"
 
 /* These bound the cost of a look. */
-enum { MOST_THREADS_A_LOOK = 100, MOST_OTHERS = 8, MOST_NAMES = 8 };
+enum { MOST_THREADS_A_LOOK = 100, MOST_NAMES = 8 };
 
 struct thread {
     const char *id, *name;
@@ -23,7 +23,7 @@ struct look {
 
 static void list_threads(struct pool *pool, int version, const char *dir, struct strings *ids)
 {
-    struct strings children = file_list(pool, dir, true);
+    struct strings children = cgroup_children(pool, dir);
     char *rest = file_text(pool, "%s/%s", dir, cgroup_dialect(version)->threads_file);
 
     for (const char *id; (id = strsep(&rest, "\n"));)

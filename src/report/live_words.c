@@ -66,7 +66,7 @@ void live_words(struct words *w, const struct finding *f)
     } numbers[] = {{"quota", d->quota_cpus},   {"used", d->cpus_used},
                    {"others", d->others_cpus}, {"seconds", d->seconds},
                    {"sampled", d->sampled_s},  {"empty", d->empty_s},
-                   {"gaps", d->gap_s},         {"busiest", d->busiest_cpus}};
+                   {"gaps", d->gap_s},         {"neighbor", d->neighbor_cpus}};
     struct strings names = {0};
 
     FOR_EACH (number, numbers, COUNT(numbers))

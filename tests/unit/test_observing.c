@@ -113,6 +113,22 @@ TEST(each_cause_needs_its_own_evidence)
     assert_int_equal(diagnose(&pool, plants->second, 0).cause, LIVE_UNKNOWN);
 }
 
+TEST(among_many_equals_a_slightly_busier_one_is_no_culprit)
+{
+    SCRATCH_POOL(pool);
+    struct other_group others[MOST_OTHERS];
+    struct second crowded = {
+        .wait_s = 2, .busy_s = 30, .others = others, .other_count = COUNT(others)};
+
+    FOR_EACH (other, others, COUNT(others))
+        *other =
+            (struct other_group){text_format(&pool, "/%td", other - others), 0.4, "/p", 100, NULL};
+    others->cpu_s = 2;
+    assert_int_equal(diagnose(&pool, crowded, 5).cause, LIVE_NONE);
+    others->cpu_s = 10;
+    assert_int_equal(diagnose(&pool, crowded, 5).cause, LIVE_NEIGHBOR);
+}
+
 TEST(a_service_that_keeps_up_gets_a_limit_and_a_saturated_one_none)
 {
     SCRATCH_POOL(pool);
@@ -215,6 +231,7 @@ int main(void)
         cmocka_unit_test(a_hog_is_throttled_in_every_period_and_falls_ever_further_behind),
         cmocka_unit_test(a_gap_is_not_a_burst),
         cmocka_unit_test(each_cause_needs_its_own_evidence),
+        cmocka_unit_test(among_many_equals_a_slightly_busier_one_is_no_culprit),
         cmocka_unit_test(a_service_that_keeps_up_gets_a_limit_and_a_saturated_one_none),
         cmocka_unit_test(less_than_the_present_limit_takes_a_long_recording),
         cmocka_unit_test(a_neighbor_gets_a_weight_and_no_limit),
