@@ -30,6 +30,9 @@ struct quota_effect {
 };
 struct quota_effect quota_predict(const struct trace *trace, int width,
                                   const struct cpu_limits *limits);
+/* Only `throttled` and `high`, in half the time. */
+struct quota_effect quota_predict_high(const struct trace *trace, int width,
+                                       const struct cpu_limits *limits);
 
 /* src/plan/demand.c. When the work of a trace arrived, which a quota of `limits` has delayed. */
 struct trace demand_estimate(struct pool *pool, const struct trace *trace, int width,

@@ -28,7 +28,8 @@ static struct cpu_limits limits_of(struct shape shape, double cpus)
                                    shape.burst_us ?: llround(shape.burst_share * (double)quota)};
 }
 
-static struct what_if try_limits(const struct diagnosis *d, struct cpu_limits limits)
+static struct what_if predict_with(typeof(quota_predict) *predict, const struct diagnosis *d,
+                                   struct cpu_limits limits)
 {
     struct what_if w = {limits,
                         {.active = 1},
@@ -39,7 +40,7 @@ static struct what_if try_limits(const struct diagnosis *d, struct cpu_limits li
 
     w.limits.burst_us = MIN(limits.burst_us, limits.quota_us);
     if (cpu_limits_quota(&limits) < d->cpus)
-        w.effect = quota_predict(&d->demand, d->width, &w.limits);
+        w.effect = predict(&d->demand, d->width, &w.limits);
     if (limits.period_us != seen->period_us || limits.quota_us > seen->quota_us ||
         w.limits.burst_us > seen->burst_us || isnan(d->throttled))
         return w;
@@ -51,6 +52,16 @@ static struct what_if try_limits(const struct diagnosis *d, struct cpu_limits li
         w.effect.high = fmin(w.effect.high + off, 1);
     }
     return w;
+}
+
+static struct what_if try_limits(const struct diagnosis *d, struct cpu_limits limits)
+{
+    return predict_with(quota_predict, d, limits);
+}
+
+static bool is_enough(const struct diagnosis *d, struct cpu_limits limits)
+{
+    return predict_with(quota_predict_high, d, limits).effect.high <= d->aim;
 }
 
 struct what_if what_if_like_advice(const struct diagnosis *d, double cpus)
@@ -79,7 +90,7 @@ static struct what_if smallest_enough(const struct diagnosis *d, struct shape sh
     while (low < high) {
         double middle = floor((low + high) / 2);
 
-        if (try_limits(d, limits_of(shape, middle / 100)).effect.high <= d->aim)
+        if (is_enough(d, limits_of(shape, middle / 100)))
             high = middle;
         else
             low = middle + 1;
@@ -94,7 +105,7 @@ static struct what_if smallest_burst(const struct diagnosis *d)
         struct cpu_limits limits = d->present;
 
         limits.burst_us = limits.quota_us * tenths / 10;
-        if (limits.burst_us > d->present.burst_us && try_limits(d, limits).effect.high <= d->aim)
+        if (limits.burst_us > d->present.burst_us && is_enough(d, limits))
             return try_limits(d, limits);
     }
     return (struct what_if){0};

@@ -58,30 +58,36 @@ static void end_period(struct state *s, const struct cpu_limits *l)
     s->period_end_us += (double)l->period_us;
 }
 
+static void play_sample(struct state *s, const struct cpu_limits *l, const struct sample *sample)
+{
+    double end = s->now_us + sample->span_us;
+
+    while (s->now_us < end) {
+        double part = MIN(end, s->period_end_us) - s->now_us,
+               arrived = part == sample->span_us ? sample->used_us
+                                                 : sample->used_us * part / sample->span_us;
+        double served = MIN(MIN(s->queue + arrived, s->pool), MAX(arrived, s->width * part));
+
+        s->queue += arrived - served;
+        s->pool -= served;
+        s->served += served;
+        s->undrawn_us += arrived;
+        if (s->undrawn_us >= KEPT_US) {
+            s->is_active = true;
+            s->undrawn_us = 0;
+        }
+        s->now_us += part;
+        if (s->now_us >= s->period_end_us)
+            end_period(s, l);
+    }
+}
+
 static void play(struct state *s, const struct cpu_limits *l, struct count *parts)
 {
     for (size_t i = 0; i < s->trace->count; i++) {
-        const struct sample *sample = &s->trace->samples[i];
-        double end = s->now_us + (trace_is_gap(s->trace, sample) ? 0 : sample->span_us);
-
         s->part = &parts[i * PARTS / s->trace->count];
-        while (s->now_us < end) {
-            double part = MIN(end, s->period_end_us) - s->now_us,
-                   arrived = sample->used_us * part / sample->span_us;
-            double served = MIN(MIN(s->queue + arrived, s->pool), MAX(arrived, s->width * part));
-
-            s->queue += arrived - served;
-            s->pool -= served;
-            s->served += served;
-            s->undrawn_us += arrived;
-            if (s->undrawn_us >= KEPT_US) {
-                s->is_active = true;
-                s->undrawn_us = 0;
-            }
-            s->now_us += part;
-            if (s->now_us >= s->period_end_us)
-                end_period(s, l);
-        }
+        if (!trace_is_gap(s->trace, &s->trace->samples[i]))
+            play_sample(s, l, &s->trace->samples[i]);
         retire(s, i + 1);
     }
     /* What is still queued would drain at the quota's rate. */
@@ -130,6 +136,22 @@ static struct outcome try_phases(const struct trace *trace, int width, struct cp
         share, sqrt(fmax(squares * PARTS / (PARTS - 1), share * (1 - share) / periods)), periods};
 }
 
+static double high_edge(struct outcome usual, struct outcome more)
+{
+    return fmin(usual.share +
+                    hypot(DEVIATIONS * MAX(more.error, usual.error), more.share - usual.share),
+                1);
+}
+
+struct quota_effect quota_predict_high(const struct trace *trace, int width,
+                                       const struct cpu_limits *limits)
+{
+    struct outcome usual = try_phases(trace, width, *limits, 1, NULL),
+                   more = try_phases(trace, width, *limits, 1 + DEMAND_DOUBT, NULL);
+
+    return (struct quota_effect){.throttled = usual.share, .high = high_edge(usual, more)};
+}
+
 struct quota_effect quota_predict(const struct trace *trace, int width,
                                   const struct cpu_limits *limits)
 {
@@ -147,9 +169,7 @@ struct quota_effect quota_predict(const struct trace *trace, int width,
         .low = fmax(usual.share -
                         hypot(DEVIATIONS * MIN(less.error, usual.error), usual.share - less.share),
                     0),
-        .high = fmin(usual.share +
-                         hypot(DEVIATIONS * MAX(more.error, usual.error), more.share - usual.share),
-                     1),
+        .high = high_edge(usual, more),
         .delay_p99_ms = fmax(histogram_quantile(delays, 0.99), 0) / 1000,
         .active = usual.periods * (double)limits->period_us / span_us};
 }
