@@ -2,6 +2,7 @@
 # Shared by the scripts here: where things are, root, packages and builds.
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+cache=${CGBENCH_TEST_CACHE:-/var/cache/cgbench-tests}
 # shellcheck disable=SC2034 # for the scripts that source this
 build_packages=(build-essential cmake pkg-config libcgroup-dev libhwloc-dev libjansson-dev libyaml-dev libsmartcols-dev libcurl4-openssl-dev)
 
@@ -27,50 +28,9 @@ as_root() {
 # By default apt also upgrades whatever was built from the same source as a package that it must upgrade.
 apt_install=(apt-get install -y -qq --no-install-recommends --no-upgrade -o APT::Get::Upgrade-By-Source-Package=false)
 
-# changes_with PINS PACKAGE...: a line for each installed package that installing these would change.
-changes_with() {
-    local plan
-    plan=$("${apt_install[@]}" --simulate -o "Dir::Etc::PreferencesParts=$1" "${@:2}") || return
-    sed -nE 's/^Inst ([^ ]+) \[([^]]+)\] \(([^ ]+).*/\1 \2 -> \3/p; s/^(Remv|Purg) ([^ ]+) \[([^]]+)\].*/\2 \3 -> removed/p' <<<"$plan"
-}
-
-# versions_to_try CHANGES PACKAGE...: lines of "SOURCE VERSION" that may spare a change. First what is installed,
-# since libc6-i386, say, needs the libc6 of its own version; then older versions of the packages asked for.
-versions_to_try() {
-    local package version candidate
-    while read -r package _; do
-        dpkg-query -W -f '${source:Package} ${Version}\n' "$package"
-    done <<<"$1" | sort -u
-    for package in "${@:2}"; do
-        candidate=$(LC_ALL=C apt-cache policy "$package" | sed -n 's/^ *Candidate: //p')
-        apt-cache show "$package" | awk '/^(Package|Source):/ { name = $2 } /^Version:/ { version = $2 } /^$/ { print name, version }' |
-            while read -r package version; do
-                if dpkg --compare-versions "$version" lt "$candidate"; then echo "$package $version"; fi
-            done
-    done
-}
-
-# fewest_changes PINS PACKAGE...: adds to the folder PINS each pin that spares a change, and prints the changes that remain.
-# apt on its own tries only the newest version of a new package.
-fewest_changes() {
-    local changes fewer name version pin count=1000
-    changes=$(changes_with "$@") || return
-    [[ -n $changes ]] || return 0
-    while [[ -n $changes ]] && read -r name version; do
-        pin=$1/zz-cgbench-$((count++))
-        printf 'Package: src:%s\nPin: version %s\nPin-Priority: 999\n' "$name" "$version" >"$pin"
-        if fewer=$(changes_with "$@" 2>/dev/null) && (($(wc -w <<<"$fewer") < $(wc -w <<<"$changes"))); then
-            changes=$fewer
-        else
-            rm "$pin"
-        fi
-    done <<<"$(versions_to_try "$changes" "${@:2}")"
-    echo "$changes"
-}
-
-# A new libc changes what a host measures. So this changes as few installed packages as it can, and names them first.
-install_packages() (
-    local missing=() package own_pins changes
+# A new libc changes what a host measures. So this first names the installed packages that apt will change.
+install_packages() {
+    local missing=() package plan changes
     if ! command -v apt-get >/dev/null; then
         say "this is not Debian or Ubuntu; if the next step fails, install your system's equivalents of: $*"
         return
@@ -81,20 +41,16 @@ install_packages() (
     ((${#missing[@]})) || return 0
     say "installing ${missing[*]}"
     as_root "to install packages" apt-get update -qq >&2
-    pins=$(mktemp -d)
-    trap 'rm -rf "$pins"' EXIT
-    eval "$(apt-config shell own_pins Dir::Etc::PreferencesParts/d)"
-    [[ ! -d $own_pins ]] || cp -rL "$own_pins/." "$pins"
-    changes=$(fewest_changes "$pins" "${missing[@]}") || { say "apt cannot install these; Debian 12 and Ubuntu 22.04 are the oldest systems supported" && exit 3; }
+    plan=$("${apt_install[@]}" --simulate "${missing[@]}") ||
+        { say "apt cannot install these; Debian 12 and Ubuntu 22.04 are the oldest systems supported" && exit 3; }
+    changes=$(sed -nE 's/^Inst ([^ ]+) \[([^]]+)\] \(([^ ]+).*/  \1 \2 -> \3/p; s/^(Remv|Purg) ([^ ]+) \[([^]]+)\].*/  \2 \3 -> removed/p' <<<"$plan")
     if [[ -n $changes ]]; then
-        say "for that, apt will change these installed packages, which may change what this host measures:"
-        echo "  ${changes//$'\n'/$'\n'  }" >&2
+        say "for that, apt will change these installed packages, which may change what this host measures:"$'\n'"$changes"
     else
         say "no installed package will change"
     fi
-    as_root "to install packages" env DEBIAN_FRONTEND=noninteractive \
-        "${apt_install[@]}" -o "Dir::Etc::PreferencesParts=$pins" "${missing[@]}" >&2
-)
+    as_root "to install packages" env DEBIAN_FRONTEND=noninteractive "${apt_install[@]}" "${missing[@]}" >&2
+}
 
 # build FOLDER [CMAKE OPTION...]: quiet unless it fails.
 build() {
@@ -109,6 +65,10 @@ build() {
     fi
 }
 
+build_sanitized() {
+    build build-sanitize -DCMAKE_C_COMPILER=clang -DCGBENCH_SANITIZE=ON -DCGBENCH_FUZZ=ON -DCGBENCH_WERROR=ON -DCGBENCH_GO=OFF
+}
+
 # prints TEXT COMMAND...: not a pipe to grep -q, which could end the command early, and would hide what it said.
 prints() {
     local output
@@ -120,4 +80,11 @@ prints() {
 # install_go_tool NAME MODULE@VERSION: a version that Debian 12's Go can still build.
 install_go_tool() {
     command -v "$1" >/dev/null || GOBIN=$root/build-test/tools go install "$2"
+}
+
+# install_conda_tools NAME PACKAGE...: into $cache/NAME. Debian has no Kubernetes; conda-forge has.
+install_conda_tools() {
+    [[ ! -d $cache/$1/bin ]] || return 0
+    command -v micromamba >/dev/null || { say "this needs micromamba, to fetch ${*:2}" && exit 3; }
+    micromamba create -y -q -p "$cache/$1" -c conda-forge "${@:2}" >&2
 }

@@ -13,7 +13,7 @@ import time
 from measuring import count_until_missed, run, show, show_count
 from support import ROOT, cgbench, rows, words
 
-STUDIES = ("zorro-2015", "openvz-2014", "kernel-hacks", "ubicloud-2025", "gomaxprocs", "zorro-today")
+STUDIES = ("zorro-2015", "openvz-2014", "kernel-hacks", "ubicloud-2025", "gomaxprocs", "zorro-today", "burst-2021")
 
 
 def found(folder="out"):
@@ -29,7 +29,7 @@ def studies():
         if keep := os.environ.get("CGBENCH_BENCH_KEEP"):
             shutil.copytree("out", f"{keep}/{name}")
     every = sum((verdicts[name] for name in STUDIES if name != "zorro-today"), [])
-    show_count("Testable claims decided, in the five published studies", sum(every), len(every), 0.85)
+    show_count("Testable claims decided, in the published studies", sum(every), len(every), 0.85)
     show_count("The same in zorro-2015", sum(verdicts["zorro-2015"]), len(verdicts["zorro-2015"]), 0.8)
     show("The longest study", max(seconds), None, "s", 300)
 

@@ -1,4 +1,4 @@
-"""Times a command, and prints a line of docs/performance.md."""
+"""Times a command, and prints a figure beside its target."""
 import os
 import statistics
 import subprocess
