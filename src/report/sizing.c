@@ -164,8 +164,9 @@ static void add_answer(struct report *report, const struct analysis *a)
     else if (a->winner)
         report_add(report, BLOCK_ANSWER, "Use %s: %s %s%s.%s",
                    sizing_choice(report->pool, a->record, a->winner),
-                   a->winner->verdict == SIZING_MEETS ? "that is the smallest budget with"
-                                                      : "that is enough for",
+                   a->winner->verdict == SIZING_MEETS
+                       ? "that is the smallest budget confirmed to have"
+                       : "that is enough for",
                    found->target,
                    a->winner->verdict == SIZING_MEETS ? "" : ", though perhaps not the least",
                    a->winner_is_hardest
