@@ -11,13 +11,19 @@ cgbench - benchmark a workload under Linux cgroup CPU isolation
 # DESCRIPTION
 
 cgbench times a workload under a CPU quota, a weight and a cpuset, alone and
-beside a noisy neighbor called jerry. Data goes to stdout; progress, notes and
-errors go to stderr. Durations carry a unit: 500us, 100ms, 2s, 1min.
+beside a noisy neighbor called jerry. The program that is measured is the
+_subject_. Each of the three ways is a _mode_, and the CPUs that it gives are a
+_budget_. A _case_ is one combination of settings, a _trial_ one run of it, and
+a _round_ one trial of every case.
+
+Data goes to stdout; progress, notes and errors go to stderr. Durations carry a
+unit: 500us, 100ms, 2s, 1min.
 
 # COMMANDS
 
 *sweep* [-- _command_...]
-	One CPU budget after another, under each mode, alone and beside jerry.
+	Limit, weight or pin? Times each mode at several budgets, alone and beside
+	the neighbor.
 
 *run* _file_
 	Any experiment, from a YAML file.
@@ -66,8 +72,8 @@ errors go to stderr. Durations carry a unit: 500us, 100ms, 2s, 1min.
 	For sweep, size: cpuset (pin), share (weight), quota (limit), or all (all).
 
 *--cpus* _LIST_
-	For sweep, size: the budgets, such as 2, 0.5 or 500m (up to the whole
-	arena).
+	For sweep, size: the budgets, such as 2, 0.5 or 500m (several, up to
+	all CPUs).
 
 *--workload* _'NAME...'_
 	For sweep, size: a built-in to time, with its options; repeatable (prime).
@@ -76,8 +82,8 @@ errors go to stderr. Durations carry a unit: 500us, 100ms, 2s, 1min.
 	For sweep, size: what to call the workload in the results.
 
 *--jerry*, *--neighbor* _NAME_
-	For sweep, size: a built-in for jerry to run, none, or all (a panel of
-	five); repeatable.
+	For sweep, size: a built-in for jerry to run, none, or all (five
+	kinds); repeatable.
 
 *--neighbor-command* _LINE_
 	For sweep, size: a shell line for jerry to run; repeatable.
@@ -125,7 +131,7 @@ errors go to stderr. Durations carry a unit: 500us, 100ms, 2s, 1min.
 	For sweep, size: sizes a built-in's work for N CPUs (by the budgets).
 
 *--defaults* _1.1_
-	For sweep, run, reproduce, size, verify: the work, budgets and arena that
+	For sweep, run, reproduce, size, verify: the work, budgets and CPUs that
 	release 1.1 chose. --against and --resume imply it for a record of 1.1.
 
 *--period* _LIST_
@@ -173,12 +179,12 @@ errors go to stderr. Durations carry a unit: 500us, 100ms, 2s, 1min.
 	noise needs, up to 100.
 
 *--decide* _DURATION_
-	For sweep, run, reproduce, size, verify: goes on with what is still open, until
-	it is settled or this much time has passed in all. Studies and verify do
+	For sweep, run, reproduce, size, verify: adds rounds until there is an
+	answer, or this much time has passed in all. Studies and verify do
 	so by default, unless --runs or --precision is given; 0 switches it off.
 
 *--against* _DIR_
-	For sweep, run, with --decide: a case is open until a regression against
+	For sweep, run, with --decide: a case goes on until a regression against
 	this baseline is shown or ruled out. Exits with 0 only when it is ruled out
 	in every case.
 
@@ -224,7 +230,7 @@ errors go to stderr. Durations carry a unit: 500us, 100ms, 2s, 1min.
 	For sweep, size, reproduce, verify: prints the experiment file, and runs nothing.
 
 *--within* _CPULIST_
-	For sweep, run, reproduce, size, verify, doctor: the arena: CPUs such as
+	For sweep, run, reproduce, size, verify, doctor: the CPUs to use, such as
 	2-7, or node:N, cache:N, performance or efficiency (every CPU that cgbench may use).
 
 *--parent* _CGROUP_

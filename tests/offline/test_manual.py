@@ -1,13 +1,17 @@
 """The help, the manual and the completions stay in step with the program."""
+import os
 import re
 import shlex
 import subprocess
 
 import pytest
-from support import CGBENCH, ROOT, SAMPLE, cgbench
+from support import CGBENCH, ROOT, SAMPLE, cgbench, lines, on_terminal
 
 COMMANDS = [word for word in cgbench("--complete").stdout.split() if not word.startswith("-")]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+RELEASES = ROOT / "tests/released"
+# A comment that says where the output is from, the command, and its output.
+EXAMPLE = re.compile(r"^<!-- (.*?) -->\n```text\n\$ (.*?)\n(.*?)^```", re.M | re.S)
 MACHINE = {"HWLOC_SYNTHETIC": "pack:1 core:8 pu:1"}
 
 
@@ -22,7 +26,7 @@ def try_out(line):
         words = [str(ROOT / "docs/examples/burstable.yaml") if re.fullmatch(r"(mine|burstable)\.yaml", word) else word for word in words]
         cgbench(words[0] + " --dry-run", *words[1:], env=MACHINE, cwd=ROOT)
     elif words[0] == "report":
-        sample = ROOT / "tests/released/1.1.0/observe" if {"--cpus", "commands"} & set(words) else SAMPLE
+        sample = RELEASES / "1.1.0/observe" if {"--cpus", "commands"} & set(words) else SAMPLE
         cgbench("", *[str(sample) if re.search("latest|runner|results/", word) else word for word in words])
     else:
         cgbench("", *words, "--help")
@@ -57,12 +61,43 @@ def test_the_manual_has_every_format():
         assert f"`{name}`" in (ROOT / "docs/results.md").read_text() and name in (ROOT / "docs/cgbench.1.scd").read_text()
 
 
+def anchors_of(page):
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in re.findall(r"^#+ (.*)", page.read_text(), re.M)}
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_commands_and_links_in_the_docs_work(page):
     text = page.read_text()
-    for line in re.findall(r"^(?:\$ )?(?:sudo )?(?:cgbench|scripts/run) ([a-z].*)", "\n".join(text.split("```")[1::2]), re.M):
+    for line in re.findall(r"^(?:sudo )?(?:cgbench|scripts/run) ([a-z].*)", "\n".join(re.findall(r"^```sh\n(.*?)^```", text, re.M | re.S)), re.M):
         try_out(line)
-    assert [link for link in re.findall(r"\]\(([^)#:]+)[)#]", text) if not (page.parent / link).exists()] == []
+    for path, anchor in re.findall(r"\]\(([^)#:]*)(?:#([^)]*))?\)", text):
+        linked = page.parent / path if path else page
+        assert linked.exists() and (not anchor or anchor in anchors_of(linked)), f"{path}#{anchor}"
+
+
+def make_example(match):
+    """The command runs as it is shown; or the comment has one that reads stored records."""
+    source, command = match[1], match[2]
+    if source == "as shown":
+        variables, line = command.split("cgbench ", 1)
+        output = on_terminal(line, env=dict(word.split("=", 1) for word in shlex.split(variables)), cwd=ROOT, stderr=subprocess.DEVNULL)
+        if "on cgroup v2" in output:  # a plan names this host's files, and the manual shows those of v1
+            return match[0]
+    else:
+        output = re.sub(r"\nThe rest\b[^\n]*--verbose\.\n$", "", on_terminal(source, cwd=RELEASES, status=(0, 1)))
+        if command.startswith("sudo "):
+            command = "sudo " + re.sub(r" --seed=\d+", "", lines(RELEASES / source.split()[1])[0]["command"])
+    return f"<!-- {source} -->\n```text\n$ {command}\n{output}```"
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_the_output_in_the_docs_is_what_cgbench_prints(page):
+    text = page.read_text()
+    assert len(EXAMPLE.findall(text)) == text.count("```text\n$ ")
+    true_text = EXAMPLE.sub(make_example, text)
+    if os.environ.get("CGBENCH_UPDATE_DOCS"):
+        page.write_text(true_text)
+    assert page.read_text() == true_text
 
 
 @pytest.mark.parametrize("shell, script", [
