@@ -37,6 +37,7 @@ bool cgroup_enter_parent(struct pool *pool, const char *parent, struct cgroup_la
  * group, the nearest above it stands in. */
 bool cgroup_find_target(struct pool *pool, const char *target, struct cgroup_layout *layout,
                         struct error *err);
+bool cgroup_check_counting(const struct cgroup_layout *layout, struct error *err); /* CPU time */
 /* Points a layout that has its mounts at the group of this path. */
 bool cgroup_enter(struct pool *pool, const char *path, struct cgroup_layout *layout,
                   struct error *err);

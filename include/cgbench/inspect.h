@@ -1,4 +1,4 @@
-/* What `limits`, `doctor` and `top` find out. */
+/* What `limits`, `doctor`, `top` and `observe` find out. */
 #pragma once
 
 #include "cgbench/host.h"

@@ -48,13 +48,13 @@ struct kept_server {
     int output[2];
 };
 
-/* What a run holds from its first trial to its last: CPUs, a guard, the nest, scratch space. */
 /* The most that a child has used before its exec. The kernel counts that as the command's. */
 struct launch_cost {
     long rss_kb;
     double cpu_s;
 };
 
+/* What a run holds from its first trial to its last: CPUs, a guard, the nest, scratch space. */
 struct bench {
     struct bench_request request;
     struct nest nest;

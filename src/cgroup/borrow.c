@@ -12,6 +12,18 @@ static const char *const attributes[] = {"user.cgbench.origins",
                                          "trusted.cgbench.origins"}; /* the first needs Linux 5.7 */
 enum { DEEPEST_FAMILY = 64 };
 
+/* The other run would kill a process that came home after its group there had gone. */
+static bool check_unclaimed(const char *paths, pid_t pid, struct error *err)
+{
+    SCRATCH_POOL(pool);
+    struct strings steps = text_split(&pool, paths, '/');
+
+    FOR_EACH (step, steps.items, steps.count)
+        if (nest_name_is_valid(*step))
+            return error_host(err, "process %d belongs to another cgbench", pid);
+    return true;
+}
+
 bool borrow_check(const struct cgroup_layout *layout, pid_t pid, struct error *err)
 {
     SCRATCH_POOL(pool);
@@ -30,8 +42,8 @@ bool borrow_check(const struct cgroup_layout *layout, pid_t pid, struct error *e
 
     const char *listing = file_text(&pool, "/proc/%d/cgroup", pid),
                *path = cgroup_listed_path(&pool, listing, CONTROLLER_CPU, 2);
-    if (listing && strstr(listing, "/cgbench."))
-        return error_host(err, "process %d belongs to another cgbench", pid);
+    if (!check_unclaimed(listing ?: "", pid, err))
+        return false;
     if (layout->places[CONTROLLER_CPU].version != 2 || !path)
         return true;
     /* The innermost unit counts: a scope under user@.service is no service. */
@@ -72,6 +84,8 @@ static bool list_origins(struct pool *pool, const struct hierarchy *hierarchy, p
 
     if (!own)
         return error_host(err, "process %d has ended, or its group is not visible from here", pid);
+    if (!check_unclaimed(own, pid, err))
+        return false;
     strings_add(pool, lines, text_format(pool, "%d %s", pid, own));
     for (size_t i = 0; i < threads.count; i++) {
         const char *origin = origin_of(pool, hierarchy, threads.items[i]);

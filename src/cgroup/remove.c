@@ -7,10 +7,6 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#ifndef SYS_pidfd_open /* headers older than Linux 5.3 */
-#define SYS_pidfd_open 434
-#endif
-
 #define PATIENCE_NS (30 * SECOND) /* only uninterruptible sleep outlasts it */
 
 /* Returns one of the processes signalled, or 0. */

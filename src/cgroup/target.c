@@ -147,10 +147,8 @@ bool cgroup_find_target(struct pool *pool, const char *target, struct cgroup_lay
         return cgroup_locate(pool, "", target, layout, err);
     if (!cgroup_locate(pool, "", "self", layout, err))
         return false;
-    if (!usage->version) {
-        error_host(err, "no cgroup hierarchy here counts CPU time");
-        return error_hint(err, "mount cgroup2, or the v1 cpuacct controller");
-    }
+    if (!cgroup_check_counting(layout, err))
+        return false;
     if (*target == '/' || find_by_name(pool, usage->mount, target, &target, err))
         return cgroup_enter(pool, target, layout, err);
     return is_number ? error_input(err, "there is no process %s", target) : false;
@@ -177,4 +175,12 @@ bool cgroup_descend(struct pool *pool, struct cgroup_layout *layout, struct erro
                     cgroup_granted_cpus(pool, &layout->places[CONTROLLER_CPUSET])))
         *layout = lower;
     return true;
+}
+
+bool cgroup_check_counting(const struct cgroup_layout *layout, struct error *err)
+{
+    if (layout->places[CONTROLLER_CPUACCT].version)
+        return true;
+    error_host(err, "no cgroup hierarchy here counts CPU time");
+    return error_hint(err, "mount cgroup2, or the v1 cpuacct controller");
 }

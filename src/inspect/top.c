@@ -85,10 +85,8 @@ bool top_take(struct pool *pool, const struct cgroup_layout *layout, const char 
               const struct top_snapshot *before, struct top_snapshot *snapshot, struct error *err)
 {
     *snapshot = (struct top_snapshot){0};
-    if (!layout->places[CONTROLLER_CPUACCT].version) {
-        error_host(err, "no cgroup hierarchy here counts CPU time");
-        return error_hint(err, "mount cgroup2, or the v1 cpuacct controller");
-    }
+    if (!cgroup_check_counting(layout, err))
+        return false;
     read_cpus(pool, before, snapshot);
     visit(&(struct walk){pool, layout, before, snapshot}, below);
     if (snapshot->count)

@@ -84,6 +84,15 @@ struct strings crowd_list(struct pool *pool, const struct crowd *c)
     return paths;
 }
 
+static bool is_occupied(const struct crowd *c, const char *path)
+{
+    SCRATCH_POOL(pool);
+    struct strings paths = {0};
+
+    cgroup_list_occupied(&pool, c->host.places[CONTROLLER_CPUACCT].mount, path, &paths);
+    return paths.count > 0;
+}
+
 bool crowd_admit(struct crowd *c, struct folder *folder, const struct surroundings *around,
                  struct error *err)
 {
@@ -104,9 +113,7 @@ bool crowd_admit(struct crowd *c, struct folder *folder, const struct surroundin
         struct followed_group *g = c->count < MOST_FOLLOWED
                                        ? followed_open(*path, &c->host, around, c->step_us, &why)
                                        : NULL;
-        if (!g &&
-            *(file_text(&pool, "%s%s/cgroup.procs", c->host.places[CONTROLLER_CPUACCT].mount, *path)
-                  ?: "") &&
+        if (!g && is_occupied(c, *path) &&
             !folder_add_unwatched(
                 folder, *path, *why.message ? why.message : "too many groups are watched already",
                 err))

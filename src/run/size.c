@@ -75,15 +75,14 @@ bool run_search(struct run *run, struct error *err)
     if (!targets_parse(run->pool, found.target, &found.targets, err))
         return false;
     struct ladder *ladders = list_ladders(run->pool, &run->header, &count);
+    int64_t end_ns = run->begun_ns + run->experiment.decide_ns - llround(run->earlier_s * SECOND);
 
     FOR_EACH (l, ladders, count) {
         struct sizing sizing;
         l->run = run;
         l->targets = &found.targets;
         l->err = err;
-        l->deadline_ns =
-            clock_now_ns() +
-            (run->begun_ns + run->experiment.decide_ns - clock_now_ns()) / (ladders + count - l);
+        l->deadline_ns = clock_now_ns() + (end_ns - clock_now_ns()) / (ladders + count - l);
         for (int64_t round = 1 - run->experiment.warmup; round < 1; round++)
             if (!run_trial(run, l->cases[l->count - 1], round, err))
                 return false;

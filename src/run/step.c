@@ -73,12 +73,14 @@ static void hide_secrets(struct pool *pool, const struct pairs *secrets,
 {
     for (size_t t = 0; secrets->count && t < tenants; t++) {
         struct trial_log *log = &result->logs[t];
+        struct row *row = &result->record.rows[t];
 
         for (size_t i = 0; i < log->size; i++)
             log->data[i] = (char)(log->data[i] ?: ' ');
         log->data = text_copy(pool, secrets_hide(pool, secrets, log->data ?: ""));
         log->size = strlen(log->data);
-        result->record.rows[t].note = secrets_hide(pool, secrets, result->record.rows[t].note);
+        row->note = secrets_hide(pool, secrets, row->note);
+        row->rejected = secrets_hide(pool, secrets, row->rejected);
     }
 }
 

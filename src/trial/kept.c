@@ -73,6 +73,8 @@ void kept_save(struct trial *t)
     } while (after.values[COUNTER_USAGE_S] - before.values[COUNTER_USAGE_S] >
                  CALM_CPUS * CALM_STEP_NS / SECOND &&
              t->now_ns < deadline_ns && trial_goes_on(t));
+    if (!m->pid && group_population(&m->group) == 0) /* it died meanwhile */
+        return;
     *kept = (struct kept_server){
         .search = t->request->search.keeps_server, .pid = m->pid, .session = m->session};
     kept->group = group_describe(&kept->pool, &t->bench->nest, NULL, m->tenant->name, GROUP_LEAF,

@@ -19,7 +19,11 @@ void member_fail(struct trial *t, struct member *m, enum status status, const ch
     m->row->status = status;
     row_note(t->pool, m->row, "%s", why);
     t->outcome = MAX(t->outcome, TRIAL_FAILED);
-    t->culprit = t->culprit ? t->culprit : m;
+    if (t->culprit)
+        return;
+    t->culprit = m;
+    FOR_EACH (other, t->members, t->count)
+        other->has_times = false;
 }
 
 void trial_invalidate(struct trial *t, const char *why)

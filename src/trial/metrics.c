@@ -93,8 +93,6 @@ void metrics_extract(struct trial *t, struct member *m)
     if (!extractors_apply(t->pool, &m->tenant->extractors, output, &found, &count, &why)) {
         member_fail(t, m, STATUS_FAILED,
                     text_format(t->pool, "%s; %s", why.message, last_lines(t->pool, output)));
-        FOR_EACH (other, t->members, t->count)
-            other->has_times = false;
         return;
     }
     FOR_EACH (number, found, count)

@@ -42,8 +42,13 @@ static void on_member_exit(struct trial *t, struct member *m, int status)
     m->pid = 0;
     m->exited_ns = t->now_ns;
     t->ended_background += m->tenant->background;
-    if (t->phase == PHASE_AFTER)
+    if (t->phase == PHASE_AFTER) {
+        /* A built-in that runs until it is stopped can say only now that its work went wrong. */
+        if (m->tenant->kind == TENANT_WORKLOAD && WIFEXITED(status) && status != 0 &&
+            trial_goes_on(t))
+            fail_member(t, m, status);
         return;
+    }
     if (!m->tenant->background) {
         member_end(m, t->now_ns);
         t->running_foreground--;

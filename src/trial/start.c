@@ -59,7 +59,8 @@ static bool open_channels(struct trial *t, struct member *m, struct error *err)
         return true;
 
     m->metrics_name = text_format(t->pool, "metrics-%zu", (size_t)(m - t->members));
-    return make_file(t, m->metrics_name, 0, err) &&
+    /* A kept server writes to it when it is stopped, between two trials. */
+    return make_file(t, m->metrics_name, m == t->server ? O_TRUNC : 0, err) &&
            (m != t->load_member || !trial_warms(t) || make_file(t, PROGRESS_FILE, O_TRUNC, err));
 }
 

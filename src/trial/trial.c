@@ -122,8 +122,9 @@ static bool is_running(const struct member *m)
                       m->tenant->kind == TENANT_COMMAND && group_population(&m->group) > 0);
 }
 
-/* Asks those still running to stop, so that they can report. */
-static void stop_politely(struct trial *t)
+/* Asks those still running to stop, so that they can report. False if a signal left no time for
+ * that. */
+static bool stop_politely(struct trial *t)
 {
     int64_t asked = clock_now_ns();
 
@@ -141,14 +142,19 @@ static void stop_politely(struct trial *t)
     FOR_EACH (m, t->members, t->count) {
         if (m->stays)
             continue;
-        int64_t grace = m->tenant->is_server ? SERVER_GRACE_NS : COMMAND_GRACE_NS;
-        int64_t deadline = asked + (m->tenant->kind == TENANT_WORKLOAD ? BUILTIN_GRACE_NS : grace);
+        int64_t grace = m->tenant->kind == TENANT_WORKLOAD ? BUILTIN_GRACE_NS
+                        : m->tenant->is_server             ? SERVER_GRACE_NS
+                                                           : COMMAND_GRACE_NS;
         /* The last process of a group is our child by then, so its end wakes us. */
-        while (is_running(m) && t->now_ns < deadline && !t->bench->stop_signal)
-            watch_step(t, deadline);
-        if (m->row->status == STATUS_OK && m->tenant->kind == TENANT_COMMAND && is_running(m))
+        while (is_running(m) && t->now_ns < asked + grace) {
+            if (t->bench->stop_signal)
+                return false;
+            watch_step(t, asked + grace);
+        }
+        if (m->row->status == STATUS_OK && is_running(m))
             row_note(t->pool, m->row, "killed %s after SIGTERM", duration_text(t->pool, grace));
     }
+    return true;
 }
 
 static bool remove_groups(struct trial *t, struct error *err)
@@ -274,7 +280,7 @@ static bool attempt(struct trial *t, struct trial_result *result, struct error *
         check_afterwards(t);
         kept_choose(t);
         if (trial_goes_on(t))
-            stop_politely(t);
+            result->finished = stop_politely(t);
         if (t->server && t->server->stays)
             kept_save(t);
     }

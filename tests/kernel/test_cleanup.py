@@ -147,8 +147,10 @@ def test_borrowed_processes_go_home_alive_after_kill_9(both):
             return [(read(f"/proc/{thread}/cgroup"), os.sched_getaffinity(int(thread))) for thread in threads]
         home = places()
         pathlib.Path("x.yaml").write_text(f"duration: 1min\ntenants: {{loan: {{pids: [{loan.pid}], cpuset: {CPUS[0]}, quota: 0.5}}}}")
-        run = start("run x.yaml")
+        run = start(f"run x.yaml --within {CPUS[0]}")
         wait_for(lambda: all("borrowed" in listing and cpus == {CPUS[0]} for listing, cpus in places()))
+        again = f"duration: 1s\ntenants: {{loan: {{pids: [{loan.pid}]}}}}"
+        assert "belongs to another cgbench" in experiment(again, f"--within {CPUS[1]}", status=3).stderr
         if both:
             os.kill(guard(), signal.SIGKILL)
         run.kill()
@@ -275,3 +277,11 @@ def test_the_file_that_contend_made_goes_after_a_signal(number):
     run.send_signal(number)
     run.wait()
     wait_for(lambda: not os.path.exists("made"), 5)
+
+
+def test_a_trial_that_is_stopped_before_its_tenant_has_reported_is_not_saved():
+    pathlib.Path("x.yaml").write_text("duration: 100ms\ntenants: {a: {command: \"trap 'touch asked; sleep 9' TERM; while :; do sleep 0.01; done\"}}")
+    run = start("run x.yaml --runs 1 --out out")
+    wait_for(lambda: os.path.exists("asked"))
+    run.send_signal(signal.SIGINT)
+    assert run.wait() == 130 and "trial" not in {line["type"] for line in lines()}

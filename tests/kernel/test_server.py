@@ -4,12 +4,14 @@ import os
 import pathlib
 import re
 import shutil
+import signal
 import subprocess
 import tempfile
+import time
 
 import pytest
 from servers import nginx, odd, serving
-from support import TWO, burner, cgbench, median, needs_cgroups, read, rows, table
+from support import TWO, burner, cgbench, median, needs_cgroups, read, rows, running, start, table
 
 pytestmark = needs_cgroups
 ONCE = f"--out out --within {TWO} --mode quota --cpus 1 --neighbor none --runs 1"
@@ -63,10 +65,23 @@ def test_trials_before_a_server_broke_are_kept(port):
 
 
 def test_credentials_reach_no_file_and_no_report(port):
-    line = f"http http://me:hunter2@127.0.0.1:{port}/?token=hunter3 --duration 200ms --warmup 0 --header 'Authorization: Bearer hunter4'"
-    done = cgbench(f"sweep {ONCE} --format json --load", line, "--", *odd(port, "plain"))
+    line = f"http http://me:hunter2@127.0.0.1:{port}/?token=hunter3 --duration 200ms --warmup 0 --header 'Authorization: Bearer hunter4_is_long'"
+    server = ["env", "TOKEN=hunter4_is_long", "sh", "-c", 'echo "$TOKEN" >$CGBENCH_METRICS; exec "$@"', "sh", *odd(port, "plain")]
+    done = cgbench(f"sweep {ONCE} --format json --load", line, "--", *server)
     assert "hunter3" in read("requests.log") and "hunter4" in read("requests.log")
     assert "hunter" not in done.stdout + done.stderr + "".join(read(path) for path in pathlib.Path("out").rglob("*"))
+
+
+def test_a_load_that_falls_behind_is_noticed_when_a_duration_ends_it(port):
+    with serving(port, nginx(port)):
+        pathlib.Path("x.yaml").write_text(f"duration: 2s\ntenants: {{client: {{workload: 'http http://127.0.0.1:{port}/ --warmup 0'}}}}")
+        run = start("run x.yaml --runs 1 --out out")
+        client = int(read(f"{running('client')}/cgroup.procs"))
+        for number in (signal.SIGSTOP, signal.SIGCONT):
+            time.sleep(0.5)
+            os.kill(client, number)
+        assert run.wait() == 4
+    assert rows()[0]["status"] == "invalid" and "fell behind" in rows()[0]["note"]
 
 
 def size(port, options, status=0):
