@@ -64,6 +64,10 @@ static bool load(const char *path, struct error *err)
     if (!record_load(&pool, path, &record, err))
         return false;
     const struct observation *o = &record.observation;
+    if (o->has_members) {
+        error_input(err, "%s is an observation of several groups", path);
+        return error_hint(err, "observe the one to replay by itself");
+    }
     pool_free(&recording.pool);
     recording =
         (struct recording){.pool.unforked = true,

@@ -73,10 +73,7 @@ struct name_slot {
 
 static struct name_slot *find_slot(const struct name_index *index, const char *name)
 {
-    uint64_t hash = 14695981039346656037ULL; /* FNV-1a */
-    for (const char *c = name; *c; c++)
-        hash = (hash ^ (unsigned char)*c) * 1099511628211ULL;
-
+    uint64_t hash = bytes_hash(0, name, strlen(name));
     size_t at = (size_t)(hash ^ (hash >> 32)) & (index->capacity - 1);
     while (index->slots[at].name && strcmp(index->slots[at].name, name) != 0)
         at = (at + 1) & (index->capacity - 1);

@@ -32,24 +32,38 @@ struct compiler {
     struct pattern *out;
 };
 
+static size_t bracket_length(const char *open)
+{
+    const char *c = open + 1 + (open[1] == '^');
+
+    for (c += *c == ']'; *c && *c != ']'; c++) {
+        const char *end =
+            *c == '[' && c[1] && strchr(":.=", c[1]) ? strstr(c + 2, (char[]){c[1], ']', 0}) : NULL;
+        c = end ? end + 1 : c;
+    }
+    return (size_t)(c - open) + (*c != '\0');
+}
+
 /* People write \d, which POSIX lacks, and would get a "d". */
 const char *pattern_as_posix(struct pool *pool, const char *pattern)
 {
     static const struct pair classes[] = {{"d", "0-9"}, {"s", "[:space:]"}, {"w", "[:alnum:]_"},
                                           {"t", "\t"},  {"n", "\n"},        {".", "."}};
     char *result = NEW(pool, char, 8 * strlen(pattern) + 1), *out = result;
-    bool in_brackets = false;
+    const char *bracket_end = pattern;
 
     for (const char *c = pattern; *c; c++) {
         const struct pair *class = *c == '\\' ? LOOKUP(((const char[]){c[1], 0}), classes) : NULL;
-        size_t length = (*c == '\\' && c[1] && !in_brackets) || text_starts(c, ":]") ? 2 : 1;
+        bool in_brackets = c < bracket_end;
+        size_t length = *c == '\\' && c[1] && !in_brackets ? 2 : 1;
 
         if (class) {
             out += sprintf(out, in_brackets ? "%s" : "[%s]", class->value);
             c++;
             continue;
         }
-        in_brackets = *c == '[' || (in_brackets && *c != ']');
+        if (*c == '[' && !in_brackets)
+            bracket_end = c + bracket_length(c);
         out = mempcpy(out, c, length);
         c += length - 1;
     }
@@ -97,18 +111,6 @@ static void emit_part(struct compiler *c, const struct pattern *part)
 {
     FOR_EACH (step, part->steps, part->count)
         emit(c, *step);
-}
-
-static size_t bracket_length(const char *open)
-{
-    const char *c = open + 1 + (open[1] == '^');
-
-    for (c += *c == ']'; *c && *c != ']'; c++) {
-        const char *end =
-            *c == '[' && c[1] && strchr(":.=", c[1]) ? strstr(c + 2, (char[]){c[1], ']', 0}) : NULL;
-        c = end ? end + 1 : c;
-    }
-    return (size_t)(c - open) + (*c != '\0');
 }
 
 /* A character, an escape, a dot or a bracket. */

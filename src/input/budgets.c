@@ -61,7 +61,6 @@ bool budgets_choose(struct pool *pool, const struct arena *arena, const struct s
     return true;
 }
 
-#define LEAST_BUDGET 0.05
 enum { MOST_EVEN_STEPS = 1000 };
 
 /* The largest round step that is within a tenth of `cpus`. */
@@ -118,6 +117,14 @@ bool budgets_for_mode(struct pool *pool, const struct arena *arena, const struct
             strings_add(pool, budgets, number_text(pool, cpus));
     }
     return true;
+}
+
+double budget_most_by_weight(enum tool tool)
+{
+    if (tool == TOOL_NONE) /* both weights are scaled */
+        return INFINITY;
+    return tool == TOOL_SYSTEMD ? (double)WEIGHT_MAX / WEIGHT_DEFAULT
+                                : (double)SHARES_MAX / SHARES_DEFAULT;
 }
 
 void budget_write(struct pool *pool, enum tool tool, enum mechanism mode, const char *budget,

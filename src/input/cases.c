@@ -76,10 +76,13 @@ static bool check_has_end(const struct scope *scope, const struct experiment_cas
 static bool fill_case(struct scope *scope, const struct node *root, const struct node *entry,
                       const struct node *tenants, struct experiment_case *c)
 {
-    const struct node *holder = node_get(entry, "duration") ? entry : root;
+    bool has_own =
+        entry && name_lookup("duration", entry->items, entry->count, sizeof(*entry->items));
+    const struct node *holder = has_own ? entry : root;
     const char *duration = "0";
 
-    if (!scope_key(scope, holder, "duration", &duration))
+    if (!scope_key(scope, holder, "duration", &duration) ||
+        (!scope->weight_rule && !scope_key(scope, root, "weight_rule", &scope->weight_rule)))
         return false;
     if (!duration_parse(duration, &c->duration_ns, scope->err)) {
         error_prefix(scope->err, "duration");

@@ -7,8 +7,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#define LEAST_BUDGET 0.05 /* that every mode can be given */
-
 /* Its budget is what holds it back beside a neighbor: the tighter of a pin and a limit, if that is
  * below the arena, or else its weight. */
 static void place(struct pool *pool, const struct wanted_limits *wanted, const struct arena *arena,

@@ -245,10 +245,7 @@ static bool read_root(struct scope *scope, const struct node *root, struct pairs
         !scope_check_keys(scope, root, "an experiment", keys, COUNT(keys)) ||
         !tune_read(scope, &root) || !read_overrides(scope, root, overrides))
         return false;
-    const struct node *rule = node_get(root, "weight_rule");
-    scope->weight_rule = pairs_get(&scope->experiment->source.settings, "weight-rule")
-                             ?: rule ? rule->text
-                                     : NULL;
+    scope->weight_rule = pairs_get(&scope->experiment->source.settings, "weight-rule");
     if (!read_shape(scope, node_get(root, "shape")) || !cases_read(scope, root))
         return false;
     add_plain_values(scope, node_get(root, "values"));

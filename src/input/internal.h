@@ -24,6 +24,10 @@ struct node {
 };
 
 const struct node *node_get(const struct node *map, const char *key); /* NULL for a null, too */
+/* Maps that stand for one value: {calc: ...} or {if: ..., then: ..., else: ...}; and {burst}, which
+ * without quotes is a map with one empty key. */
+bool node_is_formula(const struct node *node);
+bool node_is_placeholder(const struct node *node);
 /* `over` laid on `base`, map by map; a null removes a key. */
 const struct node *node_merge(struct pool *pool, const struct node *base, const struct node *over);
 /* Where a list may stand, anything else counts as a list of that one. */
@@ -185,6 +189,9 @@ bool budgets_for_mode(struct pool *pool, const struct arena *arena, const struct
                       enum mechanism mode, struct strings *budgets, struct strings *notes,
                       struct error *err);
 
+#define LEAST_BUDGET 0.05 /* that every mode can be given */
+/* The most CPUs that a weight can stand for, in a tool's terms. */
+double budget_most_by_weight(enum tool tool);
 /* Gives a tenant a budget, as `tool` would write it. */
 void budget_write(struct pool *pool, enum tool tool, enum mechanism mode, const char *budget,
                   struct node *tenant);

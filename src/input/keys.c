@@ -312,9 +312,9 @@ static const struct key keys[] = {
 static bool value_text(struct draft *d, const char **text)
 {
     const struct node *node = d->node;
-    bool one_value = node->kind == NODE_TEXT ||
-                     (node->kind == NODE_MAP && node->count == 1 && d->key->read != read_children &&
-                      (node_get(node, "calc") || node->items[0].value->kind == NODE_NULL));
+    bool one_value =
+        node->kind == NODE_TEXT ||
+        (d->key->read != read_children && (node_is_formula(node) || node_is_placeholder(node)));
     struct strings words = {0};
 
     if (one_value || (d->key->form == SETTING && node->kind == NODE_MAP))

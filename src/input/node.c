@@ -9,10 +9,29 @@ const struct node *node_get(const struct node *map, const char *key)
     return item && item->value->kind != NODE_NULL ? item->value : NULL;
 }
 
+bool node_is_formula(const struct node *node)
+{
+    return (node_get(node, "calc") && node->count == 1) ||
+           (node_get(node, "if") && node_get(node, "then") && node_get(node, "else") &&
+            node->count == 3);
+}
+
+bool node_is_placeholder(const struct node *node)
+{
+    return node->kind == NODE_MAP && node->count == 1 && node->items[0].value->kind == NODE_NULL;
+}
+
+/* One placeholder over another would otherwise read as the removal of a key that is not there. */
+static bool are_values(const struct node *base, const struct node *over)
+{
+    return node_is_formula(base) || node_is_formula(over) ||
+           (node_is_placeholder(base) && node_is_placeholder(over));
+}
+
 const struct node *node_merge(struct pool *pool, const struct node *base, const struct node *over)
 {
     if (!base || !over || base->kind != NODE_MAP || over->kind != NODE_MAP ||
-        node_get(over, "calc"))
+        are_values(base, over))
         return over ? over : base;
 
     struct node *merged = NEW(pool, struct node, 1);

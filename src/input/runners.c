@@ -38,6 +38,21 @@ static const char *fitted(struct writer *w, const struct workload *workload, con
                : line;
 }
 
+/* A label is in every report, and a server may be given the credentials of its load. */
+static const char *label_of_command(struct writer *w, const struct strings *words,
+                                    const char *label)
+{
+    struct pairs secrets = {0};
+    struct strings load = {0};
+
+    if (w->sweep->has_old_defaults) /* the names of its cases must stay those of its baseline */
+        return label;
+    secrets_find(w->pool, words, &secrets);
+    if (words_split(w->pool, w->sweep->load ?: w->sweep->load_command ?: "", &load, &(struct error){0}))
+        secrets_find(w->pool, &load, &secrets);
+    return secrets_hide(w->pool, &secrets, label);
+}
+
 static bool add_builtin(struct writer *w, const char *line, const char *label, bool is_subject,
                         struct runners *runners)
 {
@@ -68,9 +83,9 @@ bool runners_choose_subjects(struct writer *w, struct runners *subjects)
         return error_input(w->err, "--name fits one workload, and there are %zu",
                            s->workloads.count);
     if (s->command.count) {
-        *PUSH(w->pool, subjects->items, subjects->count) =
-            (struct runner){s->name ? s->name : strings_join(w->pool, &s->command, " "), "command",
-                            node_texts(w->pool, &s->command), NULL};
+        *PUSH(w->pool, subjects->items, subjects->count) = (struct runner){
+            s->name ?: label_of_command(w, &s->command, strings_join(w->pool, &s->command, " ")),
+            "command", node_texts(w->pool, &s->command), NULL};
         return true;
     }
     for (size_t i = 0; i < (s->workloads.count ? s->workloads.count : 1); i++) {
@@ -79,6 +94,16 @@ bool runners_choose_subjects(struct writer *w, struct runners *subjects)
             return false;
     }
     return true;
+}
+
+static void add_command(struct writer *w, const char *line, const char *label,
+                        struct runners *neighbors)
+{
+    struct strings words = {0};
+
+    words_split(w->pool, line, &words, &(struct error){0}); /* a fault is the shell's to report */
+    *PUSH(w->pool, neighbors->items, neighbors->count) = (struct runner){
+        label_of_command(w, &words, label), "command", node_text(w->pool, line), NULL};
 }
 
 static bool add_panel(struct writer *w, struct runners *neighbors)
@@ -143,8 +168,7 @@ bool runners_choose_neighbors(struct writer *w, const struct runner *subject,
             return false;
     FOR_EACH (n, given, count)
         if (n->is_command)
-            *PUSH(w->pool, neighbors->items, neighbors->count) =
-                (struct runner){labels[n - given], "command", node_text(w->pool, n->line), NULL};
+            add_command(w, n->line, labels[n - given], neighbors);
     FOR_EACH (neighbor, neighbors->items, neighbors->count)
         if (name_lookup(neighbor->label, neighbors->items, neighbors->count, sizeof(*neighbor)) !=
             neighbor)

@@ -134,19 +134,17 @@ bool scope_text(const struct scope *scope, const struct node *node, bool is_comm
     const char *raw = node->text;
     double value = NAN;
 
-    if (node->kind == NODE_MAP && node->count == 1 && node_get(node, "calc")) {
+    if (node_is_formula(node) && node_get(node, "calc")) {
         if (!scope_calculate(scope, node_get(node, "calc"), &value))
             return false;
         *text = value == rint(value) ? number_text(scope->pool, value)
                                      : text_format(scope->pool, "%.6g", value);
         return true;
     }
-    if (node->kind == NODE_MAP && node->count == 3 && node_get(node, "if") &&
-        node_get(node, "then") && node_get(node, "else"))
+    if (node_is_formula(node))
         return scope_calculate(scope, node_get(node, "if"), &value) &&
                scope_text(scope, node_get(node, value != 0 ? "then" : "else"), is_command, text);
-    /* Without quotes, YAML reads {burst} as a map with one empty key. */
-    if (node->kind == NODE_MAP && node->count == 1 && node->items[0].value->kind == NODE_NULL)
+    if (node_is_placeholder(node))
         raw = text_format(scope->pool, "{%s}", node->items[0].key);
     else if (!scope_expect(scope, node, NODE_TEXT, "this"))
         return false;

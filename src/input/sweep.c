@@ -87,10 +87,17 @@ static void write_case(struct writer *w, enum mechanism mode, const char *budget
         return;
     w->has_neighbor = true;
     tenant = node_add(pool, tenants, JERRY, NODE_MAP);
-    budget_write(pool, w->tool, is_deployed ? w->deployed.mechanism : mode,
-                 w->sweep->distances ? budget
-                                     : number_text(pool, w->arena->cpus - number_or_nan(budget)),
+    enum mechanism mechanism = is_deployed ? w->deployed.mechanism : mode;
+    double own = number_or_nan(budget), rest = w->arena->cpus - own,
+           most = budget_most_by_weight(w->tool);
+
+    budget_write(pool, w->tool, mechanism, w->sweep->distances ? budget : number_text(pool, rest),
                  tenant);
+    if (mechanism == MECHANISM_SHARE && fmax(own, rest) > most)
+        node_put_text(pool, node_add(pool, entry, "needs", NODE_MAP),
+                      text_format(pool, "fewer CPUs (--within), since %s has no weight for over %g",
+                                  tool_names[w->tool], most),
+                      "0");
     node_put_text(pool, tenant, "distance", w->sweep->distances ? "{distance}" : NULL);
     node_put_text(pool, tenant, "background", "true");
     node_put(pool, tenant, neighbor->key, neighbor->value);

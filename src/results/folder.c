@@ -27,9 +27,9 @@ struct folder folder_describe(const char *path, struct owner owner)
 
 bool folder_check_free(const struct folder *folder, struct error *err)
 {
-    static const char *const ours[] = {RECORD_FILE,   "trials.csv", "summary.csv",  "real.csv",
-                                       "user.csv",    "sys.csv",    "timeline.csv", "profile.csv",
-                                       "report.html", "article.md"};
+    static const char *const ours[] = {RECORD_FILE,   "trials.csv", "summary.csv",   "real.csv",
+                                       "user.csv",    "sys.csv",    "timeline.csv",  "profile.csv",
+                                       "report.html", "article.md", "contrasts.csv", "chart-1.svg"};
     SCRATCH_POOL(pool);
     const char *path = folder->path;
     struct stat info;

@@ -55,6 +55,12 @@ def test_a_baseline_keeps_its_work_and_compare_names_the_flag(release):  # noqa:
     assert "--work-cpus 8" in emitted("sweep --cpus 1 --resume --out eight", 192)
 
 
+@pytest.mark.parametrize("tool, cpus, runs", [("systemd", 64, True), ("systemd", 192, False), ("kubernetes", 192, True), ("kubernetes", 384, False)])
+def test_a_share_is_skipped_where_a_tools_weights_cannot_keep_the_ratio(tool, cpus, runs):
+    shown = cgbench(f"sweep --as {tool} --mode share,quota --cpus 8 --dry-run", env={"HWLOC_SYNTHETIC": HOSTS[cpus]}).stdout
+    assert ("share, beside" in shown, "has no weight for over" in shown) == (runs, not runs)
+
+
 def test_decide_says_at_once_that_its_time_is_too_short():
     said = [cgbench(f"sweep --decide {time} --dry-run", env={"HWLOC_SYNTHETIC": HOSTS[64]}).stderr for time in ("20s", "1h")]
     assert ["cannot hold the first" in text for text in said] == [True, False]

@@ -3,7 +3,7 @@ import json
 import pathlib
 
 import pytest
-from support import cgbench, experiment, pick, table
+from support import ROOT, cgbench, experiment, pick, table
 
 XEON = {"HWLOC_SYNTHETIC": "pack:2 numa:1 core:6 pu:2(indexes=2*12:1*2)"}
 SPIN = "tenants:\n  web:\n    workload: spin\n"
@@ -105,6 +105,38 @@ def test_a_file_reads_the_same_however_it_was_saved(encode):
 def test_borrowed_guests_are_held_back_while_the_build_is_alone():
     quotas = {row["variant"]: row["quota_us"] for row in pick(plan("reproduce kernel-hacks --set pids=4242"), tenant="guests")}
     assert quotas == {"two-cpus": "1000", "one-cpu": "1000", "neighbors-free": "", "neighbors-fenced": ""}
+
+
+@pytest.mark.parametrize("base, own", [("{small}", "{big}"), ("{calc: 1 / 2}", "{big}"), ("{calc: 1 / 2}", "{if: 1, then: 2, else: 1}")])
+def test_a_case_replaces_a_value_in_any_form(base, own):
+    pathlib.Path("x.yaml").write_text("values: {small: 0.5, big: 2}\ntenants: {a: {workload: spin, quota: %s}}\n" % base +
+                                      "cases: [{tenants: {a: {quota: %s}}}]" % own)
+    assert [row["quota_us"] for row in plan("run x.yaml")] == ["200000"]
+
+
+def test_a_case_can_remove_the_duration():
+    text = "duration: 1s\ntenants: {a: {workload: spin, background: true}}\ncases: [{duration: null}]"
+    assert "never end" in experiment(text, "--dry-run", status=2).stderr
+
+
+def test_a_formula_can_choose_what_runs():
+    assert '"nosuch"' in experiment("tenants: {a: {workload: {if: 0, then: spin, else: nosuch}}}", "--dry-run", status=2).stderr
+
+
+def test_a_parameter_can_choose_the_weight_rule():
+    text = "parameters: {rule: [kernel, odd]}\nweight_rule: {rule}\ntenants: {a: {workload: spin, shares: 512}}"
+    assert 'weight_rule "odd"' in experiment(text, "--dry-run", status=2).stderr
+
+
+@pytest.mark.parametrize("name", ["contrasts.csv", "chart-1.svg"])
+def test_out_replaces_no_file_of_the_users(name):
+    pathlib.Path("out").mkdir()
+    pathlib.Path("out", name).write_text("mine")
+    assert name in cgbench("sweep --out out -- true", status=2).stderr
+
+
+def test_replay_needs_an_observation_of_one_group():
+    assert "several groups" in cgbench("workload replay", ROOT / "tests/released/1.2.0/node", status=2).stderr
 
 
 def test_set_splits_a_parameter_and_never_a_command():

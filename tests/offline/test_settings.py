@@ -118,6 +118,11 @@ def test_a_file_that_cannot_be_used_is_refused_with_the_fix(text, name, said):
     assert said in plan({"kubernetes": {"file": "f", "name": name}}, status=2).stderr
 
 
+def test_an_update_of_several_containers_is_refused():
+    files(up_sh="docker run --name a --cpus 2 x\ndocker run --name b --cpus 2 x\ndocker update --cpus 1 a b\n")
+    assert "a line for each container" in cgbench("import up.sh", status=2).stderr
+
+
 def imported(names):
     done = cgbench(f"import {names}", env=MACHINE)
     files(x_yaml=done.stdout)

@@ -41,6 +41,12 @@ TEST(errors_of_every_kind_add_up)
                 1 + 2 + 8, 0);
 }
 
+TEST(a_colon_may_end_a_bracket)
+{
+    assert_near(number_in("x=latency[ :]+(\\d+)", "latency: 42", "x"), 42, 0);
+    assert_near(number_in("x=[[:alpha:]\\d][=:]\\s*(\\d+)", "p9: 7", "x"), 7, 0);
+}
+
 TEST(what_is_no_number_or_no_safe_pattern_is_refused)
 {
     assert_true(isnan(number_in("x=is (.*)", "is 1,5", "x")));
@@ -144,6 +150,7 @@ int main(void)
         cmocka_unit_test(a_duration_has_many_spellings_and_the_rest_is_refused),
         cmocka_unit_test(a_megabyte_of_near_matches_is_searched_within_the_budget_of_steps),
         cmocka_unit_test(patterns_match_where_the_c_librarys_do),
+        cmocka_unit_test(a_colon_may_end_a_bracket),
         cmocka_unit_test(what_is_no_number_or_no_safe_pattern_is_refused)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -101,17 +101,26 @@ static bool end_at_image(struct inventory *in, struct service *s, const char *co
 }
 
 static bool read_options(struct inventory *in, struct service *s, const char *const *at,
-                         bool ends_at_operand)
+                         const char *verb)
 {
+    bool ends_at_operand = text_has_word("run create", verb, " ");
     const char *name = NULL, *operand = NULL;
     struct pair option;
 
     while (*at && !(operand && ends_at_operand)) {
         if (**at != '-' || text_equal(*at, "--")) {
             at += **at == '-' && at[1];
-            if ((ends_at_operand || is_about_cpu(*at)) && !end_at_image(in, s, at))
+            const char *word = *at;
+
+            if ((ends_at_operand || is_about_cpu(word)) && !end_at_image(in, s, at))
                 return false;
-            operand = basename(*at++);
+            if (operand && text_equal(verb, "update")) {
+                error_input(in->err, "this updates both %.80s and %.80s", operand, word);
+                error_hint(in->err, "write a line for each container");
+                return inventory_blame(in, s->line);
+            }
+            operand = basename(word);
+            at++;
             continue;
         }
         at = read_option(in->pool, at, &option);
@@ -174,8 +183,7 @@ bool docker_read_text(struct inventory *in, const char *text)
         }
         struct service *s = inventory_add(in, &docker_spelling, NULL, command->line);
         s->is_loose = !verb;
-        if (!read_options(in, s, verb ? verb + 1 : words,
-                          !verb || text_has_word("run create", *verb, " ")))
+        if (!read_options(in, s, verb ? verb + 1 : words, verb ? *verb : "run"))
             return false;
         if (verb && text_equal(*verb, "update"))
             merge_update(in);
