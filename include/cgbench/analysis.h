@@ -87,6 +87,7 @@ double analysis_neighbor_cpus(const struct analysis *analysis, size_t case_index
 struct sweep_cell {
     size_t case_index, subject;         /* NOT_FOUND: this mechanism has no such budget */
     const struct estimate *versus_best; /* or NULL */
+    bool is_contender;                  /* it did not fail where another worked */
     bool leads;                         /* no other was shown to beat it */
 };
 
@@ -134,6 +135,7 @@ struct budget budget_judge(struct pool *pool, const struct record *record, size_
                            struct confidence confidence);
 double sizing_budget(const struct record *record,
                      const struct sizing *sizing); /* NAN unless confirmed */
+const struct sizing *sizing_out_of_reach(const struct analysis *analysis); /* the first; or NULL */
 bool sizing_is_at_floor(const struct record *record,
                         const struct sizing *sizing); /* nothing smaller was tried */
 /* The CPUs that no one else can be promised; NAN where the search was not of a budget. */

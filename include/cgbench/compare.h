@@ -62,8 +62,13 @@ struct comparison {
     struct findings warnings;
 };
 
+/* What the later record says counts last. */
+enum better subject_better(const struct subject *subject, const struct record *earlier,
+                           const struct record *later);
 bool compare_sides(struct pool *pool, const struct compare_request *request,
                    struct comparison *comparison, struct error *err);
+/* For a run that is its own gate: adds the warnings that are not about its own trials. */
+void comparison_pass_warnings(const struct comparison *gate, struct findings *warnings);
 
 /* The cost of the neighbor, as a metric of its own. */
 #define METRIC_SLOWDOWN "slowdown"

@@ -48,7 +48,6 @@ struct series series_first(struct series series, size_t values); /* up to so man
 /* The largest of 1, 0.1, 0.01 ... of which every value is a multiple; 0 below a millionth. */
 double series_step(struct series series);
 
-double student_cdf(double t, double degrees);
 double student_quantile(double p, double degrees);
 /* The standard errors from an interval's centre to its end; NAN with too few degrees. */
 double confidence_reach(struct confidence confidence, double degrees);
@@ -76,6 +75,7 @@ struct shift {
 
 struct shift shift_find(struct series series, double alpha);
 
+enum { TREND_FEWEST_POINTS = 6 }; /* in all, and of a line */
 enum trend_kind { TREND_STEP, TREND_DRIFT, TREND_SPIKE };
 
 struct trend {

@@ -233,6 +233,14 @@ static void list_hosts(struct pool *pool, const struct compare_request *request,
                      a->starts->boot_id &&text_equal(a->starts->boot_id, b->starts->boot_id);
 }
 
+void comparison_pass_warnings(const struct comparison *gate, struct findings *warnings)
+{
+    FOR_EACH (warning, gate->warnings.items, gate->warnings.count)
+        if (warning->record != gate->request.new.records ||
+            !(warning->names_record || warning->kind == WARNING_SIDE_UNFINISHED))
+            findings_add(warnings, *warning);
+}
+
 void caveats_list(struct pool *pool, const struct compare_request *request,
                   struct comparison *comparison)
 {

@@ -5,7 +5,6 @@ const char *const live_cause_names[LIVE_CAUSES] = {"none",     "throttled", "par
                                                    "neighbor", "steal",     "unknown"};
 
 #define USUAL_AIM 0.01
-#define SHORTEST_S 0.95
 #define IDLE_CPUS 0.001
 #define OFTEN 0.1      /* throttling beyond this share of periods would explain any waiting */
 #define LONG_WAIT 0.25 /* of the time that it ran */
@@ -320,8 +319,10 @@ static enum finding_kind choose_advice(enum finding_kind cause, const struct dia
 
 static void tell(enum finding_kind cause, enum finding_kind advice, struct diagnosis *d)
 {
+    bool limit_may_help = d->quota_hit > d->aim || cause == FINDING_LIVE_UNREADABLE;
+
     FINDINGS_ADD(&d->findings, cause, .live = d);
-    if (advice)
+    if (d->keeps_limit || (advice && !(advice == FINDING_ADVICE_HELD_BACK && limit_may_help)))
         FINDINGS_ADD(&d->findings, d->keeps_limit ? FINDING_ADVICE_KEEP : advice, .live = d);
     if ((advice == FINDING_ADVICE_PARENT || advice == FINDING_ADVICE_HELD_BACK) && !d->keeps_limit)
         FINDINGS_ADD(&d->findings, FINDING_ADVICE_FLOOR, .live = d);

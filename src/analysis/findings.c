@@ -65,6 +65,21 @@ static enum finding_kind cost_kind(const struct estimate *e, bool is_panel)
     return e->effect == EFFECT_BETTER ? FINDING_HELPED : FINDING_NO_COST;
 }
 
+static bool is_bound(enum finding_kind kind)
+{
+    return kind == FINDING_COST_BOUNDED || kind == FINDING_NO_COST;
+}
+
+/* Whether it speaks for all budgets better than `so_far`. A bound must hold for every one. */
+static bool says_more(enum finding_kind kind, const struct estimate *e,
+                      const struct finding *so_far)
+{
+    if (is_bound(kind) && is_bound(so_far->kind))
+        return e->loss > so_far->answer.estimate->loss;
+    return !so_far->kind || kind < so_far->kind ||
+           (kind == so_far->kind && estimate_is_larger(e, so_far->answer.estimate));
+}
+
 /* What the neighbor cost under one mechanism, over all budgets. */
 static struct finding find_cost(const struct analysis *a, const struct sweep_group *group,
                                 int mechanism)
@@ -80,12 +95,9 @@ static struct finding find_cost(const struct analysis *a, const struct sweep_gro
         if (!e)
             continue;
         enum finding_kind kind = cost_kind(e, group->budget != NULL);
-        bool is_by_loss = kind == FINDING_COST_BOUNDED || kind == FINDING_NO_COST;
         if (kind == FINDING_HURT)
             strings_add(a->findings.pool, &hurt, row->neighbor);
-        if (!f.kind || kind < f.kind ||
-            (kind == f.kind && (is_by_loss ? e->loss > f.answer.estimate->loss
-                                           : estimate_is_larger(e, f.answer.estimate))))
+        if (says_more(kind, e, &f))
             f = finding_of(a, kind, e);
     }
     f.answer.neighbors = hurt;

@@ -32,7 +32,7 @@ static size_t find_odd(struct pool *pool, struct side hosts, const struct fleet_
         e.base_path = hosts.records[i].path;
         estimate_make(&e, record_confidence(&hosts.records[odd], cells));
         estimate_judge(&e, (struct bounds){FLEET_MARGIN, FLEET_MARGIN, false});
-        if (e.effect != EFFECT_WORSE && e.effect != EFFECT_BETTER)
+        if (!estimate_is_clear(&e))
             return NOT_FOUND;
         if (!nearest->c || estimate_is_larger(nearest, &e))
             *nearest = e;

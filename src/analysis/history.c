@@ -1,7 +1,7 @@
 /* One host's nights: where its figures stepped, drifted or spiked, and where its trials failed. */
 #include "internal.h"
 
-enum { FEWEST_NIGHTS = 6, MOST_TOLD = 6 };
+enum { MOST_TOLD = 6 };
 
 static int compare_dates(const void *a, const void *b)
 {
@@ -157,7 +157,7 @@ void history_make(struct pool *pool, struct side nights, const char *metric, str
                 (struct inquiry){INQUIRY_CHANGE, .estimates = &change->estimate, .count = 1});
     if (h->change_count)
         tell(pool, h);
-    else if (most < FEWEST_NIGHTS)
+    else if (most < TREND_FEWEST_POINTS)
         FINDINGS_ADD(&h->findings, FINDING_FEW_NIGHTS);
     else
         FINDINGS_ADD(&h->findings, FINDING_FLAT, .fraction.asked = margin);

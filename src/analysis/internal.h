@@ -53,10 +53,9 @@ void axes_list(struct analysis *analysis);
 void axes_sort(struct pool *pool, struct analysis *analysis);
 
 /* stretches.c */
+#define SHORTEST_S 0.95 /* that can be judged */
 void stretches_find(struct pool *pool, struct diagnosis *diagnosis);
 void stretches_estimate_demand(struct pool *pool, struct diagnosis *diagnosis);
-struct trace stretch_trace(const struct observation *observation,
-                           const struct limit_stretch *stretch);
 bool throttling_saturates(const struct throttling *throttling);
 
 /* panel.c */
@@ -81,9 +80,6 @@ double subject_median(const struct subject *subject, const struct record *record
 /* The rounds of one record; or under DESIGN_HOSTS a median from each. */
 struct readings side_read(struct pool *pool, struct side side, const struct subject *subject,
                           enum design design);
-/* What the later record says counts last. */
-enum better subject_better(const struct subject *subject, const struct record *earlier,
-                           const struct record *later);
 
 /* fleet.c: the medians alone. */
 struct fleet_row *fleet_list(struct pool *pool, struct side hosts, const char *metric,

@@ -87,12 +87,16 @@ static double loss_of(const struct estimate *e)
 {
     const struct interval *i = &e->interval;
     bool is_high_bad = e->better != BETTER_HIGHER;
+    double worst = is_high_bad ? i->high : i->low;
+
+    if (e->effect == EFFECT_SAME && e->shift.at) /* the later rounds lie within the margin too */
+        worst = is_high_bad ? fmax(worst, e->shift.later) : fmin(worst, e->shift.later);
     struct zone bounded =
-        is_high_bad ? (struct zone){-INFINITY, i->high} : (struct zone){i->low, INFINITY};
+        is_high_bad ? (struct zone){-INFINITY, worst} : (struct zone){worst, INFINITY};
 
     if (!lies_in(e, bounded) || evidence_flaw(&e->evidence) || interval_is_vague(i))
         return NAN;
-    return fmax(is_high_bad ? i->high - i->logs : i->logs - i->low, 0);
+    return fmax(is_high_bad ? worst - i->logs : i->logs - worst, 0);
 }
 
 /* So much more than the other side, and so much less, on the scale of the interval. */

@@ -29,7 +29,8 @@ static void list_ranking(struct analysis *a, const struct sweep_group *group, st
     FOR_EACH (cell, row->cells, MECHANISMS) {
         if (cell->case_index == NOT_FOUND)
             continue;
-        cell->leads = !has_lost_outright(a, group, cell);
+        cell->is_contender = !has_lost_outright(a, group, cell);
+        cell->leads = cell->is_contender;
         basis = MAX(basis, basis_of(a, cell));
     }
     FOR_EACH (cell, row->cells, MECHANISMS) {
@@ -71,6 +72,8 @@ void ranking_conclude(struct inquiry *inquiry)
     bool is_bounded = true;
     size_t pairs = 0;
 
+    FOR_EACH (cell, row->cells, MECHANISMS) /* the last look judges all pairs again */
+        cell->leads = cell->is_contender;
     FOR_EACH (e, inquiry->estimates, inquiry->count)
         if (e->effect == EFFECT_WORSE)
             row->cells[e->c->mechanism].leads = false;

@@ -95,10 +95,18 @@ static const struct sizing *hardest_like(const struct analysis *a, const struct 
     return s->confirmed && confirmed >= *conditions ? hardest : NULL;
 }
 
+const struct sizing *sizing_out_of_reach(const struct analysis *a)
+{
+    FOR_EACH (s, a->sizings, a->record->sizings.count)
+        if (s->verdict == SIZING_OUT_OF_REACH && !a->record->cases[s->case_index].is_deployed)
+            return s;
+    return NULL;
+}
+
 static struct finding find_obstacle(const struct analysis *a)
 {
     const struct record *record = a->record;
-    const struct sizing *s = a->sizings;
+    const struct sizing *s = sizing_out_of_reach(a);
     size_t disturbed = 0;
 
     if (!record->sizings.count)
@@ -108,10 +116,12 @@ static struct finding find_obstacle(const struct analysis *a)
     if (4 * disturbed > record->trial_count)
         return (struct finding){FINDING_SEARCH_DISTURBED,
                                 .trials = {disturbed, .of = record->trial_count}};
+    if (!s)
+        return (struct finding){0};
 
     const struct record_case *c = &record->cases[s->case_index];
     double used = analysis_median(a, s->case_index, c->roles[ROLE_LIMITED], METRIC_CPUS_USED);
-    if (!record->question.vary && s->verdict == SIZING_OUT_OF_REACH && used < c->rung / 2)
+    if (!record->question.vary && used < c->rung / 2)
         return (struct finding){FINDING_SEARCH_UNUSED, .cpus.used = used};
     return (struct finding){0};
 }

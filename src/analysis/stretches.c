@@ -3,7 +3,6 @@
 
 /* A backlog that is cleared in fewer periods than the rest is not known to clear. */
 #define ALWAYS 0.92
-#define SHORTEST_S 0.95
 #define DRAINS 1.25 /* times its later use */
 enum { LONG_BACKLOG_S = 5 };
 
@@ -65,7 +64,7 @@ static void settle(struct limit_stretch *s, const struct limit_stretch *before)
     s->is_saturated = throttling_saturates(&s->own) || behind >= MAX(LONG_BACKLOG_S, s->count / 3);
 }
 
-struct trace stretch_trace(const struct observation *o, const struct limit_stretch *s)
+static struct trace stretch_trace(const struct observation *o, const struct limit_stretch *s)
 {
     struct trace trace = {.step_us = o->trace.step_us};
 

@@ -135,9 +135,12 @@ static bool derive(struct run *run, struct analysis *analysis, struct comparison
                 metric));
         metric = NULL;
     }
-    return analysis_make(run->pool, record, metric, analysis, err) &&
-           (!gate || compare_sides(run->pool, &request, gate, err)) &&
-           report_write_folder(run->pool, analysis, gate, &run->folder, err);
+    if (!analysis_make(run->pool, record, metric, analysis, err) ||
+        (gate && !compare_sides(run->pool, &request, gate, err)))
+        return false;
+    if (gate)
+        comparison_pass_warnings(gate, &analysis->warnings);
+    return report_write_folder(run->pool, analysis, gate, &run->folder, err);
 }
 
 static void say_last_words(const struct call *call, const struct analysis *a, int stop_signal)

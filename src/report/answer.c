@@ -89,11 +89,19 @@ void report_add_more(struct report *report, const struct findings *findings)
         block->is_detail = block->is_advice = true;
 }
 
+void report_add_warning_texts(struct report *report, const struct strings *texts)
+{
+    size_t first = report->count;
+
+    report_add_few(report, "Warnings", texts);
+    FOR_EACH (block, report->blocks + first, report->count - first)
+        block->is_warning = block->is_advice = true;
+}
+
 void report_add_warnings(struct report *report, const struct findings *warnings)
 {
     struct findings sorted = {.pool = report->pool};
     struct strings texts = findings_text(report->pool, warnings);
-    size_t first = report->count;
     bool is_told[FINDING_KINDS] = {false};
 
     /* One of each kind first, so that many of one do not hide another. */
@@ -105,8 +113,6 @@ void report_add_warnings(struct report *report, const struct findings *warnings)
     FOR_EACH (warning, warnings->items, warnings->count)
         findings_add(&sorted, *warning);
     struct strings in_order = findings_text(report->pool, &sorted);
-    report_add_few(report, "Warnings", &in_order);
-    FOR_EACH (block, report->blocks + first, report->count - first)
-        block->is_warning = block->is_advice = true;
+    report_add_warning_texts(report, &in_order);
     report_set_strings(report, "warnings", &texts);
 }

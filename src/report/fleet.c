@@ -67,7 +67,8 @@ static void add_hosts(struct report *report, const struct analysis *analyses,
             strings_add(report->pool, &warnings,
                         text_format(report->pool, "%s: %s", labels->items[h],
                                     finding_text(report->pool, warning)));
-    report_add_few(report, "Warnings", &warnings);
+    report_add_warning_texts(report, &warnings);
+    report_set_strings(report, "warnings", &warnings);
 }
 
 static struct table *table_of(struct pool *pool, const struct fleet_row *rows, size_t count,

@@ -155,9 +155,8 @@ void report_history(struct pool *pool, const struct history *h, struct report *r
     FOR_EACH (row, h->rows, h->row_count)
         strings_add_once(pool, &directions,
                          direction_text(pool, row->subject.metric,
-                                        metric_describe(&h->nights.records->question.descriptors,
-                                                        row->subject.metric)
-                                            .better));
+                                        subject_better(&row->subject, h->nights.records,
+                                                       &h->nights.records[h->nights.count - 1])));
     report_add(report, BLOCK_LEGEND, "%s", strings_join(pool, &directions, " "));
     report_add_more(report, &h->findings);
     if (h->change_count)

@@ -16,6 +16,7 @@ enum { MOST_UP_FRONT = 3 }; /* sentences of an answer, and warnings */
 void report_add_more(struct report *report,
                      const struct findings *findings); /* than the answer had */
 void report_add_answer(struct report *report, const struct findings *findings);
+void report_add_warning_texts(struct report *report, const struct strings *texts);
 void report_add_warnings(struct report *report, const struct findings *warnings);
 
 /* sentences.c. An answer takes the findings of the least weight. */
@@ -147,9 +148,8 @@ struct recipe {
     struct strings conditions;
 };
 
-/* In every tool's words, or only in those of `tool`. */
-struct recipe recipe_spell(struct pool *pool, const struct cpu_limits *limits, enum tool tool,
-                           int cgroup_version);
+/* In every tool's words. */
+struct recipe recipe_spell(struct pool *pool, const struct cpu_limits *limits, int cgroup_version);
 /* Of a case that `size` confirmed. */
 struct recipe recipe_for(struct pool *pool, const struct record *record,
                          const struct record_case *c);
@@ -170,9 +170,8 @@ struct chart *chart_new(struct pool *pool, enum chart_kind kind, const char *tit
 struct chart_series *chart_add_series(struct pool *pool, struct chart *chart, const char *name,
                                       int colour, bool dashed);
 struct point *chart_add_point(struct pool *pool, struct chart_series *series, double x, double y);
-/* The highest or the lowest point, and its series; NULL in an empty chart. */
-const struct point *chart_extreme(const struct chart *chart, bool highest,
-                                  const struct chart_series **series);
+/* The highest point, and its series; NULL in an empty chart. */
+const struct point *chart_peak(const struct chart *chart, const struct chart_series **series);
 bool chart_is_empty(const struct chart *chart);
 
 /* Observations. */

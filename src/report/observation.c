@@ -197,9 +197,9 @@ static void set_keys(struct report *report, const struct diagnosis *d, const str
 
 static struct recipe recipe_of(struct pool *pool, const struct diagnosis *d)
 {
-    return d->advice.limits.quota_us ? recipe_spell(pool, &d->advice.limits, TOOL_NONE,
-                                                    (int)d->observation->cgroup_version)
-                                     : (struct recipe){0};
+    return d->advice.limits.quota_us
+               ? recipe_spell(pool, &d->advice.limits, (int)d->observation->cgroup_version)
+               : (struct recipe){0};
 }
 
 json_t *diagnosis_to_json(struct pool *pool, const struct diagnosis *d)

@@ -108,10 +108,9 @@ static void spell(struct writer *w, const struct cpu_limits *l, int version)
                  l->burst_us);
 }
 
-struct recipe recipe_spell(struct pool *pool, const struct cpu_limits *limits, enum tool tool,
-                           int cgroup_version)
+struct recipe recipe_spell(struct pool *pool, const struct cpu_limits *limits, int cgroup_version)
 {
-    struct writer w = {.pool = pool, .tool = tool};
+    struct writer w = {.pool = pool, .tool = TOOL_NONE};
 
     spell(&w, limits, cgroup_version);
     return w.recipe;

@@ -172,10 +172,10 @@ static void add_answer(struct report *report, const struct analysis *a)
                    a->winner_is_hardest
                        ? " It is the most that any of its rows needs, so it serves them all."
                        : "");
-    else if (found->count > 0 && a->out_of_reach)
+    else if (a->out_of_reach && sizing_out_of_reach(a))
         report_add(report, BLOCK_ANSWER,
                    "No budget is enough: %s is out of reach even with the largest tried, %s.",
-                   found->target, a->record->cases[found->items->case_index].budget);
+                   found->target, a->record->cases[sizing_out_of_reach(a)->case_index].budget);
     else
         report_add(report, BLOCK_ANSWER, "Inconclusive: no budget could be confirmed for %s.",
                    found->target);
@@ -187,6 +187,7 @@ static void add_deployed(struct report *report, const struct analysis *a)
         const struct record_case *c = &a->record->cases[s->case_index];
         double saved =
             a->winner && s->confirmed ? c->rung - sizing_budget(a->record, a->winner) : 0;
+        bool is_least = s->confirmed && a->winner && a->winner->verdict == SIZING_MEETS;
 
         if (c->is_deployed)
             report_add(report, BLOCK_ANSWER, "The deployed settings, of %s CPU%s, %s the target%s.",
@@ -194,9 +195,9 @@ static void add_deployed(struct report *report, const struct analysis *a)
                        s->confirmed                        ? "meet"
                        : s->verdict == SIZING_OUT_OF_REACH ? "miss"
                                                            : "may miss",
-                       saved > 0      ? text_format(report->pool, " with %g CPUs to spare", saved)
-                       : s->confirmed ? " with nothing to spare"
-                                      : "");
+                       saved > 0  ? text_format(report->pool, " with %g CPUs to spare", saved)
+                       : is_least ? " with nothing to spare"
+                                  : "");
     }
 }
 

@@ -18,7 +18,8 @@ static const char *noise_text(struct pool *pool, const struct estimate *e, doubl
                        : e->design == DESIGN_RUNS ? "rounds a side"
                                                   : "rounds";
 
-    if (isnan(more_s) ? !(e->rounds_needed <= MOST_ROUNDS_WORTH_RUNNING) : more_s > LONGEST_WAIT_S)
+    if (isnan(more_s) ? !(e->rounds_needed <= MOST_ROUNDS_WORTH_RUNNING)
+                      : more_s > LONGEST_WAIT_S || e->rounds_needed > MOST_DECIDE_ROUNDS)
         return "it is too close a call for more rounds to settle";
     if (isnan(more_s))
         return text_format(pool, "about %.0f %s would settle it", e->rounds_needed, unit);
@@ -126,8 +127,8 @@ static bool is_loan_ended(const struct estimate *e)
 static const char *cause_text(struct pool *pool, const struct estimate *e)
 {
     static const char *const causes[] = {
-        [CAUSE_CONTENTION] = "contention or a slower clock (only cycle counters tell which): the "
-                             "same work took more CPU time",
+        [CAUSE_CONTENTION] = ("contention or a slower clock (only cycle counters tell which): the "
+                              "same work took more CPU time"),
         [CAUSE_THROTTLED] = "its own quota, which throttled it",
         [CAUSE_WAITING] = "waiting for a CPU",
         [CAUSE_BLOCKED] = "that it slept, blocked or ran fewer threads",
@@ -289,7 +290,7 @@ void verdict_words(struct words *w, const struct finding *f)
 
     if (f->record)
         words_format(w, "margin", "%g%%", 100 * f->record->question.margin);
-    if (group) {
+    if (f->record && group) {
         words_set(w, "Setting", setting_text(pool, f));
         words_set(w, "standings", standings_text(pool, group, f->record->question.margin));
     }

@@ -31,7 +31,7 @@ static double incomplete_beta(double a, double b, double x)
     return 1 - front * beta_fraction(b, a, 1 - x) / b;
 }
 
-double student_cdf(double t, double degrees)
+static double student_cdf(double t, double degrees)
 {
     double tail = incomplete_beta(degrees / 2, 0.5, degrees / (degrees + t * t)) / 2;
     return t > 0 ? 1 - tail : tail;

@@ -4,7 +4,6 @@
 #include "cgbench/stats.h"
 
 enum {
-    FEWEST_POINTS = 6, /* in all, and of a line */
     BRIEF_POINTS = 3,
     MOST_STARTS = 64, /* of the last piece that are kept in view, which keeps the time linear */
 };
@@ -43,7 +42,7 @@ static void extend(struct piece *p, double y, double penalty)
     p->mean = p->sum / length_of(p);
 
     double tilt = p->moment - p->sum * (length_of(p) - 1) / 2,
-           line = length_of(p) < FEWEST_POINTS ? 0 : tilt * tilt / spread_of(p) - penalty;
+           line = length_of(p) < TREND_FEWEST_POINTS ? 0 : tilt * tilt / spread_of(p) - penalty;
 
     p->slope = line > 0 ? tilt / spread_of(p) : 0;
     p->gain = p->before + p->sum * p->mean + fmax(line, 0) - penalty;
@@ -143,7 +142,7 @@ struct trend *trends_find(struct pool *pool, struct series series, double least,
     double points = (double)series.count;
 
     *count = 0;
-    if (series.count < FEWEST_POINTS)
+    if (series.count < TREND_FEWEST_POINTS)
         return NULL;
     /* Every place is tried, so each has its part of the error rate. A median of distances is
      * worth about half of them. */

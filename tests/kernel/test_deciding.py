@@ -8,7 +8,7 @@ import subprocess
 
 import pytest
 
-from support import CGBENCH, CPUS, TWO, cgbench, experiment, lines, needs_cgroups, rows, start, wait_for
+from support import CGBENCH, CPUS, TWO, cgbench, experiment, lines, needs_cgroups, read, rows, save, start, wait_for
 
 pytestmark = needs_cgroups
 COSTS = """
@@ -104,6 +104,15 @@ def test_a_gate_is_not_resumed_into_its_own_baseline():
     for out in ("base", "./base/", "copy"):
         assert "gated against itself" in cgbench(f"{line} --against base --out {out} --resume -- true", status=2).stderr
     assert "holds the old side's own trials" in cgbench("compare base copy").stdout
+
+
+def test_a_run_that_is_its_own_gate_tells_what_is_wrong_with_its_baseline():
+    line = "sweep --mode share --cpus 1 --neighbor none --decide 1s"
+    cgbench(f"{line} --out base -- true")
+    header, begun, *trials = lines("base")
+    save("base", [header, {**begun, "host": {**begun["host"], "bandwidth_slice_us": "1"}}, *trials])
+    said = json.loads(cgbench(f"{line} --against base --out out --format json -- true", status=(0, 1)).stdout)
+    assert "bandwidth_slice_us was 1" in " ".join(said["warnings"]) and "bandwidth_slice_us was 1" in read("out/report.html")
 
 
 def test_a_job_that_changes_after_its_gate_was_settled_fails_it():

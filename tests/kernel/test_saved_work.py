@@ -51,6 +51,12 @@ def test_size_answers_for_the_hardest_value():
     assert "Use quota with 2 CPUs" in said and "serves them all" in said
 
 
+def test_size_names_the_budget_that_was_out_of_reach():
+    said = cgbench("size --mode quota --cpus 1,2 --runs 3 --neighbor none --target 'load<100' -L rate 50,500 --out out -- sh -c",
+                   "echo load={rate} >$CGBENCH_METRICS", status=1).stdout
+    assert "even with the largest tried, 2." in said
+
+
 @pytest.mark.parametrize("name", ["sweep", "service", "size"])
 def test_a_result_of_the_first_release_resumes_and_gives_the_same_files(name):
     stored = ROOT / "tests/released/1.0.0" / name

@@ -2,7 +2,7 @@
 import re
 
 import pytest
-from support import ROOT, cgbench, on_terminal
+from support import ROOT, cgbench, lines, on_terminal, save
 
 RELEASES = ROOT / "tests/released"
 FOLDERS = sorted(record.parent for record in RELEASES.glob("*/*/results.jsonl"))
@@ -39,6 +39,13 @@ def test_an_article_opens_with_what_was_found():
     opening = cgbench(f"report {RELEASES}/1.1.0/study --format markdown").stdout.split("\n\n")[1:3]
     assert opening[0].startswith("Confirmed on this host: Burst gains") and "burstable-1: measured 1.25, published 1.30" in opening[0]
     assert opening[1].startswith("Not so on this host: ") and "burstable-2" in opening[1]
+
+
+def test_an_article_tells_of_requests_that_timed_out():
+    record = lines(RELEASES / "1.1.0/study")
+    record[-1]["tenants"][-1]["metrics"]["timeouts"] = 3
+    save("r", record)
+    assert "latencies are lower bounds" in cgbench("report r --format markdown").stdout
 
 
 def test_an_article_ends_with_how_to_repeat_it_and_gives_no_advice():

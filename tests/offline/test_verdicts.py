@@ -1,5 +1,6 @@
 """No verdict beyond the evidence, on records made from a real one of each release and of today's code."""
 import json
+import re
 
 import pytest
 from records import TIMED_OUT, make, nights, release  # noqa: F401
@@ -251,6 +252,18 @@ def test_compare_tells_of_another_neighbor(change, words):
     make("old")
     make("new", header=lambda line: [case["tenants"][1].update(change) for case in line["cases"] if len(case["tenants"]) > 1])
     assert words in said("compare old new")
+
+
+def test_a_cost_within_the_margin_is_bounded_by_its_later_rounds():
+    make("r", lambda mode, beside, n: {"real_s": 2 * (1.04 if beside and n > 20 else 1) + n % 3 / 1000}, rounds=30)
+    assert re.search(r"loses at most [45]% against alone", said("report r --verbose"))
+
+
+def test_a_fleet_counts_and_exports_its_warnings():
+    for name in "abcd":
+        make(name, steal_cpus=0.5)
+    warnings = json.loads(said("report a b c d --format json"))["warnings"]
+    assert any(warning.startswith("d: the hypervisor") for warning in warnings) and f"{len(warnings) - 3} more warning" in said("report a b c d")
 
 
 def test_compare_keeps_the_warnings_of_load_and_gives_no_needless_advice():

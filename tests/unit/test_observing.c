@@ -113,6 +113,19 @@ TEST(each_cause_needs_its_own_evidence)
     assert_int_equal(diagnose(&pool, plants->second, 0).cause, LIVE_UNKNOWN);
 }
 
+TEST(a_limit_that_cannot_be_read_is_not_said_to_be_no_help)
+{
+    SCRATCH_POOL(pool);
+    struct throttling hidden = {"/p", 0, 0, 0, NAN, NAN, NAN};
+    struct diagnosis blind = diagnose(
+                         &pool,
+                         (struct second){.wait_s = 0.5, .parents = &hidden, .parent_count = 1}, 5),
+                     robbed = diagnose(&pool, (struct second){.wait_s = 0.2, .steal_s = 0.3}, 5);
+
+    assert_int_equal(blind.findings.items[1].kind, FINDING_ADVICE_FLOOR);
+    assert_int_equal(robbed.findings.items[1].kind, FINDING_ADVICE_HELD_BACK);
+}
+
 TEST(among_many_equals_a_slightly_busier_one_is_no_culprit)
 {
     SCRATCH_POOL(pool);
@@ -231,6 +244,7 @@ int main(void)
         cmocka_unit_test(a_hog_is_throttled_in_every_period_and_falls_ever_further_behind),
         cmocka_unit_test(a_gap_is_not_a_burst),
         cmocka_unit_test(each_cause_needs_its_own_evidence),
+        cmocka_unit_test(a_limit_that_cannot_be_read_is_not_said_to_be_no_help),
         cmocka_unit_test(among_many_equals_a_slightly_busier_one_is_no_culprit),
         cmocka_unit_test(a_service_that_keeps_up_gets_a_limit_and_a_saturated_one_none),
         cmocka_unit_test(less_than_the_present_limit_takes_a_long_recording),

@@ -30,7 +30,7 @@ static void add_timeline(struct report *report, const struct record *record, siz
             chart_add_point(pool, series, s->end_s, s->cpus_used)->marked = s->throttled;
     }
     const struct chart_series *busiest = NULL;
-    const struct point *peak = chart_extreme(chart, true, &busiest);
+    const struct point *peak = chart_peak(chart, &busiest);
     chart->subject = chart->title;
     if (peak)
         chart->title = text_format(pool, "%s peaked at %.2f CPUs", busiest->name, peak->y);

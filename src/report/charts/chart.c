@@ -34,14 +34,13 @@ bool chart_is_empty(const struct chart *chart)
     return chart->region_count == 0;
 }
 
-const struct point *chart_extreme(const struct chart *chart, bool highest,
-                                  const struct chart_series **series)
+const struct point *chart_peak(const struct chart *chart, const struct chart_series **series)
 {
     const struct point *found = NULL;
 
     FOR_EACH (s, chart->series, chart->series_count) {
         FOR_EACH (p, s->points, s->count) {
-            if (!s->dashed && (!found || (highest ? p->y > found->y : p->y < found->y))) {
+            if (!s->dashed && (!found || p->y > found->y)) {
                 found = p;
                 *series = s;
             }
