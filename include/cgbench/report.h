@@ -19,6 +19,7 @@ struct table {
     struct strings columns;
     struct cell *cells; /* row after row */
     size_t count;
+    size_t key_count; /* the first columns, which tell the rows apart; 0 stands for 1 */
 };
 
 /* `columns` has titles between commas, or is NULL. */

@@ -210,6 +210,7 @@ enum remark {
     REMARK_NOT_MONOTONIC,
     REMARK_SPOILED,
     REMARK_SOME_SPOILED,
+    REMARK_STOPPED,
     REMARK_COUNT
 };
 extern const char *const remark_names[REMARK_COUNT];

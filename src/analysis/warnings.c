@@ -163,7 +163,8 @@ static void warn_of_method(const struct analysis *a, struct findings *out)
     const char *with_fewest = NULL, *with_overload = NULL;
 
     for (size_t i = 0; i < record->case_count; i++) {
-        if (a->winner && a->winner->case_index != i) /* a search cuts the others short */
+        /* A search cuts the trials of all but its answer short. */
+        if (record->sizings.target && !(a->winner && a->winner->case_index == i))
             continue;
         for (size_t t = 0; t < record->cases[i].tenant_count; t++) {
             const struct tenant_summary *s = &a->cases[i].tenants[t];

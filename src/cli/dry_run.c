@@ -38,6 +38,15 @@ const char *plan_shortfall_text(const struct run *run, double seconds)
                        duration_rounded(run->pool, ceil(seconds)));
 }
 
+static bool warms_a_server(const struct experiment *x)
+{
+    FOR_EACH (c, x->cases, x->case_count)
+        FOR_EACH (t, c->tenants, c->tenant_count)
+            if (t->is_warmed)
+                return true;
+    return false;
+}
+
 const char *plan_size_text(const struct run *run)
 {
     struct pool *pool = run->pool;
@@ -55,15 +64,38 @@ const char *plan_size_text(const struct run *run)
                           plural(cases))
             : text_format(pool, "%.0f case%s x %.0f round%s = %.0f trial%s", cases, plural(cases),
                           rounds, plural(rounds), trials, plural(trials));
-    return text_format(pool, "%s%s%s", count,
+    return text_format(pool, "%s%s%s%s", count,
                        isnan(seconds) ? ""
                                       : text_format(pool, ", at a guess about %s",
                                                     duration_rounded(pool, ceil(seconds))),
+                       !isnan(seconds) && warms_a_server(x)
+                           ? ", or several times that for a server that warms slowly"
+                           : "",
                        x->precision > 0 ? ", and then as many as the precision needs" : "");
 }
 
+static bool has_smt(const struct topology *topology)
+{
+    return (size_t)topology->cores < topology->count;
+}
+
+/* That a pinned group has threads of; NAN if it is not pinned. */
+static double count_cores(const struct topology *topology, const struct planned_tenant *planned)
+{
+    struct cpulist cpus = cpulist_of(planned->cpus);
+    int count = 0, last = -1;
+
+    FOR_EACH (cpu, topology->cpus, topology->count) {
+        if (cpulist_has(&cpus, cpu->id) && cpu->core != last) {
+            last = cpu->core;
+            count++;
+        }
+    }
+    return planned->pinned ? (double)count : NAN;
+}
+
 static void add_case(struct table *table, const struct planned_case *c, const char *label,
-                     const struct abilities *abilities)
+                     const struct abilities *abilities, const struct topology *topology)
 {
     struct pool *pool = table->pool;
 
@@ -79,7 +111,9 @@ static void add_case(struct table *table, const struct planned_case *c, const ch
         table_text(table, t ? "" : label);
         table_text(table, planned->tenant->name);
         table_rounded(table, planned->expected);
-        table_text(table, writes.count ? strings_join(pool, &writes, "  ") : NULL);
+        if (has_smt(topology))
+            table_number(table, count_cores(topology, planned));
+        table_text(table, writes.count ? strings_join(pool, &writes, " ") : NULL);
     }
 }
 
@@ -90,10 +124,12 @@ bool dry_run_print(struct call *call, const struct run *run)
     const struct record *header = &run->header;
     const struct abilities *abilities = &run->abilities;
     struct table *data = trials_table(pool, header),
-                 *table = table_new(pool, "case,group,CPUs,writes");
+                 *table = table_new(pool, has_smt(&call->topology) ? "case,group,CPUs,cores,writes"
+                                                                   : "case,group,CPUs,writes");
     struct strings skipped = {0}, varying = analysis_varying(pool, header);
     struct report report;
 
+    table->key_count = table->columns.count - 1;
     for (size_t i = 0; i < plan->count; i++) {
         const struct planned_case *c = &plan->cases[i];
         if (c->skipped) {
@@ -110,14 +146,24 @@ bool dry_run_print(struct call *call, const struct run *run)
         add_case(table, c,
                  varying.count ? case_label(pool, header, &header->cases[i], &varying)
                                : c->source->name,
-                 abilities);
+                 abilities, &call->topology);
     }
     report_begin(pool, "cgbench plan", &report);
     report_add(&report, BLOCK_ANSWER, "This is %s.", plan_size_text(run));
     report_add(&report, BLOCK_HEADING, "The plan for CPUs %s, on cgroup v%d",
                cpulist_text(pool, &call->topology.arena), abilities->cpu_version);
     report_add_table(&report, table);
-    report_add(&report, BLOCK_LEGEND, "CPUs is what the settings should give each group.");
+    report_add(&report, BLOCK_LEGEND,
+               "CPUs is what the settings should give each group, where it is known how much the "
+               "groups want.");
+    if (has_smt(&call->topology))
+        report_add(&report, BLOCK_LEGEND,
+                   "A CPU is one SMT thread. A weight or a quota may spread over more cores than a "
+                   "cpuset has.");
+    if (isnan(plan_seconds(run)) && !run->experiment.decide_ns)
+        report_add(&report, BLOCK_LEGEND,
+                   "How long a command takes is unknown, so the run tells its length after the "
+                   "first round.");
     report_add_items(&report, NULL, &skipped);
     report.data = data;
     report_set_number(&report, "cases", (double)plan->runnable);

@@ -69,11 +69,12 @@ static bool finish(struct draft *d, const struct node *map, const struct experim
                         d->wanted.weight_rule ?: "kernel");
     if (d->wanted.may_be_exclusive && (double)t->cpuset_count == d->wanted.quota_cpus) {
         d->wanted.quota_cpus = 0;
-        strings_add_once(d->scope->pool, &d->scope->experiment->notes,
-                         text_format(d->scope->pool,
-                                     "tenant \"%s\" has no quota: since Kubernetes 1.33 the "
-                                     "kubelet sets none on exclusive CPUs",
-                                     t->name));
+        strings_add_once(
+            d->scope->pool, &d->scope->experiment->notes,
+            text_format(d->scope->pool,
+                        "where \"%s\" is pinned it has no quota: since Kubernetes 1.33 the "
+                        "kubelet sets none on exclusive CPUs",
+                        t->name));
     }
     if (!limits_settle(d->scope->pool, &d->wanted, &t->limits, &culprits, err))
         return scope_fail_at(d->scope, line_of_key(map, culprits, t->line));

@@ -73,15 +73,22 @@ void report_add_more(struct report *report, const struct findings *findings)
 {
     const enum told *told = choose(report->pool, findings);
     struct strings texts = {0};
+    size_t open = 0;
 
     FOR_EACH (f, findings->items, findings->count) {
+        open += f->kind == FINDING_OPEN;
         if (told[f - findings->items] == TOLD_ALL)
             continue;
-        if (f->kind == FINDING_RISK) /* whoever must choose now needs it, so a terminal shows it */
-            report_add(report, BLOCK_LEGEND, "%s", finding_text(report->pool, f))->is_detail =
-                false;
-        else
+        /* Whoever must choose now, or measure on, needs these, so a terminal shows them. */
+        if (f->kind == FINDING_RISK || (f->kind == FINDING_OPEN && open == 1)) {
+            struct block *block =
+                report_add(report, BLOCK_LEGEND, "%s", finding_text(report->pool, f));
+
+            block->is_detail = false;
+            block->is_advice = f->kind == FINDING_OPEN;
+        } else {
             strings_add_once(report->pool, &texts, finding_text(report->pool, f));
+        }
     }
     size_t first = report->count;
     report_add_items(report, "More findings", &texts);

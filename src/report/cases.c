@@ -99,6 +99,7 @@ void cases_add_table(struct report *report, const struct analysis *analysis)
         table_column(table, columns.varying.items[i]);
     if (!columns.subject_only)
         table_column(table, "tenant");
+    table->key_count = table->columns.count;
     for (size_t i = 0; i < columns.count; i++)
         table_column(table, record->metrics.items[columns.metrics[i]]);
     if (columns.quota)

@@ -161,7 +161,7 @@ const struct sentence sentences[FINDING_KINDS] = {
     [WARNING_NEVER_WARM] = {"{tenant} never got warm in " OF_TRIALS ": after {most} s its CPU time for a request was still falling; give http a longer --warmup",
         .for_readers = "The server was not yet warm in " OF_TRIALS "."},
     [WARNING_OTHER_THREADS] = {"the server started with {first} threads at {budget}, and with {second} at {other budget}, so its runtime chose differently; "
-        "-XX:ActiveProcessorCount fixes that choice for a JVM, and GOMAXPROCS for Go"},
+        "to rule that out, set -XX:ActiveProcessorCount for a JVM, or GOMAXPROCS for Go"},
     [NOTE_WARM] = {"The server was measured once it was warm, which took {seconds}."},
     [WARNING_CLOSED_LOOP] = {"{text} is closed-loop: it sends less while the server stalls, so its latencies hide stalls; "
         "an open-loop load, such as --load http, shows them",
@@ -219,6 +219,7 @@ const char *const remark_sentences[REMARK_COUNT] = {
     [REMARK_NO_INTERVAL] = "no interval: there was one round, or some trials failed or timed out",
     [REMARK_NOISY] = "the response is too noisy or not monotonic; more --runs may tell",
     [REMARK_NOT_MONOTONIC] = "the response is not monotonic: the largest budget misses the target",
+    [REMARK_STOPPED] = "the search was stopped before its end; --resume goes on with it",
     [REMARK_SPOILED] = "requests failed, went unanswered or piled up, which fails a budget",
     [REMARK_SOME_SPOILED] = "in some rounds requests failed, went unanswered or piled up: see errors, unfinished and backlog_ms in trials.csv",
 };

@@ -71,6 +71,7 @@ static struct table *begin_table(struct pool *pool, const struct layout *l)
     FOR_EACH (name, l->varying.items, l->varying.count)
         table_column(table, *name);
     table_column(table, question_axis(&l->a->record->question, VARIES_BUDGET));
+    table->key_count = table->columns.count + (l->only_mode < 0);
     FOR_EACH (column, columns, COUNT(columns))
         if (*column)
             table_column(table, *column);

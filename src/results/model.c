@@ -19,7 +19,7 @@ const char *const sizing_verdict_names[SIZING_VERDICTS] = {"meets", "out of reac
 
 const char *const remark_names[REMARK_COUNT] = {
     NULL,    "too_close",     "not_least", "not_measured", "no_interval",
-    "noisy", "not_monotonic", "spoiled",   "some_spoiled"};
+    "noisy", "not_monotonic", "spoiled",   "some_spoiled", "stopped"};
 
 const char *const track_value_names[TRACK_VALUES] = {
     "cpus_used", "throttled_periods", "throttled_s", "wait_s", "pressure_s", "user", "sys", "idle",

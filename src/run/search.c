@@ -147,5 +147,9 @@ bool search_smallest(size_t steps, size_t guess, search_measure *measure, void *
         found->verdict = SIZING_INCONCLUSIVE;
         found->remark = REMARK_NOT_MONOTONIC;
     }
+    if (s.stopped) { /* what was confirmed until then stands */
+        found->verdict = SIZING_INCONCLUSIVE;
+        found->remark = REMARK_STOPPED;
+    }
     return !s.stopped;
 }

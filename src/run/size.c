@@ -89,10 +89,8 @@ bool run_search(struct run *run, struct error *err)
         bool finished = search_smallest(l->count, ladder_guess(l), ladder_measure, l, &sizing);
         if (l->failed)
             return false;
-        if (!finished)
-            break;
         sizing.case_index = l->cases[sizing.case_index];
-        if (!sizing.confirmed &&
+        if (finished && !sizing.confirmed &&
             budget_count(record, sizing.case_index, &found.targets, true).spoiled)
             sizing.remark =
                 sizing.verdict == SIZING_OUT_OF_REACH ? REMARK_SPOILED : REMARK_SOME_SPOILED;
@@ -101,6 +99,8 @@ bool run_search(struct run *run, struct error *err)
             sizing.trials += record->cases[*index].trial_count;
         sizing.grid_trials = l->count * (size_t)run->experiment.runs;
         *PUSH(run->pool, found.items, found.count) = sizing;
+        if (!finished)
+            break;
     }
     return folder_add_sizings(&run->folder, &run->header, &found, err);
 }

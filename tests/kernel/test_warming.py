@@ -64,5 +64,6 @@ def test_a_search_that_is_stopped_leaves_no_server_and_goes_on(port, number):
     run.wait()
     if number == signal.SIGINT:
         before = trials()
+        assert "stopped before its end" in cgbench("report out").stdout
         cgbench(*search(port, "--runs 2 --resume"), status=(0, 3))
         assert trials()[:len(before)] == before and lines()[-1]["type"] == "size"

@@ -18,7 +18,8 @@ def test_a_terminal_gets_three_sentences_one_table_and_three_warnings(line):
     assert 1 <= len(re.findall(r"\.(?:\s|$)", parts[0])) <= 3 and parts[0].endswith(".")
     assert len(re.findall(r"\d\s\([\d.]+\sto\s", parts[0])) <= 1, "an answer has one interval at most"
     assert not re.search(r"\b(arena|head\sstart|gap)\b", shown)
-    assert sum(bool(re.search(r"\S  +\S.*\S  +\S", part)) for part in parts) == 1
+    headers = [found[0] for part in parts if (found := re.search(r"^.*\S  +\S.*\S  +\S", part, re.M))]
+    assert len({header.split()[0] for header in headers}) == 1, "a table that is too wide goes on below, with the same first column"
     assert "".join(part for part in parts if part.startswith("Warnings")).count("\n- ") <= 3
     assert shown.count("\n") <= 50 and max(map(len, shown.splitlines())) <= 80 and "--verbose" in parts[-1]
 

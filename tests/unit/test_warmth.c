@@ -64,11 +64,31 @@ TEST(a_search_finds_the_least_from_any_guess_and_soon_from_a_good_one)
     }
 }
 
+static enum verdict stop_below(void *context, size_t step, bool confirming,
+                               struct interval *measured)
+{
+    const struct ladder_model *model = context;
+
+    return confirming && step < model->least ? VERDICT_SKIPPED
+                                             : measure(context, step, confirming, measured);
+}
+
+TEST(a_search_that_is_stopped_keeps_what_it_has_confirmed)
+{
+    struct ladder_model model = {40, 0};
+    struct sizing found;
+
+    assert_false(search_smallest(100, 40, stop_below, &model, &found));
+    assert_true(found.confirmed && found.case_index == 40);
+    assert_true(found.verdict == SIZING_INCONCLUSIVE && found.remark == REMARK_STOPPED);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_plain_server_is_warm_at_once_and_a_runtime_when_its_cost_is_level),
         cmocka_unit_test(a_runtime_that_is_behind_gets_longer_and_a_plain_server_does_not),
-        cmocka_unit_test(a_search_finds_the_least_from_any_guess_and_soon_from_a_good_one)};
+        cmocka_unit_test(a_search_finds_the_least_from_any_guess_and_soon_from_a_good_one),
+        cmocka_unit_test(a_search_that_is_stopped_keeps_what_it_has_confirmed)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -4,7 +4,7 @@
 #include <locale.h>
 #include <sys/ioctl.h>
 
-enum { WIDEST_TEXT = 100, MOST_ROWS = 20 };
+enum { WIDEST_TEXT = 100, NARROWEST_WRAPPED = 20, MOST_ROWS = 20 };
 
 static size_t width_of(FILE *out)
 {
@@ -28,15 +28,32 @@ static void write_wrapped(FILE *out, const char *first, const char *text, size_t
     fputs(text, out);
 }
 
-static void write_lines(FILE *out, char *text)
+/* What is too long for `width` goes on below the last column, which starts at `indent`. */
+static void write_lines(FILE *out, char *text, size_t indent, size_t width)
 {
     for (char *line; (line = strsep(&text, "\n"));) {
+        SCRATCH_POOL(pool);
         size_t length = strlen(line);
+
         while (length > 0 && line[length - 1] == ' ')
-            length--;
-        if (length > 0)
-            fprintf(out, "%.*s\n", (int)length, line);
+            line[--length] = '\0';
+        if (length == 0)
+            continue;
+        size_t first = MIN(length, indent);
+        write_wrapped(out, text_slice(&pool, line, first), line + first, width);
+        fputc('\n', out);
     }
+}
+
+static size_t keys_of(const struct table *table)
+{
+    return MAX(table->key_count, 1);
+}
+
+/* The keys are followed by the columns from `from` on. */
+static size_t next_column(const struct table *table, size_t column, size_t from)
+{
+    return column + 1 == keys_of(table) ? from : column + 1;
 }
 
 /* libsmartcols needs a UTF-8 locale to line text up, and without one loops forever on some of
@@ -51,7 +68,7 @@ static const char *cell_text(struct pool *pool, const char *raw)
     return text;
 }
 
-/* The first column, and those from `from` up to `to`. The caller frees the text. */
+/* The keys, and the columns from `from` up to `to`. The caller frees the text. */
 static char *render(const struct table *table, size_t from, size_t to, bool colour)
 {
     SCRATCH_POOL(pool);
@@ -62,12 +79,12 @@ static char *render(const struct table *table, size_t from, size_t to, bool colo
     scols_table_set_column_separator(grid, "  ");
     scols_table_enable_colors(grid, colour);
     scols_table_enable_noencoding(grid, true);
-    for (size_t i = 0; i < to; i = MAX(i + 1, from))
+    for (size_t i = 0; i < to; i = next_column(table, i, from))
         scols_table_new_column(grid, cell_text(&pool, table->columns.items[i]), 0,
                                table_column_is_numeric(table, i) ? SCOLS_FL_RIGHT : 0);
     for (size_t row = 0; row < table_rows(table); row++) {
         struct libscols_line *line = scols_table_new_line(grid, NULL);
-        for (size_t i = 0, at = 0; i < to; i = MAX(i + 1, from), at++) {
+        for (size_t i = 0, at = 0; i < to; i = next_column(table, i, from), at++) {
             const struct cell *cell = &table->cells[row * table->columns.count + i];
             scols_line_set_data(line, at, cell_text(&pool, cell->text ?: "-"));
             if (cell->strong)
@@ -88,21 +105,27 @@ static size_t column_width(const struct table *table, size_t column)
     return width;
 }
 
-/* Columns that do not fit a terminal go on in a table below, if the first leaves room for them. */
+/* Columns that do not fit a terminal go on in a table below, if the keys leave room for them. */
 static void write_table(FILE *out, const struct table *table, bool colour, size_t room)
 {
-    size_t count = table->columns.count, first = column_width(table, 0), from = 1;
+    size_t count = table->columns.count, keys_width = 0, from = keys_of(table);
 
+    for (size_t i = 0; i < from; i++)
+        keys_width += column_width(table, i) + 2;
     do {
-        size_t to = from, used = first;
+        size_t to = from, last_at = 0, next_at = keys_width;
+
         for (; to < count; to++) {
-            used += 2 + column_width(table, to);
-            if (used > room && to > from && first < room / 2)
+            if (next_at + column_width(table, to) > room && to > from && keys_width <= room / 2)
                 break;
+            last_at = next_at;
+            next_at += column_width(table, to) + 2;
         }
+        bool wraps = next_at - 2 > room && last_at + NARROWEST_WRAPPED < MIN(room, WIDEST_TEXT);
         char *text = render(table, from, to, colour);
-        fputs(from > 1 ? "\n" : "", out);
-        write_lines(out, text);
+
+        fputs(from > keys_of(table) ? "\n" : "", out);
+        write_lines(out, text, last_at, wraps ? room : 0);
         free(text);
         from = to;
     } while (from < count);
@@ -134,8 +157,10 @@ static void write_block(FILE *out, const struct block *block, bool colour, size_
 /* Of too many rows, those with a strong cell stay first. */
 static struct table shortened(struct pool *pool, const struct table *table)
 {
-    struct table kept = {
-        .pool = pool, .columns = table->columns, .cells = NEW(pool, struct cell, table->count)};
+    struct table kept = {.pool = pool,
+                         .columns = table->columns,
+                         .key_count = table->key_count,
+                         .cells = NEW(pool, struct cell, table->count)};
     size_t width = table->columns.count, strong = 0;
     bool *is_strong = NEW(pool, bool, table_rows(table));
 
