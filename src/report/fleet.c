@@ -97,7 +97,9 @@ static struct table *table_of(struct pool *pool, const struct fleet_row *rows, s
 static struct chart *chart_of(struct pool *pool, const struct fleet_row *rows, size_t count,
                               const struct strings *labels, const struct strings *names)
 {
-    struct chart *chart = chart_new(pool, CHART_BARS, "No host stands clearly apart",
+    struct chart *chart = chart_new(pool, CHART_BARS,
+                                    labels->count > 2 ? "No host stands clearly apart"
+                                                      : "The medians of the two hosts",
                                     "median, against the first host", NULL);
 
     FOR_EACH (row, rows, count)

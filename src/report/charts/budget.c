@@ -32,6 +32,27 @@ static void add_ideal(struct pool *pool, const struct analysis *a, const struct 
     chart->note = "Medians; 95% intervals of the mean. Ideal: the least CPU time, over the budget.";
 }
 
+/* For a sweep of one budget. */
+static struct chart *modes_chart(struct pool *pool, const struct analysis *a,
+                                 const struct sweep_group *group)
+{
+    struct chart *chart = chart_new(pool, CHART_BARS, group_title(pool, a->record, group),
+                                    metric_title(pool, a->record, group->metric), NULL);
+    struct chart_series *series = chart_add_series(pool, chart, "median", 0, false);
+
+    chart->note = "Medians, with 95% intervals of the mean.";
+    for (int m = 0; m < MECHANISMS; m++) {
+        const struct sweep_cell *cell = &group->rows->cells[m];
+
+        if (cell->case_index == NOT_FOUND)
+            continue;
+        add_spread(pool, series, (double)chart->labels.count,
+                   &a->cases[cell->case_index].tenants[cell->subject], group->metric);
+        strings_add(pool, &chart->labels, mechanism_names[m]);
+    }
+    return chart->labels.count > 1 ? chart : NULL;
+}
+
 static struct chart *budget_chart(struct pool *pool, const struct analysis *a,
                                   const struct sweep_group *group)
 {
@@ -50,23 +71,32 @@ static struct chart *budget_chart(struct pool *pool, const struct analysis *a,
                            &a->cases[row->cells[m].case_index].tenants[row->cells[m].subject],
                            group->metric);
     }
-    const char *standings = standings_text(pool, group, a->record->question.margin);
-    if (*standings) {
-        chart->subject = chart->title;
-        chart->title = standings;
-    }
     return chart;
 }
 
 void charts_add_budgets(struct report *report, const struct analysis *analysis)
 {
-    /* Each distance would have a chart of one point. */
-    size_t drawn = 0,
-           fewest_rows = question_axis(&analysis->record->question, VARIES_DISTANCE) ? 2 : 1;
+    struct pool *pool = report->pool;
+    size_t drawn = 0;
 
-    /* Alone, a weight borrows every CPU and always wins. Those groups are not shown. */
-    FOR_EACH (group, analysis->groups, analysis->group_count)
-        if (group->is_shown && group->row_count >= fewest_rows && group->metric != NOT_FOUND &&
-            drawn++ < MOST_CHARTS)
-            report_add_chart(report, budget_chart(report->pool, analysis, group));
+    if (analysis->record->sizings.target) /* a search has drawn its own */
+        return;
+    FOR_EACH (group, analysis->groups, analysis->group_count) {
+        /* Alone, a weight borrows every CPU and always wins. Those groups are not shown. */
+        if (!group->is_shown || group->metric == NOT_FOUND || group->row_count == 0 ||
+            drawn == MOST_CHARTS)
+            continue;
+        struct chart *chart = group->row_count > 1 ? budget_chart(pool, analysis, group)
+                                                   : modes_chart(pool, analysis, group);
+        const char *standings = standings_text(pool, group, analysis->record->question.margin);
+
+        if (!chart)
+            continue;
+        if (*standings) {
+            chart->subject = chart->title;
+            chart->title = standings;
+        }
+        report_add_chart(report, chart);
+        drawn++;
+    }
 }
