@@ -38,10 +38,11 @@ static void weight_words(struct words *w, const struct diagnosis *d)
                   : text_join(w->pool, "its parent", " ", d->rival));
     words_format(w, "weight", "%g", number_round(d->weight, d->weight < 10));
     words_set(w, "advised weight", number_text(w->pool, d->advised_weight));
-    words_format(w, "request", "%g CPU%s%s", d->advised_request, plural(d->advised_request),
+    words_format(w, "request",
                  d->advised_request * WEIGHT_DEFAULT < d->advised_weight
-                     ? ", the most that this host has"
-                     : "");
+                     ? "even a request of this host's %g CPU%s gives less"
+                     : "request %g CPU%s",
+                 d->advised_request, plural(d->advised_request));
 }
 
 static void earlier_words(struct words *w, const struct limit_stretch *earlier, size_t drained)
@@ -78,6 +79,11 @@ void live_words(struct words *w, const struct finding *f)
         words_format(w, "neighbors", "its neighbor%s, %s", plural((double)names.count),
                      list_text(pool, &names));
     words_set(w, "target", d->observation->target);
+    words_set(w, "confined",
+              d->cpus < number_or_nan(record_fact(d->record, "cpus"))
+                  ? text_format(pool, ", which may use only %d of the host's %s CPUs,", d->cpus,
+                                record_fact(d->record, "cpus"))
+                  : "");
     words_set(w, "quota group", d->quota_group);
     words_set(w, "unreadable", d->unreadable);
     words_format(w, "throttled", "%.0f%%", 100 * d->quota_hit);

@@ -19,7 +19,7 @@ static const char *cause_text(struct pool *pool, const struct node_group *g)
     const struct diagnosis *d = g->live;
 
     if (g->state == STATE_NOISY)
-        return text_format(pool, "delays %zu", g->victims);
+        return text_format(pool, "delays %s", counted(pool, g->victims, "group"));
     if (g->state == STATE_OVERSIZED)
         return text_format(pool, "weight %.0f", d->observation->weight);
     if (g->state == STATE_THROTTLED)
@@ -132,8 +132,12 @@ static void report_crowd(struct pool *pool, const struct node *node, bool full,
         report_add(report, BLOCK_LEGEND, "And %zu more, which --format csv lists.",
                    ailing - MOST_LISTED);
     if (node->tally[STATE_THROTTLED] || node->tally[STATE_STARVED])
-        report_add(report, BLOCK_LEGEND, "%s--format commands prints how to apply the advice.",
+        report_add(report, BLOCK_LEGEND,
+                   "%sTo apply the advice, see cgbench report --format commands.",
                    node->tally[STATE_THROTTLED] ? "A percentage is of throttled periods. " : "");
+    if (node->tally[STATE_NOISY] && !node->blames)
+        report_add(report, BLOCK_LEGEND,
+                   "Who is noisy is a guess from their use of CPU; --trace measures it.");
     report_add_warnings(report, &node->warnings);
     report->in_detail = true;
     if (node->blames)

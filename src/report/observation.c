@@ -170,7 +170,7 @@ static void add_remedy(struct report *report, const struct diagnosis *d,
 
     if (lines.apply && d->hides_demand) {
         report_add(report, BLOCK_CODE, "%s", lines.apply);
-        report_add(report, BLOCK_CODE, "%s  # puts it back", lines.undo);
+        report_add(report, BLOCK_CODE, "# To undo: %s", lines.undo);
     }
     report->in_detail = d->hides_demand || d->keeps_limit; /* a limit is no remedy */
     recipe_add(report, recipe);
