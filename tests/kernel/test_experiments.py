@@ -66,7 +66,7 @@ def test_threads_auto_follows_the_quota():
 
 def test_a_gap_between_expected_and_measured_is_flagged():
     shown = experiment("duration: 500ms\ntenants: {a: {command: [sleep, '9'], demand: 1}}", "--runs 4").stdout
-    assert "gap: a used" in shown and rows("out/summary.csv")[0]["gap"] == "yes"
+    assert "a used" in shown and "settings promise 1" in shown and rows("out/summary.csv")[0]["gap"] == "yes"
 
 
 def test_a_process_that_leaves_its_group_makes_the_trial_invalid():
@@ -213,7 +213,7 @@ def test_every_study_keeps_its_limits_measures_its_claim_and_writes_its_article(
 def test_a_change_from_the_deployed_settings_is_judged_and_an_import_runs():
     pathlib.Path("a.service").write_text("[Service]\nCPUQuota=20%\nCPUQuotaPeriodSec=10ms")
     line = f"--within {TWO} --deployed a.service --mode share --cpus 1 --neighbor none --runs 4 --workload 'spin --threads 1 --cpu-time 50ms'"
-    assert "Change to share with 1 CPU: alone, the deployed settings, of 0.2 CPUs, were" in cgbench(f"sweep --out swept {line}").stdout
+    assert "Change to share with 1 CPU: alone, the deployed settings (0.2 CPUs) took" in cgbench(f"sweep --out swept {line}").stdout
     gain, = json.loads(cgbench("report swept --format json").stdout)["deployed"]
     assert gain["verdict"] == "change" and gain["ratio"] > 2
     assert "The deployed settings, of 0.2 CPUs, miss the target" in cgbench(f"size --out sized {line} --target 'cpus_used>0.3'").stdout

@@ -15,7 +15,7 @@ def test_the_values_of_a_parameter_are_compared_until_decided():
     found = json.loads(cgbench(f"{ALONE} --out out -L t 0.05,0.1 --decide 20s --format json -- sleep {{t}}").stdout)
     contrast, = found["contrasts"]
     assert found["findings"][0].startswith("For t, 0.1 is worse than") and contrast["verdict"] == "worse" and len(rows()) < 40
-    assert "With t 0.1" in read("out/article.md") and "--resume" not in read("out/article.md")
+    assert "For t, 0.1 is worse" in read("out/article.md") and "--resume" not in read("out/article.md")
 
 
 def test_a_file_of_the_group_is_an_axis_and_the_plan_knows_of_it():
