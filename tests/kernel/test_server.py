@@ -84,13 +84,14 @@ def test_a_load_that_falls_behind_is_noticed_when_a_duration_ends_it(port):
     assert rows()[0]["status"] == "invalid" and "fell behind" in rows()[0]["note"]
 
 
-def size(port, options, status=0):
+def size(port, options, status=0, seconds=1):
     return cgbench(f"size --out out --within {TWO} --mode quota --neighbor 'spin --threads 1' --runs 2 {options} "
-                   f"{load(port, '--arrivals fixed --duration 1s --timeout 5s')} --", *burner(port, 4000), status=status).stdout
+                   f"{load(port, f'--arrivals fixed --duration {seconds}s --timeout 5s')} --", *burner(port, 4000), status=status).stdout
 
 
 def test_size_runs_what_it_prints_and_a_backlog_fails_a_budget(port):
-    found = json.loads(size(port, "--cpus 0.2,1 --as kubernetes --target 'p50_ms<9000' --target 'requests>9' --format json"))
+    """At 0.2 CPUs the work takes twice the trial, which must be more than the trial and the second that `http` then waits."""
+    found = json.loads(size(port, "--cpus 0.2,1 --as kubernetes --target 'p50_ms<9000' --target 'requests>9' --format json", seconds=2))
     assert found["settings"] == {"kubernetes": "resources: {requests: {cpu: 1000m}, limits: {cpu: 1000m}}"}
     assert found["modes"][0]["requests_low"] > 9 and found["modes"][0]["cpus_reserved"] == 1
     assert median("unfinished", cpus=0.2, tenant="load") > 10
