@@ -154,13 +154,13 @@ static const struct record *find_profiled(struct side side, bool profiled)
 
 static void warn_of_profiling(const struct compare_request *request, struct findings *out)
 {
-    const struct record *old = find_profiled(request->old, true),
-                        *new = find_profiled(request->new, true);
+    const struct record *of_old = find_profiled(request->old, true),
+                        *of_new = find_profiled(request->new, true);
 
-    if (old && find_profiled(request->new, false))
-        FINDINGS_ADD(out, WARNING_ONE_SIDE_PROFILED, .record = old);
-    else if (new &&find_profiled(request->old, false))
-        FINDINGS_ADD(out, WARNING_ONE_SIDE_PROFILED, .record = new);
+    if (of_old && find_profiled(request->new, false))
+        FINDINGS_ADD(out, WARNING_ONE_SIDE_PROFILED, .record = of_old);
+    else if (of_new && find_profiled(request->old, false))
+        FINDINGS_ADD(out, WARNING_ONE_SIDE_PROFILED, .record = of_new);
 }
 
 static void warn_of_new_cases(struct pool *pool, const struct compare_request *request,
