@@ -35,6 +35,7 @@ size_t table_rows(const struct table *table);
 
 const char *plural(double count); /* "s", or "" for 1 */
 const char *text_clip(struct pool *pool, const char *text, size_t characters);
+/* By the parameters that vary. A case that sets none of them is "default". */
 const char *case_label(struct pool *pool, const struct record *record, const struct record_case *c,
                        const struct strings *varying);
 

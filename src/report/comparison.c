@@ -94,7 +94,7 @@ static void draw(struct report *report, const struct comparison *comparison,
             point->high = 100 * (cell->ratio.high - 1);
             strings_add(pool, &chart->labels,
                         text_join(pool, labels->items[cell - comparison->cells], ": ",
-                                  fails ? change_names[cell->change] : NULL));
+                                  fails ? change_names[cell->change] : ""));
         }
     }
     chart->note = chart->labels.count < comparison->count

@@ -190,7 +190,7 @@ const char *case_label(struct pool *pool, const struct record *record, const str
             strings_add(pool, &parts,
                         parameter_label(pool, c, question_varies(&record->question, *name), *name,
                                         pairs_get(&c->parameters, *name)));
-    return strings_join(pool, &parts, ", ");
+    return varying->count && !parts.count ? "default" : strings_join(pool, &parts, ", ");
 }
 
 const char *case_own_label(struct pool *pool, const struct record *record,
