@@ -150,11 +150,15 @@ def manifests():
     show("Reading a manifest of 10 MB", in_turns([words("run x.yaml --dry-run")], repeats=5)[0], None, "s", 1)
 
 
+PARTS = {part.__name__: part for part in (
+    trials, accuracy, overhead, scale, growth, primes, precision, studies, sweeps, interval, gates, lengths, estimates, bisection,
+    profile, planted, panel, generator, sizing, jvm, manifests, fitted, unseen, remedies, causes, watching, states, culprits, crowd, tracing)}
+
+for name in sys.argv[1:]:
+    if name not in PARTS:
+        sys.exit(f"bench: unknown part {name}; choose from {' '.join(PARTS)}")
 with tempfile.TemporaryDirectory() as folder:
     os.chdir(folder)
     print("| What | cgbench | Peer | Ratio | At most | |\n|---|--:|--:|--:|--:|---|")
-    for part in (trials, accuracy, overhead, scale, growth, primes, precision, studies, sweeps, interval, gates, lengths, estimates, bisection,
-                 profile, planted, panel, generator, sizing, jvm, manifests, fitted, unseen, remedies, causes, watching,
-                 states, culprits, crowd, tracing):
-        if part.__name__ in (sys.argv[1:] or [part.__name__]):
-            part()
+    for name in sys.argv[1:] or PARTS:
+        PARTS[name]()
