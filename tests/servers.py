@@ -76,6 +76,14 @@ class Odd(http.server.BaseHTTPRequestHandler):
 
     do_POST = do_GET
 
+    def finish(self):
+        super().finish()
+        if sys.argv[2] == "quits" and Odd.served > 30:  # busy for a while once its load has gone, and then dead
+            done = time.monotonic() + 0.5
+            while time.monotonic() < done:
+                pass
+            os._exit(0)
+
 
 if __name__ == "__main__":
     log = open("requests.log", "a")

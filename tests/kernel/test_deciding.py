@@ -47,6 +47,17 @@ def test_what_stays_open_says_why_and_a_resume_goes_on():
     assert "undecided" not in {row["verdict"] for row in found()["rankings"]}
 
 
+def test_a_resumed_search_counts_the_time_that_it_has_spent():
+    def trials_after(options):
+        cgbench(f"size --mode share --cpus 1 --neighbor none --target 'cost<100' --out out {options} -- sh -c",
+                "echo >>turns; echo cost=$(( $(wc -l <turns) % 2 ? 10 : 99 )) >$CGBENCH_METRICS", status=(0, 3))
+        return len(rows())
+
+    before = trials_after("--decide 1ms")
+    save("out", [{**line, "spent_s": 3600} if line["type"] == "trial" else line for line in lines()])
+    assert before == trials_after("--decide 1h --resume") < trials_after("--decide 2h --resume")
+
+
 def test_a_failing_case_does_not_use_up_the_time():
     said = cgbench("sweep --cpus 1 --neighbor none --decide 1h --out out -- false", status=4).stdout
     assert len(rows()) == 18 and "more rounds would not help" in " ".join(said.split())

@@ -119,6 +119,22 @@ def test_too_many_groups_are_refused():
         assert "501 groups" in cgbench(f"observe {TOP} --out seen", status=2).stderr
 
 
+@pytest.mark.plain_build
+def test_a_container_that_comes_past_the_limit_is_told_of():
+    container = f"docker-{'a' * 64}.scope"
+    with contextlib.ExitStack() as stack:
+        for number in range(500):
+            stack.enter_context(busy(f"g{number}", SLEEPER))
+        observer = start(f"observe {TOP} --out seen --duration 1min")
+        wait_for(lambda: lines("seen"))
+        with group(container), busy(f"{container}/init", SLEEPER):
+            wait_for(lambda: container in read("seen/results.jsonl"))
+            observer.send_signal(signal.SIGINT)
+            assert observer.wait() == 130
+    assert any("1 group could not be watched" in text and container in text
+               for text in json.loads(cgbench("report seen --format json").stdout)["warnings"])
+
+
 def test_top_sorts_and_leaves_out_parents():
     with group("pod"), busy("pod/b.service", hog(), cpus=0.2), busy("a.service", hog(1)):
         use, throttled = ([row["name"] for row in table(cgbench(f"top {OWN / TOP} --interval 300ms --no-parents --sort {key} --format csv").stdout)]

@@ -56,6 +56,21 @@ def test_a_search_keeps_one_server_and_fresh_ones_confirm(port):
         assert bool(trial["load"].get("ended_early")) == (trial["subject"]["quota_us"] < 30000)
 
 
+def short_search(port):
+    return f"size {ALONE} --cpus 1,1.5,2 --runs 2 --target 'p50_ms<500' {load(port, '--duration 300ms --warmup 100ms')} --"
+
+
+def test_a_kept_server_that_dies_between_trials_is_started_again(port):
+    cgbench(short_search(port), *odd(port, "quits"), status=(0, 3))
+    assert len(trials()) >= 3 and {row["status"] for row in rows()} == {"ok"}
+
+
+def test_what_a_kept_server_reports_when_it_is_stopped_is_in_no_later_trial(port):
+    server = f"trap 'echo stopped_$$=1 >>$CGBENCH_METRICS; exit' TERM; {shlex.join(burner(port, 100))} & wait"
+    cgbench(short_search(port), "sh", "-c", server, status=(0, 3))
+    assert {len(trial["subject"]["metrics"]) for trial in trials() if not trial["load"].get("search")} == {1}
+
+
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL])
 def test_a_search_that_is_stopped_leaves_no_server_and_goes_on(port, number):
     run = start(*search(port, "--runs 2"))

@@ -124,6 +124,12 @@ def test_a_run_that_was_stopped_does_not_blame_noise():
         assert words in said("report r --verbose") and ("noise" in said("report r --verbose")) == (limit == 1)
 
 
+@pytest.mark.parametrize("rounds, was_stopped", [(4999, True), (5000, False)])
+def test_a_run_that_had_all_its_rounds_was_not_stopped(rounds, was_stopped):
+    make("r", lambda mode, beside, n: {"real_s": 2 * 9 ** ((n + len(mode)) % 3)} if beside else None, rounds=rounds, start={"decide_s": 3600}, elapsed_s=0.01)
+    assert ("ended before its time was up" in said("report r --verbose")) == was_stopped
+
+
 def test_an_interval_that_says_nothing_is_not_printed():
     claim = {"name": "even", "measure": "real_s[subject mode=share neighbor=none]", "expected": "", "most": 3}
     make("r", lambda mode, beside, n: {"real_s": 6 ** (n - 1)}, rounds=2, header=lambda line: line["writeup"].update(claims=[claim]))
