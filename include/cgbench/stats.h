@@ -26,9 +26,10 @@ struct interval {
     bool logs;    /* computed on logarithms; the three above are back on the data's scale */
     double error; /* the standard error, on the scale of the computation */
     double degrees;
+    double streak; /* above 1: so many values in a row counted as one */
 };
 
-#define INTERVAL_UNKNOWN ((struct interval){NAN, NAN, NAN, true, NAN, NAN})
+#define INTERVAL_UNKNOWN ((struct interval){NAN, NAN, NAN, true, NAN, NAN, NAN})
 #define ALPHA 0.05
 
 struct confidence {
@@ -62,10 +63,16 @@ struct interval interval_mean(struct series series, struct confidence confidence
 struct interval interval_paired(struct series a, struct series b, struct confidence confidence);
 /* The same for independent samples, by Welch's method. */
 struct interval interval_welch(struct series a, struct series b, struct confidence confidence);
-/* The same where one sample is a lone value, which is taken to vary as the other does. */
+/* The same for the rounds of two runs, in their order. A host that is slow for a while makes rounds
+ * in a row alike, and those count as one. */
+struct interval interval_runs(struct series new, struct series old, struct confidence confidence);
+/* For independent samples of which one is a lone value, which is taken to vary as the other does. */
 struct interval interval_lone(struct series a, struct series b, struct confidence confidence);
 /* Stein's two stages: the rounds for which a mean is known to within `precision`, from a pilot. */
 double stein_rounds(struct series pilot, double precision, double alpha);
+
+/* How many values in a row say as much as one independent value; 1 unless they are clearly alike. */
+double streak_length(struct series series, bool logs);
 
 /* Where values that follow each other in time split best into two levels. */
 struct shift {

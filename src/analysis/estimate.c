@@ -40,7 +40,9 @@ void estimate_make(struct estimate *e, struct confidence confidence)
     } else if (e->design == DESIGN_PAIRED) {
         e->interval = interval_paired(own, other, confidence);
         e->rounds = (size_t)(e->interval.degrees + 1);
-    } else if (e->design == DESIGN_HOSTS && MIN(own_count, other_count) == 1) {
+    } else if (e->design == DESIGN_RUNS) {
+        e->interval = interval_runs(own, other, confidence);
+    } else if (MIN(own_count, other_count) == 1) {
         e->interval = interval_lone(own, other, confidence);
     } else {
         e->interval = interval_welch(own, other, confidence);

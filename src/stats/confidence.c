@@ -38,7 +38,7 @@ double confidence_reach(struct confidence c, double degrees)
 double confidence_count_needed(struct confidence confidence, const struct interval *interval,
                                size_t count, double room)
 {
-    double have = (double)count, at_one = interval->error * sqrt(have);
+    double have = (double)count, at_one = interval->error * sqrt(fmax(have, interval->streak));
 
     confidence.is_last_look = false;
     if (count < 2 || isnan(at_one / room))

@@ -1,6 +1,9 @@
 #include "cgbench/stats.h"
 #include "cgbench/units.h"
 
+/* With fewer, a sequential interval may have no ends, and a slight drift would hide any effect. */
+#define FEWEST_STREAK_DEGREES 9
+
 struct moments {
     double count, mean, squares;
     double least_variance; /* what rounding to a step hides */
@@ -146,18 +149,53 @@ struct interval interval_paired(struct series a, struct series b, struct confide
                   confidence);
 }
 
+/* How well the mean of one sample is known. */
+struct sample {
+    double count, mean, squared_error, degrees;
+};
+
+/* Each `streak` values in a row count as one. */
+static struct sample sample_of(struct series series, bool logs, double streak)
+{
+    struct moments m = moments_of(series, logs);
+    double independent = m.count / streak;
+
+    return (struct sample){m.count, m.count > 0 ? m.mean : NAN,
+                           variance(&m) * (m.count - 1) / m.count / (independent - 1),
+                           fmax(independent - 1, fmin(m.count - 1, FEWEST_STREAK_DEGREES))};
+}
+
+static struct interval welch(struct sample x, struct sample y, bool logs)
+{
+    double vx = x.squared_error, vy = y.squared_error;
+    double degrees = vx + vy == 0
+                         ? x.degrees + y.degrees
+                         : (vx + vy) * (vx + vy) / (vx * vx / x.degrees + vy * vy / y.degrees);
+
+    return estimate(x.mean - y.mean, vx + vy, degrees, logs);
+}
+
 struct interval interval_welch(struct series a, struct series b, struct confidence confidence)
 {
     bool logs = all_positive(a) && all_positive(b);
-    struct moments x = moments_of(a, logs), y = moments_of(b, logs);
-    double vx = variance(&x) / x.count, vy = variance(&y) / y.count;
-    double degrees =
-        vx + vy == 0 ? x.count + y.count - 2
-                     : (vx + vy) * (vx + vy) / (vx * vx / (x.count - 1) + vy * vy / (y.count - 1));
 
-    return around(
-        a, b, estimate(x.count > 0 && y.count > 0 ? x.mean - y.mean : NAN, vx + vy, degrees, logs),
-        confidence);
+    return around(a, b, welch(sample_of(a, logs, 1), sample_of(b, logs, 1), logs), confidence);
+}
+
+struct interval interval_runs(struct series new, struct series old, struct confidence confidence)
+{
+    bool logs = all_positive(new) && all_positive(old);
+    double new_streak = streak_length(new, logs), old_streak = streak_length(old, logs);
+    struct sample x = sample_of(new, logs, new_streak), y = sample_of(old, logs, old_streak);
+
+    /* A run that lies within one streak looks steady. The old one shows how far off it can be. */
+    double as_old = y.squared_error * y.count / fmax(x.count, old_streak);
+    if (old_streak > 1 && as_old > x.squared_error)
+        x.squared_error = as_old;
+
+    struct interval at = welch(x, y, logs);
+    at.streak = fmax(new_streak, old_streak);
+    return around(new, old, at, confidence);
 }
 
 struct interval interval_lone(struct series a, struct series b, struct confidence confidence)

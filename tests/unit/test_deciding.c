@@ -97,6 +97,90 @@ TEST(runs_are_wrong_no_more_often_than_the_reports_state)
     }
 }
 
+/* A shared host as measured: a third slower for about 40 rounds at a time, and as long at full
+ * speed. */
+static struct series streaky(struct random *random, double *values, size_t count, double truth)
+{
+    bool is_slow = random_uniform(random) < 0.5;
+
+    FOR_EACH (value, values, count) {
+        is_slow = is_slow != (random_uniform(random) < 1.0 / 40);
+        *value = truth * (is_slow ? 1.35 : 1) * exp(0.01 * heavy(random));
+    }
+    return SERIES(values, count);
+}
+
+/* As --against does: a new run at another moment, until it is settled. */
+static struct estimate gate_streaky(uint64_t seed, double truth)
+{
+    enum { ROUNDS = 800, FIRST_ROUNDS = 6 };
+    static double old[ROUNDS], new[ROUNDS];
+    struct random random = random_seeded(12, seed);
+    struct estimate e = {.design = DESIGN_RUNS,
+                         .better = BETTER_LOWER,
+                         .other.series = streaky(&random, old, ROUNDS, 1),
+                         .own.series = streaky(&random, new, ROUNDS, truth),
+                         .obstacle = OBSTACLE_FEW_ROUNDS};
+
+    for (size_t n = FIRST_ROUNDS; n <= ROUNDS && e.obstacle; n *= 2) {
+        e.own.series.count = n;
+        estimate_make(&e, (struct confidence){.alpha = ALPHA, .is_sequential = true});
+        estimate_judge(&e, (struct bounds){0.05, 0.05, true});
+    }
+    return e;
+}
+
+TEST(a_gate_does_not_take_a_slow_streak_of_the_host_for_a_change)
+{
+    double failed = 0, passed = 0, caught = 0;
+
+    for (uint64_t run = 0; run < RUNS; run++) {
+        failed += gate_streaky(run, 1).effect == EFFECT_WORSE;
+        passed += gate_streaky(run, 1.1).is_no_worse;
+        caught += gate_streaky(run, 1.5).effect == EFFECT_WORSE;
+    }
+    print_message("unchanged and failed %.3f, 10%% slower and passed %.3f, 50%% and caught %.3f\n",
+                  failed / RUNS, passed / RUNS, caught / RUNS);
+    assert_true(failed / RUNS <= ALPHA && passed / RUNS <= ALPHA && caught / RUNS >= 0.95);
+}
+
+TEST(a_slight_drift_of_the_baseline_hides_no_verdict)
+{
+    double old[200], same[12], slower[12];
+    struct confidence of_fifty = {.alpha = ALPHA / 50, .is_sequential = true};
+
+    for (size_t i = 0; i < COUNT(old); i++)
+        old[i] = 1 + 0.00001 * (double)i;
+    for (size_t i = 0; i < COUNT(same); i++) {
+        same[i] = 1 + 0.001 * (double)(i % 2);
+        slower[i] = 1.1 * same[i];
+    }
+    struct series baseline = SERIES(old, COUNT(old));
+    assert_true(interval_runs(SERIES(same, COUNT(same)), baseline, of_fifty).high < 1.05);
+    assert_true(interval_runs(SERIES(slower, COUNT(slower)), baseline, of_fifty).low > 1.05);
+    assert_true(isnan(interval_runs(SERIES(slower, 1), baseline, CONFIDENCE_95).low));
+}
+
+TEST(a_streak_is_as_long_as_values_stay_alike)
+{
+    static double values[20000];
+    struct random random = random_seeded(13, 0);
+    struct series series = SERIES(values, COUNT(values));
+
+    FOR_EACH (value, values, COUNT(values))
+        *value = 0.7;
+    assert_near(streak_length(series, true), 1, 0);
+    FOR_EACH (value, values, COUNT(values))
+        *value = normal(&random);
+    assert_near(streak_length(series, false), 1, 0);
+    for (size_t i = 0; i < COUNT(values); i++)
+        values[i] = values[i - i % 40];
+    assert_near(streak_length(series, false), 40, 8);
+    for (size_t i = 0; i < COUNT(values); i += 2)
+        values[i] = NAN; /* rounds that the case did not run */
+    assert_near(streak_length(series, false), 20, 4);
+}
+
 /* The rounds until an effect of so many deviations is shown, of three contrasts. 1.1.0 looked after
  * 5, 8, 12, 18 ... rounds, each time with 6% of a third of 10%. */
 static double rounds_to_show(double effect, bool as_released)
@@ -209,6 +293,9 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(runs_are_wrong_no_more_often_than_the_reports_state),
+        cmocka_unit_test(a_gate_does_not_take_a_slow_streak_of_the_host_for_a_change),
+        cmocka_unit_test(a_slight_drift_of_the_baseline_hides_no_verdict),
+        cmocka_unit_test(a_streak_is_as_long_as_values_stay_alike),
         cmocka_unit_test(a_decision_takes_at_most_a_quarter_more_rounds_than_planned_looks_did),
         cmocka_unit_test(history_raises_no_alarm_of_any_kind_over_normal_noise),
         cmocka_unit_test(history_finds_a_step_of_ten_percent_and_is_quiet_in_flat_months),

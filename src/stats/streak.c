@@ -1,0 +1,50 @@
+/* How long values that follow each other in time stay alike: their integrated autocorrelation time,
+ * summed up to the first lag at which they no longer do. */
+#include "cgbench/stats.h"
+
+#define CHANCE_REACH 2.33 /* standard errors; independent values pass it 1% of the time */
+
+/* Beyond these one lag stands for several, so that long runs stay quick. */
+enum { SINGLE_LAGS = 16 };
+
+static double products_at(const double *deviations, size_t count, size_t lag)
+{
+    double sum = 0;
+
+    for (size_t i = lag; i < count; i++)
+        sum += deviations[i] * deviations[i - lag];
+    return sum;
+}
+
+double streak_length(struct series series, bool logs)
+{
+    SCRATCH_POOL(pool);
+    double *deviations = NEW(&pool, double, series.count), sum = 0, length = 1;
+    size_t count = 0;
+
+    FOR_EACH (value, series.values, series.count) {
+        if (isnan(*value))
+            continue;
+        deviations[count] = logs ? log(*value) : *value;
+        sum += deviations[count++];
+    }
+    FOR_EACH (deviation, deviations, count)
+        *deviation -= sum / (double)count;
+
+    double squares = products_at(deviations, count, 0);
+    if (!(products_at(deviations, count, 1) / squares > CHANCE_REACH / sqrt((double)count)))
+        return 1;
+    struct spread spread = series_spread(series);
+    if (spread.min == spread.max) /* the deviations are only the rounding of the mean */
+        return 1;
+    for (size_t lag = 1; lag < count;) {
+        double correlation = products_at(deviations, count, lag) / squares;
+        size_t lags = 1 + lag / SINGLE_LAGS;
+
+        if (correlation <= 0)
+            break;
+        length += 2 * correlation * (double)lags;
+        lag += lags;
+    }
+    return fmin(length, (double)count / 2);
+}
