@@ -64,14 +64,14 @@ struct interval interval_paired(struct series a, struct series b, struct confide
 /* The same for independent samples, by Welch's method. */
 struct interval interval_welch(struct series a, struct series b, struct confidence confidence);
 /* The same for the rounds of two runs, in their order. A host that is slow for a while makes rounds
- * in a row alike, and those count as one. */
+ * in a row alike. Where the old run shows that, those count as one. */
 struct interval interval_runs(struct series new, struct series old, struct confidence confidence);
-/* For independent samples of which one is a lone value, which is taken to vary as the other does. */
+/* For independent samples, where one is a lone value that is taken to vary as the other does. */
 struct interval interval_lone(struct series a, struct series b, struct confidence confidence);
 /* Stein's two stages: the rounds for which a mean is known to within `precision`, from a pilot. */
 double stein_rounds(struct series pilot, double precision, double alpha);
 
-/* How many values in a row say as much as one independent value; 1 unless they are clearly alike. */
+/* How many values in a row say as much as an independent one; 1 unless they are clearly alike. */
 double streak_length(struct series series, bool logs);
 
 /* Where values that follow each other in time split best into two levels. */

@@ -49,7 +49,7 @@ const char *obstacle_text(struct pool *pool, const struct estimate *e, double mo
     if (e->obstacle == OBSTACLE_FEW_ROUNDS)
         return e->design == DESIGN_HOSTS ? "there are too few results" : "there are too few rounds";
     if (e->interval.streak >= 2)
-        return text_format(pool, "it rose and fell in streaks of about %.0f rounds; %s",
+        return text_format(pool, "the baseline rose and fell in streaks of about %.0f rounds; %s",
                            e->interval.streak, noise_text(pool, e, more_s));
     return noise_text(pool, e, more_s);
 }

@@ -185,16 +185,19 @@ struct interval interval_welch(struct series a, struct series b, struct confiden
 struct interval interval_runs(struct series new, struct series old, struct confidence confidence)
 {
     bool logs = all_positive(new) && all_positive(old);
-    double new_streak = streak_length(new, logs), old_streak = streak_length(old, logs);
-    struct sample x = sample_of(new, logs, new_streak), y = sample_of(old, logs, old_streak);
+    double streak = streak_length(old, logs);
+    struct sample x = sample_of(new, logs, 1), y = sample_of(old, logs, streak);
 
-    /* A run that lies within one streak looks steady. The old one shows how far off it can be. */
-    double as_old = y.squared_error * y.count / fmax(x.count, old_streak);
-    if (old_streak > 1 && as_old > x.squared_error)
+    /* Only the old run says how far the host can put the new one off. The new one may lie within a
+     * single streak and look steady, and a streak of its own may be the regression. */
+    double as_old = y.squared_error * y.count / fmax(x.count, streak);
+    if (streak > 1 && as_old > x.squared_error) {
         x.squared_error = as_old;
+        x.degrees = fmin(x.degrees, y.degrees);
+    }
 
     struct interval at = welch(x, y, logs);
-    at.streak = fmax(new_streak, old_streak);
+    at.streak = streak;
     return around(new, old, at, confidence);
 }
 

@@ -77,6 +77,15 @@ def test_a_gate_that_was_settled_early_is_judged_on_every_round(later, effect):
     assert found["confidence"] == found["contrasts"][0]["confidence"] == pytest.approx(1 - 0.05 / 6)
 
 
+@pytest.mark.parametrize("real_s", [10, 13.5])
+def test_a_run_within_one_streak_of_the_host_is_neither_better_nor_worse(real_s):
+    make("old", lambda mode, beside, n: {"real_s": (13.5 if n // 40 % 2 else 10) + n % 3 / 100}, rounds=240)
+    make("new", lambda mode, beside, n: {"real_s": real_s + n % 3 / 100}, rounds=12)
+    assert verdicts("old new") == {"inconclusive"}
+    assert "the baseline rose and fell in streaks of about" in said("compare old new")
+    cgbench("compare old new --bisect", status=125)
+
+
 @pytest.mark.parametrize("first, then, best", [(2, 0.5, ["share"]), (1, 2, ["cpuset", "quota"])])
 def test_a_ranking_or_a_tie_does_not_freeze_after_a_resume(first, then, best):
     make("r", lambda mode, beside, n: {"real_s": 3 * (1 if mode != "share" else first if n <= 8 else then) + n / 1000}, rounds=60,
