@@ -19,23 +19,21 @@ static double products_at(const double *deviations, size_t count, size_t lag)
 double streak_length(struct series series, bool logs)
 {
     SCRATCH_POOL(pool);
-    double *deviations = NEW(&pool, double, series.count), sum = 0, length = 1;
+    double *deviations = NEW(&pool, double, series.count), mean = 0, length = 1;
     size_t count = 0;
 
     FOR_EACH (value, series.values, series.count) {
         if (isnan(*value))
             continue;
         deviations[count] = logs ? log(*value) : *value;
-        sum += deviations[count++];
+        count++;
+        mean += (deviations[count - 1] - mean) / (double)count; /* exact where all are equal */
     }
     FOR_EACH (deviation, deviations, count)
-        *deviation -= sum / (double)count;
+        *deviation -= mean;
 
     double squares = products_at(deviations, count, 0);
     if (!(products_at(deviations, count, 1) / squares > CHANCE_REACH / sqrt((double)count)))
-        return 1;
-    struct spread spread = series_spread(series);
-    if (spread.min == spread.max) /* the deviations are only the rounding of the mean */
         return 1;
     for (size_t lag = 1; lag < count;) {
         double correlation = products_at(deviations, count, lag) / squares;
