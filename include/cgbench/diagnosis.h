@@ -36,6 +36,8 @@ struct wait_share {
     double wait_s;
 };
 
+enum quota_place { QUOTA_OWN, QUOTA_ABOVE, QUOTA_BELOW };
+
 struct diagnosis {
     const struct record *record;
     const struct observation *observation;
@@ -54,8 +56,11 @@ struct diagnosis {
     int cpus, width;
     double waited;                /* for each second that it ran, while no quota throttled it */
     double others_cpus, stolen;   /* beside it; and the share of time that the hypervisor took */
-    const char *quota_group;      /* whose quota throttled most, its own or a parent's, */
+    enum quota_place quota_place; /* of the quota that throttled most; */
+    const char *quota_group;      /* whose it is, */
     double quota_cpus, quota_hit; /* that quota, and its share of throttled periods */
+    const char *cap_group;        /* the parent with the smallest quota, */
+    double cap_cpus;              /* and that quota; or INFINITY */
     const char *unreadable;       /* a group whose quota cannot be read; or NULL */
     double sampled_s, gap_s, empty_s;
     size_t restarts, limit_changes;
@@ -76,6 +81,7 @@ struct diagnosis {
 };
 
 double throttling_share(const struct throttling *throttling); /* of its periods */
+double throttling_cpus(const struct throttling *throttling);  /* NAN without a quota */
 
 /* what_if.c */
 bool what_if_check(const struct what_if_request *request, struct error *err);

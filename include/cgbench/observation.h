@@ -16,6 +16,7 @@ struct throttling {
     int64_t quota_us, period_us, burst_us; /* all 0 without one */
     double periods, throttled;             /* NAN: they cannot be read */
     double throttled_s;                    /* summed over CPUs */
+    double used_s;                         /* by all that is under the quota; NAN: unknown */
 };
 
 struct other_group {

@@ -17,46 +17,9 @@ const char *const live_cause_names[LIVE_CAUSES] = {"none",     "throttled", "par
 enum { MOST_CULPRITS = 5 };
 
 struct totals {
-    struct throttling own, parent, child; /* the last two are the most throttled */
     struct other_group *others;
     size_t other_count;
 };
-
-static void add_throttling(struct throttling *sum, const struct throttling *more,
-                           struct diagnosis *d)
-{
-    d->unreadable = more->group && isnan(more->periods) ? more->group : d->unreadable;
-    *sum = (struct throttling){more->group,
-                               more->quota_us,
-                               more->period_us,
-                               more->burst_us,
-                               sum->periods + fmax(more->periods, 0),
-                               sum->throttled + fmax(more->throttled, 0),
-                               0};
-}
-
-/* Of the groups above it, or of those below. */
-static struct throttling most_throttled(struct pool *pool, struct diagnosis *d, bool is_below)
-{
-    struct throttling *sums = NULL, most = {0};
-    struct name_index by_group = {0};
-    size_t count = 0;
-
-    FOR_EACH (s, d->judged->seconds, d->judged->count) {
-        const struct throttling *groups = is_below ? s->children : s->parents;
-
-        for (size_t i = 0; i < (is_below ? s->child_count : s->parent_count); i++) {
-            if (!sums || name_index_find(&by_group, groups[i].group) == NOT_FOUND) {
-                name_index_add(pool, &by_group, groups[i].group, count);
-                PUSH(pool, sums, count)->group = groups[i].group;
-            }
-            add_throttling(&sums[name_index_find(&by_group, groups[i].group)], &groups[i], d);
-        }
-    }
-    FOR_EACH (sum, sums, count)
-        most = throttling_share(sum) > throttling_share(&most) ? *sum : most;
-    return most;
-}
 
 /* The use of the busiest neighbor. But one that is a small part of the load is not what fills the
  * CPUs: then the use of the next ones, or of the many that are too small to be named. */
@@ -77,8 +40,6 @@ static void sum_groups(struct pool *pool, const struct observation *o, struct di
 {
     struct name_index by_other = {0};
 
-    t->parent = most_throttled(pool, d, false);
-    t->child = most_throttled(pool, d, true);
     FOR_EACH (s, o->seconds, o->count) {
         FOR_EACH (other, s->others, s->other_count) {
             if (!t->others || name_index_find(&by_other, other->group) == NOT_FOUND) {
@@ -154,7 +115,7 @@ static void sum_recording(const struct observation *o, struct diagnosis *d)
     d->limit_changes = d->stretch_count - (d->stretch_count > 0);
 }
 
-static void sum_judged(struct diagnosis *d, struct totals *t)
+static void sum_judged(struct diagnosis *d)
 {
     double span = 0, used = 0, run = 0, wait = 0, busy = 0, others = 0, steal = 0, seen = 0;
 
@@ -165,7 +126,6 @@ static void sum_judged(struct diagnosis *d, struct totals *t)
         used += s->used_s;
         if (s->event >= WATCH_RESTARTED)
             continue;
-        add_throttling(&t->own, &s->own, d);
         FOR_EACH (parent, s->parents, s->parent_count)
             is_throttled = is_throttled || parent->throttled > 0;
         FOR_EACH (child, s->children, s->child_count)
@@ -183,22 +143,12 @@ static void sum_judged(struct diagnosis *d, struct totals *t)
     d->stolen = steal > LEAST_STEAL_CPUS * seen ? steal / (busy + steal) : 0;
 }
 
-static const struct throttling *tightest(const struct totals *t)
+static enum finding_kind blame_quota(struct pool *pool, struct diagnosis *d)
 {
-    const struct throttling *q =
-        throttling_share(&t->own) >= throttling_share(&t->parent) ? &t->own : &t->parent;
-
-    return throttling_share(&t->child) > throttling_share(q) ? &t->child : q;
-}
-
-static enum finding_kind blame_quota(struct pool *pool, const struct totals *t, struct diagnosis *d)
-{
-    const struct throttling *q = tightest(t);
-
-    d->cause = q == &t->parent ? LIVE_PARENT : LIVE_THROTTLED;
+    d->cause = d->quota_place == QUOTA_ABOVE ? LIVE_PARENT : LIVE_THROTTLED;
     strings_add(pool, &d->culprits, d->quota_group);
-    if (q != &t->own)
-        return q == &t->parent ? FINDING_LIVE_PARENT : FINDING_LIVE_CHILD;
+    if (d->quota_place != QUOTA_OWN)
+        return d->quota_place == QUOTA_ABOVE ? FINDING_LIVE_PARENT : FINDING_LIVE_CHILD;
     return d->judged + 1 == d->stretches + d->stretch_count ? FINDING_LIVE_THROTTLED
                                                             : FINDING_LIVE_WAS_THROTTLED;
 }
@@ -232,14 +182,9 @@ static enum finding_kind blame_neighbors(struct pool *pool, const struct totals 
 
 static enum finding_kind find_cause(struct pool *pool, const struct totals *t, struct diagnosis *d)
 {
-    const struct throttling *q = tightest(t);
     bool waits = d->waited > LONG_WAIT && d->waited * d->cpus_used > LEAST_WAIT_CPUS,
          is_crowded = d->others_cpus > CROWDED * d->cpus || (d->blames && waits);
 
-    d->quota_group = q == &t->own ? d->observation->group : q->group;
-    d->quota_cpus = (double)q->quota_us / (double)q->period_us;
-    d->quota_hit = throttling_share(q);
-    d->binding = *q;
     d->cause = LIVE_UNKNOWN;
     if (!(d->sampled_s >= SHORTEST_S))
         return FINDING_LIVE_SHORT;
@@ -248,7 +193,7 @@ static enum finding_kind find_cause(struct pool *pool, const struct totals *t, s
         return FINDING_LIVE_IDLE;
     }
     if (d->quota_hit > OFTEN && d->quota_hit > d->aim)
-        return blame_quota(pool, t, d);
+        return blame_quota(pool, d);
     if (d->unreadable && (waits || isnan(d->waited)))
         return FINDING_LIVE_UNREADABLE;
     bool has_its_share = d->cpus_used >= FAIR * fmin(d->neighbor_cpus, d->others_cpus);
@@ -259,7 +204,7 @@ static enum finding_kind find_cause(struct pool *pool, const struct totals *t, s
         return FINDING_LIVE_STEAL;
     }
     if (d->quota_hit > d->aim)
-        return blame_quota(pool, t, d);
+        return blame_quota(pool, d);
     if (isnan(d->waited) && is_crowded)
         return FINDING_LIVE_NO_WAITS;
     if (waits && d->cpus_used > (1 - CROWDED) * d->cpus)
@@ -272,6 +217,9 @@ static void warn(struct diagnosis *d)
 {
     const struct observation *o = d->observation;
     const struct cpu_limits *advice = &d->advice.limits;
+    double wanted_cpus = d->is_saturated    ? d->cpus
+                         : advice->quota_us ? cpu_limits_quota(advice)
+                                            : 0;
     const struct {
         enum finding_kind kind;
         bool applies;
@@ -283,6 +231,7 @@ static void warn(struct diagnosis *d)
         {WARNING_LIVE_EMPTY, d->empty_s > 0},
         {WARNING_LIVE_CHANGED, d->limit_changes > 0},
         {WARNING_LIVE_TICKLESS, advice->quota_us && record_fact(d->record, "nohz_full")},
+        {WARNING_LIVE_CAPPED, d->cause == LIVE_THROTTLED && d->cap_cpus < wanted_cpus},
         {WARNING_LIVE_CLIFF, d->advice.is_on_cliff},
         {WARNING_LIVE_WHOLE_CPU,
          advice->quota_us && d->present.quota_us &&
@@ -360,16 +309,12 @@ bool diagnosis_make(struct pool *pool, const struct record *record, const struct
                             .warnings.pool = pool};
     stretches_find(pool, d);
     sum_recording(o, d);
-    sum_judged(d, &t);
+    sum_judged(d);
+    quotas_judge(pool, d);
     sum_groups(pool, o, d, &t);
     if (record->is_traced)
         rest_on_events(pool, d, &t);
     sum_threads(pool, d);
-    const struct throttling *last = d->stretches ? &d->stretches[d->stretch_count - 1].own : &t.own;
-    d->present = (struct cpu_limits){
-        .quota_us = last->quota_us, .period_us = last->period_us, .burst_us = last->burst_us};
-    d->throttled =
-        t.own.periods > 0 || (t.own.quota_us && !d->unreadable) ? throttling_share(&t.own) : NAN;
     d->width = trace_width(&o->trace, d->cpus);
     const double *averages = trace_windows(pool, &o->trace, 60 * SECOND / US, &minutes);
     d->minute_cpus = minutes ? series_spread(SERIES(averages, minutes)).max : d->cpus_used;

@@ -58,6 +58,9 @@ void stretches_find(struct pool *pool, struct diagnosis *diagnosis);
 void stretches_estimate_demand(struct pool *pool, struct diagnosis *diagnosis);
 bool throttling_saturates(const struct throttling *throttling);
 
+/* quotas.c */
+void quotas_judge(struct pool *pool, struct diagnosis *diagnosis);
+
 /* panel.c */
 bool record_has_panel(const struct record *record);
 

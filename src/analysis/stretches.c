@@ -11,6 +11,11 @@ double throttling_share(const struct throttling *t)
     return t->periods > 0 ? t->throttled / t->periods : 0;
 }
 
+double throttling_cpus(const struct throttling *t)
+{
+    return t->quota_us ? (double)t->quota_us / (double)t->period_us : NAN;
+}
+
 static bool is_behind(const struct second *second)
 {
     return throttling_share(&second->own) > ALWAYS;

@@ -96,12 +96,12 @@ static void read_threads(struct pool *pool, const struct watched *w, const struc
     second->thread_count = MIN(second->thread_count, MOST_NAMES);
 }
 
-static struct counters read_group(struct pool *pool, int version, const char *dir)
+static struct counters read_group(struct pool *pool, struct cgroup_dirs dirs)
 {
     struct meter meter;
     struct counters counters;
 
-    meter_open(pool, &group_probe, (struct probe_target){.dirs = {version, dir, dir}}, &meter);
+    meter_open(pool, &group_probe, (struct probe_target){.dirs = dirs}, &meter);
     meter_read(&meter, ALL_COUNTERS, &counters);
     meter_close(&meter);
     return counters;
@@ -111,26 +111,33 @@ static struct counters read_group(struct pool *pool, int version, const char *di
 static bool read_quota(struct pool *pool, const struct watched *w, const char *dir,
                        struct look *now, struct throttling *t)
 {
-    const struct cgroup_place *cpu = &w->layout.places[CONTROLLER_CPU];
+    const struct cgroup_place *cpu = &w->layout.places[CONTROLLER_CPU],
+                              *usage = &w->layout.places[CONTROLLER_CPUACCT];
+    const char *path = cgroup_place_path(cpu, dir);
     struct cpu_limits l;
     bool is_known = cgroup_read_limits(pool, cpu->version, dir, &l);
 
     if (is_known && !l.quota_us)
         return false;
-    struct counters counters = read_group(pool, cpu->version, dir);
-    *t = (struct throttling){cgroup_place_path(cpu, dir),
+    const char *usage_dir =
+        usage->version == cpu->version ? text_format(pool, "%s%s", usage->mount, path) : dir;
+    struct counters counters = read_group(pool, (struct cgroup_dirs){cpu->version, dir, usage_dir});
+    *t = (struct throttling){path,
                              l.quota_us,
                              l.period_us,
                              l.burst_us,
                              is_known ? counters.values[COUNTER_PERIODS] : NAN,
                              is_known ? counters.values[COUNTER_THROTTLED_PERIODS] : NAN,
-                             counters.values[COUNTER_THROTTLED_S]};
+                             counters.values[COUNTER_THROTTLED_S],
+                             counters.values[COUNTER_USAGE_S]};
     *PUSH(pool, now->quotas, now->quota_count) = *t;
     const struct throttling *then =
         w->last ? name_lookup(t->group, w->last->quotas, w->last->quota_count, sizeof(*t)) : NULL;
     t->periods -= then && then->periods <= t->periods ? then->periods : t->periods;
     t->throttled -= then && then->throttled <= t->throttled ? then->throttled : t->throttled;
     t->throttled_s = then ? number_round(fmax(t->throttled_s - then->throttled_s, 0), 6) : 0;
+    t->used_s -= then && then->used_s <= t->used_s ? then->used_s : t->used_s;
+    t->used_s = number_round(t->used_s, 6);
     return true;
 }
 
@@ -229,7 +236,8 @@ void watched_look(struct watched *w, const struct surroundings *around, struct s
     read_quotas(pool, w, now, second);
     read_threads(pool, w, &ids, now, second);
     if (now->thread_count == 0) { /* /proc hides them */
-        struct counters own = read_group(pool, usage->version, usage->dir);
+        struct counters own =
+            read_group(pool, (struct cgroup_dirs){usage->version, usage->dir, usage->dir});
 
         now->pressure_s = own.values[COUNTER_PRESSURE_S];
         now->usage_s = own.values[COUNTER_USAGE_S];

@@ -49,8 +49,7 @@ static void earlier_words(struct words *w, const struct limit_stretch *earlier, 
 {
     words_set(w, "earlier limit",
               earlier->own.quota_us
-                  ? text_format(w->pool, "a limit of %g CPUs",
-                                (double)earlier->own.quota_us / (double)earlier->own.period_us)
+                  ? text_format(w->pool, "a limit of %g CPUs", throttling_cpus(&earlier->own))
                   : "no limit");
     words_format(w, "earlier throttled", "%.0f%%", 100 * throttling_share(&earlier->own));
     words_format(w, "drained", "%zu", drained);
@@ -64,10 +63,10 @@ void live_words(struct words *w, const struct finding *f)
     const struct {
         const char *name;
         double value;
-    } numbers[] = {{"quota", d->quota_cpus},   {"used", d->cpus_used},
-                   {"others", d->others_cpus}, {"seconds", d->seconds},
-                   {"sampled", d->sampled_s},  {"empty", d->empty_s},
-                   {"gaps", d->gap_s},         {"neighbor", d->neighbor_cpus}};
+    } numbers[] = {
+        {"quota", d->quota_cpus}, {"used", d->cpus_used},         {"others", d->others_cpus},
+        {"seconds", d->seconds},  {"sampled", d->sampled_s},      {"empty", d->empty_s},
+        {"gaps", d->gap_s},       {"neighbor", d->neighbor_cpus}, {"cap", d->cap_cpus}};
     struct strings names = {0};
 
     FOR_EACH (number, numbers, COUNT(numbers))
@@ -85,6 +84,7 @@ void live_words(struct words *w, const struct finding *f)
                                 record_fact(d->record, "cpus"))
                   : "");
     words_set(w, "quota group", d->quota_group);
+    words_set(w, "cap group", d->cap_group);
     words_set(w, "unreadable", d->unreadable);
     words_format(w, "throttled", "%.0f%%", 100 * d->quota_hit);
     words_format(w, "stolen", "%.0f%%", 100 * d->stolen);

@@ -99,6 +99,7 @@ const struct sentence sentences[FINDING_KINDS] = {
     [WARNING_LIVE_CHANGED] = {"its limit changed {limit changes} during the recording; each stretch is judged by the limit then in force"},
     [WARNING_LIVE_TICKLESS] = {"this host has nohz_full CPUs, on which use is counted about once a second; if it runs there, the samples show false bursts, and the advice is too high"},
     [WARNING_LIVE_CLIFF] = {"the advice is near the mean use of {used} CPUs, which is a cliff: a few percent more load would throttle most periods"},
+    [WARNING_LIVE_CAPPED] = {"its parent {cap group} has a quota of {cap} CPUs, which caps any higher limit; Podman and Kubernetes raise that of a container's scope or pod with it, but any other you must raise first"},
     [WARNING_LIVE_WHOLE_CPU] = {"the advice crosses a whole CPU, where a JVM or Go chooses other pools, and a JVM another collector; observe again after a restart"},
     [WARNING_LIVE_MOSTLY_IDLE] = {"it is idle in most periods, which the kernel does not count, so the percentages rest on few and can be far off"},
     [WARNING_LIVE_UNREADABLE] = {"the quota of {unreadable} cannot be read; run it with sudo"},

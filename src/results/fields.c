@@ -151,6 +151,7 @@ static const struct field throttling_fields[] = {
     FIELD(struct throttling, periods, FIELD_NUMBER),
     FIELD(struct throttling, throttled, FIELD_NUMBER),
     FIELD(struct throttling, throttled_s, FIELD_NUMBER),
+    FIELD(struct throttling, used_s, FIELD_NUMBER),
     END};
 
 static const struct field other_fields[] = {FIELD(struct other_group, group, FIELD_NAME),

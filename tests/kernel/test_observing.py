@@ -64,6 +64,15 @@ def test_a_parents_quota_is_named():
     assert (found["cause"], found["throttled_percent"]) == ("parent", None) and found["culprits"][0].endswith("/pod")
 
 
+def test_a_quota_that_the_parent_repeats_is_its_own_until_a_sibling_draws_on_it():
+    with group("pod", cpus=0.3), busy("pod/api", HOG, cpus=0.3):
+        alone = observe("api")
+        with busy("pod/sidecar", HOG):
+            beside = observe("api")
+    assert (alone["cause"], beside["cause"]) == ("throttled", "parent")
+    assert "/pod has a quota of 0.300 CPUs, which caps any higher limit" in " ".join(alone["warnings"])
+
+
 def test_a_quota_below_the_target_is_found():
     with group("scope"), busy("scope/container", HOG, cpus=0.3):
         alone, limits = observe("scope"), json.loads(cgbench("limits scope --format json").stdout)

@@ -80,9 +80,9 @@ static struct diagnosis diagnose(struct pool *pool, struct second each, size_t s
 
 TEST(each_cause_needs_its_own_evidence)
 {
-    struct throttling tight = {"/p", 40000, 100000, 0, 10, 6, 0},
-                      loose = {"/p/a", 90000, 100000, 0, 10, 0, 0},
-                      hidden = {"/p", 0, 0, 0, NAN, NAN, NAN};
+    struct throttling tight = {"/p", 40000, 100000, 0, 10, 6, 0, NAN},
+                      loose = {"/p/a", 90000, 100000, 0, 10, 0, 0, NAN},
+                      hidden = {"/p", 0, 0, 0, NAN, NAN, NAN, NAN};
     struct other_group hog = {"/hog", 1.5, "/p", 100, NULL}, peer = {"/peer", 0.4, "/p", 100, NULL};
     const struct {
         struct second second;
@@ -113,10 +113,41 @@ TEST(each_cause_needs_its_own_evidence)
     assert_int_equal(diagnose(&pool, plants->second, 0).cause, LIVE_UNKNOWN);
 }
 
+TEST(a_quota_that_the_outer_group_repeats_is_one_limit_unless_others_draw_on_it)
+{
+    SCRATCH_POOL(pool);
+    struct throttling own = {"/p/a", 40000, 100000, 0, 10, 5, 0, 0.4},
+                      pod = {"/p", 40000, 100000, 0, 10, 6, 0, 0.401},
+                      shared_pod = {"/p", 40000, 100000, 0, 10, 6, 0, 0.5},
+                      child = {"/p/a/b", 40000, 100000, 0, 10, 4, 0, 0.399},
+                      one_of_two = {"/p/a/b", 40000, 100000, 0, 10, 4, 0, 0.3};
+    const struct {
+        struct second second;
+        enum finding_kind finding;
+        const char *culprit;
+        double hit;
+    } plants[] = {
+        {{.own = own, .parents = &pod, .parent_count = 1}, FINDING_LIVE_THROTTLED, "/p/a", 0.6},
+        {{.own = own, .parents = &shared_pod, .parent_count = 1}, FINDING_LIVE_PARENT, "/p", 0.6},
+        {{.own = own, .children = &child, .child_count = 1}, FINDING_LIVE_CHILD, "/p/a/b", 0.5},
+        {{.own = own, .children = &one_of_two, .child_count = 1},
+         FINDING_LIVE_THROTTLED,
+         "/p/a",
+         0.5}};
+
+    FOR_EACH (plant, plants, COUNT(plants)) {
+        struct diagnosis d = diagnose(&pool, plant->second, 5);
+
+        assert_int_equal(d.findings.items->kind, plant->finding);
+        assert_string_equal(*d.culprits.items, plant->culprit);
+        assert_near(d.quota_hit, plant->hit, 1e-9);
+    }
+}
+
 TEST(a_limit_that_cannot_be_read_is_not_said_to_be_no_help)
 {
     SCRATCH_POOL(pool);
-    struct throttling hidden = {"/p", 0, 0, 0, NAN, NAN, NAN};
+    struct throttling hidden = {"/p", 0, 0, 0, NAN, NAN, NAN, NAN};
     struct diagnosis blind = diagnose(
                          &pool,
                          (struct second){.wait_s = 0.5, .parents = &hidden, .parent_count = 1}, 5),
@@ -146,9 +177,11 @@ TEST(a_service_that_keeps_up_gets_a_limit_and_a_saturated_one_none)
 {
     SCRATCH_POOL(pool);
     struct diagnosis held = diagnose(
-                         &pool, (struct second){.own = {"/p/a", 60000, 100000, 0, 10, 6, 0}}, 5),
+                         &pool, (struct second){.own = {"/p/a", 60000, 100000, 0, 10, 6, 0, NAN}},
+                         5),
                      saturated = diagnose(
-                         &pool, (struct second){.own = {"/p/a", 40000, 100000, 0, 10, 10, 0}}, 5),
+                         &pool, (struct second){.own = {"/p/a", 40000, 100000, 0, 10, 10, 0, NAN}},
+                         5),
                      unlimited = diagnose(&pool, (struct second){0}, 5);
 
     assert_true(!held.hides_demand && !held.is_saturated && held.advice.limits.quota_us > 60000);
@@ -161,7 +194,7 @@ TEST(a_service_that_keeps_up_gets_a_limit_and_a_saturated_one_none)
 TEST(less_than_the_present_limit_takes_a_long_recording)
 {
     SCRATCH_POOL(pool);
-    struct second roomy = {.own = {"/p/a", 150000, 100000, 0, 10, 0, 0}};
+    struct second roomy = {.own = {"/p/a", 150000, 100000, 0, 10, 0, 0, NAN}};
 
     assert_int_equal(diagnose(&pool, roomy, 10).advice.limits.quota_us, 150000);
     assert_in_range(diagnose(&pool, roomy, 60).advice.limits.quota_us, 40000, 46000);
@@ -230,10 +263,12 @@ TEST(one_free_period_in_a_short_recording_is_no_sign_of_keeping_up)
 {
     SCRATCH_POOL(pool);
 
-    assert_true(diagnose(&pool, (struct second){.own = {"/p/a", 40000, 100000, 0, 10, 9, 0}}, 1)
-                    .is_saturated);
-    assert_false(diagnose(&pool, (struct second){.own = {"/p/a", 40000, 100000, 0, 10, 8, 0}}, 9)
-                     .is_saturated);
+    assert_true(
+        diagnose(&pool, (struct second){.own = {"/p/a", 40000, 100000, 0, 10, 9, 0, NAN}}, 1)
+            .is_saturated);
+    assert_false(
+        diagnose(&pool, (struct second){.own = {"/p/a", 40000, 100000, 0, 10, 8, 0, NAN}}, 9)
+            .is_saturated);
 }
 
 int main(void)
@@ -244,6 +279,8 @@ int main(void)
         cmocka_unit_test(a_hog_is_throttled_in_every_period_and_falls_ever_further_behind),
         cmocka_unit_test(a_gap_is_not_a_burst),
         cmocka_unit_test(each_cause_needs_its_own_evidence),
+        cmocka_unit_test(
+            a_quota_that_the_outer_group_repeats_is_one_limit_unless_others_draw_on_it),
         cmocka_unit_test(a_limit_that_cannot_be_read_is_not_said_to_be_no_help),
         cmocka_unit_test(among_many_equals_a_slightly_busier_one_is_no_culprit),
         cmocka_unit_test(a_service_that_keeps_up_gets_a_limit_and_a_saturated_one_none),

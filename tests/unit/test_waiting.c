@@ -109,7 +109,7 @@ static double share_of(double throttled_s, const char *name)
     struct second second = {.span_s = 8,
                             .used_s = 2,
                             .cpus = 1,
-                            .own = {"/victim", 25000, 100000, 0, 80, 5, throttled_s}};
+                            .own = {"/victim", 25000, 100000, 0, 80, 5, throttled_s, NAN}};
     struct record record = {.observation = {.target = "v",
                                             .group = "/victim",
                                             .request.aim = NAN,
