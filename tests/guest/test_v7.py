@@ -85,3 +85,4 @@ def test_knobs_come_back_after_kill_9_and_no_other_run_starts_meanwhile(victims)
 def test_the_study_of_weight_modes_bears_the_formulas_out():
     claims = json.loads(cgbench("reproduce weight-modes --quick --allow-tune --format json").stdout)["claims"]
     assert len(claims) == 4 and all(claim["verdict"] in ("holds", "inconclusive") for claim in claims)
+    assert [claim["measured"] for claim in claims] == pytest.approx([claim["expected"] for claim in claims], rel=0.25)

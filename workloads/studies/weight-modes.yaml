@@ -23,7 +23,8 @@ cases:
   - needs: {an arena of 2 CPUs: arena == 2}
     tenants:
       few: {weight: 100, workload: spin --threads 1}
-      many: {weight: 300, workload: spin --threads 8}
+      # It starts first: until all its threads run, `concur` and `tasks` give it less weight.
+      many: {weight: 300, workload: spin --threads 8, background: true}
 figures:
   - title: The CPUs that the one thread gets
     row_title: weight mode
