@@ -1,27 +1,7 @@
-#include "cgbench/stats.h"
-#include "cgbench/units.h"
+#include "internal.h"
 
 /* With fewer, a sequential interval may have no ends, and a slight drift would hide any effect. */
 #define FEWEST_STREAK_DEGREES 9
-
-struct moments {
-    double count, mean, squares;
-    double least_variance; /* what rounding to a step hides */
-};
-
-static void moments_add(struct moments *m, double value)
-{
-    if (isnan(value))
-        return;
-    double before = value - m->mean;
-    m->mean += before / ++m->count;
-    m->squares += before * (value - m->mean);
-}
-
-static double variance(const struct moments *m)
-{
-    return m->count > 1 ? fmax(m->squares / (m->count - 1), m->least_variance) : NAN;
-}
 
 static bool all_positive(struct series series)
 {
@@ -29,61 +9,6 @@ static bool all_positive(struct series series)
         if (series.values[i] <= 0)
             return false;
     return true;
-}
-
-static struct moments moments_of(struct series series, bool logs)
-{
-    struct moments m = {0};
-    for (size_t i = 0; i < series.count; i++)
-        moments_add(&m, logs ? log(series.values[i]) : series.values[i]);
-    m.least_variance = pow(series.step / (logs ? exp(m.mean) : 1), 2) / 12;
-    return m;
-}
-
-struct series series_first(struct series series, size_t values)
-{
-    size_t end = 0;
-
-    for (size_t taken = 0; end < series.count && taken < values; end++)
-        taken += isnan(series.values[end]) ? 0 : 1;
-    series.count = end;
-    return series;
-}
-
-double series_step(struct series series)
-{
-    int decimals = 0;
-
-    for (size_t i = 0; i < series.count; i++)
-        while (decimals <= 6 &&
-               fabs(number_round(series.values[i], decimals) - series.values[i]) > 0)
-            decimals++;
-    return decimals <= 6 ? pow(10, -decimals) : 0;
-}
-
-static int compare_doubles(const void *a, const void *b)
-{
-    double x = *(const double *)a, y = *(const double *)b;
-    return (x > y) - (x < y);
-}
-
-struct spread series_spread(struct series series)
-{
-    SCRATCH_POOL(pool);
-    double few[64], *sorted = series.count <= COUNT(few) ? few : NEW(&pool, double, series.count);
-    struct moments m = moments_of(SERIES(series.values, series.count), false);
-    size_t n = 0;
-
-    for (size_t i = 0; i < series.count; i++)
-        if (!isnan(series.values[i]))
-            sorted[n++] = series.values[i];
-    if (n == 0)
-        return (struct spread){0, NAN, NAN, NAN, NAN, NAN};
-    if (m.squares > 0)
-        qsort(sorted, n, sizeof(*sorted), compare_doubles);
-    return (struct spread){n,         (sorted[(n - 1) / 2] + sorted[n / 2]) / 2,
-                           sorted[0], sorted[n - 1],
-                           m.mean,    sqrt(variance(&m))};
 }
 
 /* Counts that never varied are exact once the next count is out of reach. */
@@ -131,7 +56,7 @@ struct interval interval_mean(struct series series, struct confidence confidence
                    first = moments_of(series_first(series, confidence.pilot ?: SIZE_MAX), logs);
 
     return around(series, SERIES(NULL, 0),
-                  estimate(all.count > 0 ? all.mean : NAN, variance(&first) / all.count,
+                  estimate(all.count > 0 ? all.mean : NAN, moments_variance(&first) / all.count,
                            first.count - 1, logs),
                   confidence);
 }
@@ -144,28 +69,29 @@ struct interval interval_paired(struct series a, struct series b, struct confide
 
     for (size_t i = 0; i < a.count && i < b.count; i++)
         moments_add(&m, logs ? log(a.values[i] / b.values[i]) : a.values[i] - b.values[i]);
-    return around(a, b,
-                  estimate(m.count > 0 ? m.mean : NAN, variance(&m) / m.count, m.count - 1, logs),
-                  confidence);
+    return around(
+        a, b,
+        estimate(m.count > 0 ? m.mean : NAN, moments_variance(&m) / m.count, m.count - 1, logs),
+        confidence);
 }
 
 /* How well the mean of one sample is known. */
-struct sample {
+struct side {
     double count, mean, squared_error, degrees;
 };
 
 /* Each `streak` values in a row count as one. */
-static struct sample sample_of(struct series series, bool logs, double streak)
+static struct side side_of(struct series series, bool logs, double streak)
 {
     struct moments m = moments_of(series, logs);
     double independent = m.count / streak;
 
-    return (struct sample){m.count, m.count > 0 ? m.mean : NAN,
-                           variance(&m) * (m.count - 1) / m.count / (independent - 1),
-                           fmax(independent - 1, fmin(m.count - 1, FEWEST_STREAK_DEGREES))};
+    return (struct side){m.count, m.count > 0 ? m.mean : NAN,
+                         moments_variance(&m) * (m.count - 1) / m.count / (independent - 1),
+                         fmax(independent - 1, fmin(m.count - 1, FEWEST_STREAK_DEGREES))};
 }
 
-static struct interval welch(struct sample x, struct sample y, bool logs)
+static struct interval welch(struct side x, struct side y, bool logs)
 {
     double vx = x.squared_error, vy = y.squared_error;
     double degrees = vx + vy == 0
@@ -179,14 +105,14 @@ struct interval interval_welch(struct series a, struct series b, struct confiden
 {
     bool logs = all_positive(a) && all_positive(b);
 
-    return around(a, b, welch(sample_of(a, logs, 1), sample_of(b, logs, 1), logs), confidence);
+    return around(a, b, welch(side_of(a, logs, 1), side_of(b, logs, 1), logs), confidence);
 }
 
 struct interval interval_runs(struct series new, struct series old, struct confidence confidence)
 {
     bool logs = all_positive(new) && all_positive(old);
     double streak = streak_length(old, logs);
-    struct sample x = sample_of(new, logs, 1), y = sample_of(old, logs, streak);
+    struct side x = side_of(new, logs, 1), y = side_of(old, logs, streak);
 
     /* Only the old run says how far the host can put the new one off. The new one may lie within a
      * single streak and look steady, and a streak of its own may be the regression. */
@@ -209,7 +135,7 @@ struct interval interval_lone(struct series a, struct series b, struct confidenc
 
     return around(a, b,
                   estimate(x.count > 0 && y.count > 0 ? x.mean - y.mean : NAN,
-                           variance(many) * (1 + 1 / many->count), many->count - 1, logs),
+                           moments_variance(many) * (1 + 1 / many->count), many->count - 1, logs),
                   confidence);
 }
 
@@ -220,5 +146,7 @@ double stein_rounds(struct series pilot, double precision, double alpha)
     double half = logs ? log1p(precision) : precision * fabs(m.mean);
     double t = student_quantile(1 - alpha / 2, m.count - 1);
 
-    return variance(&m) > 0 ? fmax(m.count, ceil(variance(&m) * t * t / (half * half))) : m.count;
+    return moments_variance(&m) > 0
+               ? fmax(m.count, ceil(moments_variance(&m) * t * t / (half * half)))
+               : m.count;
 }

@@ -1,6 +1,6 @@
 /* How long values that follow each other in time stay alike: their integrated autocorrelation time,
  * summed up to the first lag at which they no longer do. */
-#include "cgbench/stats.h"
+#include "internal.h"
 
 #define CHANCE_REACH 2.33 /* standard errors; independent values pass it 1% of the time */
 
@@ -19,18 +19,13 @@ static double products_at(const double *deviations, size_t count, size_t lag)
 double streak_length(struct series series, bool logs)
 {
     SCRATCH_POOL(pool);
-    double *deviations = NEW(&pool, double, series.count), mean = 0, length = 1;
+    double *deviations = NEW(&pool, double, series.count), mean = moments_of(series, logs).mean,
+           length = 1;
     size_t count = 0;
 
-    FOR_EACH (value, series.values, series.count) {
-        if (isnan(*value))
-            continue;
-        deviations[count] = logs ? log(*value) : *value;
-        count++;
-        mean += (deviations[count - 1] - mean) / (double)count; /* exact where all are equal */
-    }
-    FOR_EACH (deviation, deviations, count)
-        *deviation -= mean;
+    FOR_EACH (value, series.values, series.count)
+        if (!isnan(*value))
+            deviations[count++] = (logs ? log(*value) : *value) - mean;
 
     double squares = products_at(deviations, count, 0);
     if (!(products_at(deviations, count, 1) / squares > CHANCE_REACH / sqrt((double)count)))
