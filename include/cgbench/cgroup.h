@@ -193,6 +193,7 @@ void kept_files_close(struct kept_files *kept);
 bool group_join(const struct cpu_group *group, struct error *err);
 /* Whether a live process is still in the group, or below it. */
 bool group_holds(const struct cpu_group *group, pid_t pid);
+bool process_started_before(pid_t pid, int64_t boot_ns); /* false where that is not certain */
 size_t group_population(const struct cpu_group *group);
 struct strings group_threads(struct pool *pool, const struct cpu_group *group); /* their ids */
 /* One SIGTERM to each process. Those of `process_group`, unless it is 0, get theirs at one stroke.

@@ -22,6 +22,7 @@ char *duration_text(struct pool *pool, int64_t ns);        /* parses back */
 char *duration_rounded(struct pool *pool, double seconds); /* "3 min 20 s" */
 
 int64_t clock_now_ns(void);
+int64_t clock_boot_ns(void); /* by which the kernel dates processes */
 int64_t clock_thread_cpu_ns(void);
 int64_t clock_process_cpu_ns(int pid); /* 0 is this process */
 void clock_sleep_until(int64_t ns);

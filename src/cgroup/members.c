@@ -34,15 +34,27 @@ bool group_join(const struct cpu_group *group, struct error *err)
     return true;
 }
 
-unsigned long process_flags(pid_t pid)
+enum stat_field { STAT_FLAGS = 7, STAT_START_TICKS = 20 }; /* counted from the end of the name */
+
+static unsigned long read_stat(pid_t pid, enum stat_field field, unsigned long if_gone)
 {
-    enum { FLAGS_FIELD = 7 }; /* counted from the end of the name */
     SCRATCH_POOL(pool);
     struct strings fields =
         text_split(&pool, strrchr(file_text(&pool, "/proc/%d/stat", pid) ?: "", ')'), ' ');
 
-    return fields.count > FLAGS_FIELD ? strtoul(fields.items[FLAGS_FIELD], NULL, 10)
-                                      : PROCESS_EXITING;
+    return fields.count > field ? strtoul(fields.items[field], NULL, 10) : if_gone;
+}
+
+unsigned long process_flags(pid_t pid)
+{
+    return read_stat(pid, STAT_FLAGS, PROCESS_EXITING);
+}
+
+bool process_started_before(pid_t pid, int64_t boot_ns)
+{
+    unsigned long ticks = (unsigned long)(boot_ns / (SECOND / sysconf(_SC_CLK_TCK)));
+
+    return read_stat(pid, STAT_START_TICKS, ticks) < ticks;
 }
 
 bool group_holds(const struct cpu_group *group, pid_t pid)

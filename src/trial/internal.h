@@ -68,6 +68,7 @@ struct trial {
     size_t count;
     struct cpu_group exclusive, helpers;
     enum phase phase;
+    int64_t begun_boot_ns;
     /* Pipes. A gate opens when we close it. Each child acknowledges with a byte that it is at its
      * gate, and each built-in in the background that it is at full load. */
     int foreground_gate[2], background_gate[2], acks[2];

@@ -108,6 +108,13 @@ static struct member *only_command(const struct trial *t)
     return only;
 }
 
+/* An earlier trial's last orphan, or a child that came with cgbench's exec. Only a server that is
+ * kept has processes older than the trial. */
+static bool is_from_before(const struct trial *t, pid_t pid)
+{
+    return !(t->server && t->server->is_adopted) && process_started_before(pid, t->begun_boot_ns);
+}
+
 static bool reap_one(struct trial *t)
 {
     siginfo_t info = {0};
@@ -117,6 +124,8 @@ static bool reap_one(struct trial *t)
     if (waitid(P_ALL, 0, &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid == 0)
         return false;
     pid_t pid = info.si_pid, session = getsid(pid); /* tells whose an orphan was */
+    struct member *owner = member_of(t, pid, session);
+    bool is_foreign = !owner && is_from_before(t, pid);
     if (wait4(pid, &status, 0, &usage) < 0)
         return false;
     if (pid == t->helper) {
@@ -128,7 +137,8 @@ static bool reap_one(struct trial *t)
         t->bench->guard = 0;
         return true;
     }
-    struct member *owner = member_of(t, pid, session);
+    if (is_foreign)
+        return true;
     struct member *user = owner ?: only_command(t);
     if (user) {
         add_usage(&user->usage, &usage);

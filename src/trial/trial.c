@@ -304,6 +304,7 @@ bool trial_run(struct pool *pool, struct bench *bench, const struct trial_reques
                               .background_gate = {-1, -1},
                               .acks = {-1, -1},
                               .epoll_fd = -1,
+                              .begun_boot_ns = clock_boot_ns(),
                               .now_ns = now,
                               .restart_due_ns = INT64_MAX,
                               .tick_due_ns = now + SECOND};

@@ -86,6 +86,13 @@ def test_a_process_that_leaves_its_group_makes_the_trial_invalid():
     assert run.wait() == 4 and "left its group" in rows(tenant="a", status="invalid")[0]["note"]
 
 
+def test_a_child_from_before_the_trial_is_not_charged_to_its_command():
+    burner = f"({CGBENCH} workload spin --threads 1 --cpu-time 1s; touch burnt; until [ -e begun ]; do sleep 0.1; done) >/dev/null"
+    inheriting = ["sh", "-c", f'{burner} & until [ -e burnt ]; do sleep 0.1; done; exec "$@"', "sh"]
+    cgbench("sweep --out out --mode quota --cpus 1 --neighbor none --runs 1 -- sh -c", "touch begun; sleep 1", prefix=inheriting)
+    assert [row["status"] for row in rows()] == ["ok"]
+
+
 @pytest.mark.plain_build
 def test_verify_fails_when_a_weight_is_changed_from_outside():
     run = start(f"verify --out out --runs 1 --seed 1 --within {TWO}")
