@@ -1,6 +1,7 @@
 """Servers on loopback, for the tests and the benchmark. Run as a script, it is one that misbehaves: servers.py PORT HOW."""
 import contextlib
 import http.server
+import itertools
 import os
 import pathlib
 import socket
@@ -48,23 +49,24 @@ def nginx(port, daemon="off"):
 
 class Odd(http.server.BaseHTTPRequestHandler):
     protocol_version, disable_nagle_algorithm, served = "HTTP/1.1", True, 0
+    numbers = itertools.count(1)
 
     def do_GET(self):
         how, body = sys.argv[2], self.rfile.read(int(self.headers.get("Content-Length", 0)))
-        Odd.served += 1
+        Odd.served = number = next(Odd.numbers)  # its own, since other threads go on counting
         print(self.command, self.path, self.client_address[1], self.headers.get("Authorization"), body, file=log, flush=True)
         print(self.path, self.headers.get("Authorization"), flush=True)
-        if how == "dies" and Odd.served > 30:
+        if how == "dies" and number > 30:
             os._exit(7)
-        done = time.thread_time() + (0.001 + 0.005 * max(1 - Odd.served / 300, 0)) * (how == "warms")
+        done = time.thread_time() + (0.001 + 0.005 * max(1 - number / 300, 0)) * (how == "warms")
         while time.thread_time() < done:
             pass
-        if how == "resets" and Odd.served % 5 == 0:
+        if how == "resets" and number % 5 == 0:
             self.close_connection = True
             return
-        time.sleep(99 if how == "stalls" or (how == "forgets" and Odd.served == 20) else 0)
+        time.sleep(99 if how == "stalls" or (how == "forgets" and number == 20) else 0)
         self.send_response({"503": 503, "starts": 503 if time.monotonic() < BEGAN + 6 else 200, "redirects": 302,
-                            "flaky": 200 if Odd.served % 4 else 500}.get(how, 200))
+                            "flaky": 200 if number % 4 else 500}.get(how, 200))
         self.send_header(*{"chunked": ("Transfer-Encoding", "chunked"), "closes": ("Connection", "close"), "endless": ("Connection", "close")}.get(
             how, ("Content-Length", "2")))
         self.send_header("Location", "/elsewhere")
