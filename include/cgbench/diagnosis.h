@@ -58,9 +58,8 @@ struct diagnosis {
     double others_cpus, stolen;   /* beside it; and the share of time that the hypervisor took */
     enum quota_place quota_place; /* of the quota that throttled most; */
     const char *quota_group;      /* whose it is, */
-    double quota_cpus, quota_hit; /* that quota, and its share of throttled periods */
-    const char *cap_group;        /* the parent with the smallest quota, */
-    double cap_cpus;              /* and that quota; or INFINITY */
+    double quota_hit;             /* and its share of throttled periods */
+    struct throttling cap;        /* the smallest quota of a parent; or none */
     const char *unreadable;       /* a group whose quota cannot be read; or NULL */
     double sampled_s, gap_s, empty_s;
     size_t restarts, limit_changes;

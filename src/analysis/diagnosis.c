@@ -231,7 +231,7 @@ static void warn(struct diagnosis *d)
         {WARNING_LIVE_EMPTY, d->empty_s > 0},
         {WARNING_LIVE_CHANGED, d->limit_changes > 0},
         {WARNING_LIVE_TICKLESS, advice->quota_us && record_fact(d->record, "nohz_full")},
-        {WARNING_LIVE_CAPPED, d->cause == LIVE_THROTTLED && d->cap_cpus < wanted_cpus},
+        {WARNING_LIVE_CAPPED, d->cause == LIVE_THROTTLED && throttling_cpus(&d->cap) < wanted_cpus},
         {WARNING_LIVE_CLIFF, d->advice.is_on_cliff},
         {WARNING_LIVE_WHOLE_CPU,
          advice->quota_us && d->present.quota_us &&

@@ -42,7 +42,7 @@ static struct throttling most_throttled(struct pool *pool, struct diagnosis *d, 
 
 /* Podman and the kubelet give a container's quota to the group around it too. Chance decides which
  * of the two throttles more. Unless others draw on the outer one, they are one limit: the inner. */
-static bool join_repeated_quota(struct throttling *outer, struct throttling *inner)
+static bool join_repeated_quota(const struct throttling *outer, struct throttling *inner)
 {
     if (throttling_cpus(inner) != throttling_cpus(outer) ||
         !(inner->used_s >= ALONE * outer->used_s))
@@ -55,20 +55,19 @@ static bool join_repeated_quota(struct throttling *outer, struct throttling *inn
 }
 
 /* The smallest quota above it, as last seen. */
-static void find_cap(struct diagnosis *d)
+static struct throttling find_cap(const struct limit_stretch *judged)
 {
-    d->cap_cpus = INFINITY;
-    FOR_EACH (s, d->judged->seconds, d->judged->count) {
-        if (s->event >= WATCH_RESTARTED)
-            continue;
-        d->cap_cpus = INFINITY;
-        FOR_EACH (parent, s->parents, s->parent_count) {
-            if (throttling_cpus(parent) < d->cap_cpus) {
-                d->cap_cpus = throttling_cpus(parent);
-                d->cap_group = parent->group;
-            }
-        }
-    }
+    const struct second *last = NULL;
+    struct throttling cap = {0};
+
+    FOR_EACH (s, judged->seconds, judged->count)
+        last = s->event < WATCH_RESTARTED ? s : last;
+    if (!last)
+        return cap;
+    FOR_EACH (parent, last->parents, last->parent_count)
+        if (parent->quota_us && (!cap.quota_us || throttling_cpus(parent) < throttling_cpus(&cap)))
+            cap = *parent;
+    return cap;
 }
 
 void quotas_judge(struct pool *pool, struct diagnosis *d)
@@ -91,7 +90,6 @@ void quotas_judge(struct pool *pool, struct diagnosis *d)
         d->quota_place = QUOTA_BELOW;
     }
     d->quota_group = d->quota_place == QUOTA_OWN ? d->observation->group : d->binding.group;
-    d->quota_cpus = throttling_cpus(&d->binding);
     d->quota_hit = throttling_share(&d->binding);
     d->throttled =
         own.periods > 0 || (own.quota_us && !d->unreadable) ? throttling_share(&own) : NAN;
@@ -99,5 +97,5 @@ void quotas_judge(struct pool *pool, struct diagnosis *d)
     const struct throttling *last = d->stretches ? &d->stretches[d->stretch_count - 1].own : &own;
     d->present = (struct cpu_limits){
         .quota_us = last->quota_us, .period_us = last->period_us, .burst_us = last->burst_us};
-    find_cap(d);
+    d->cap = find_cap(d->judged);
 }

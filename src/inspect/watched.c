@@ -107,6 +107,12 @@ static struct counters read_group(struct pool *pool, struct cgroup_dirs dirs)
     return counters;
 }
 
+/* 0 for a counter that is new, or has started again. */
+static double counted_since(double now, double then)
+{
+    return now - (then <= now ? then : now);
+}
+
 /* What the quota of one group did since the last look. False if it has none. */
 static bool read_quota(struct pool *pool, const struct watched *w, const char *dir,
                        struct look *now, struct throttling *t)
@@ -133,11 +139,10 @@ static bool read_quota(struct pool *pool, const struct watched *w, const char *d
     *PUSH(pool, now->quotas, now->quota_count) = *t;
     const struct throttling *then =
         w->last ? name_lookup(t->group, w->last->quotas, w->last->quota_count, sizeof(*t)) : NULL;
-    t->periods -= then && then->periods <= t->periods ? then->periods : t->periods;
-    t->throttled -= then && then->throttled <= t->throttled ? then->throttled : t->throttled;
+    t->periods = counted_since(t->periods, then ? then->periods : NAN);
+    t->throttled = counted_since(t->throttled, then ? then->throttled : NAN);
     t->throttled_s = then ? number_round(fmax(t->throttled_s - then->throttled_s, 0), 6) : 0;
-    t->used_s -= then && then->used_s <= t->used_s ? then->used_s : t->used_s;
-    t->used_s = number_round(t->used_s, 6);
+    t->used_s = number_round(counted_since(t->used_s, then ? then->used_s : NAN), 6);
     return true;
 }
 

@@ -63,10 +63,15 @@ void live_words(struct words *w, const struct finding *f)
     const struct {
         const char *name;
         double value;
-    } numbers[] = {
-        {"quota", d->quota_cpus}, {"used", d->cpus_used},         {"others", d->others_cpus},
-        {"seconds", d->seconds},  {"sampled", d->sampled_s},      {"empty", d->empty_s},
-        {"gaps", d->gap_s},       {"neighbor", d->neighbor_cpus}, {"cap", d->cap_cpus}};
+    } numbers[] = {{"quota", throttling_cpus(&d->binding)},
+                   {"used", d->cpus_used},
+                   {"others", d->others_cpus},
+                   {"seconds", d->seconds},
+                   {"sampled", d->sampled_s},
+                   {"empty", d->empty_s},
+                   {"gaps", d->gap_s},
+                   {"neighbor", d->neighbor_cpus},
+                   {"cap", throttling_cpus(&d->cap)}};
     struct strings names = {0};
 
     FOR_EACH (number, numbers, COUNT(numbers))
@@ -84,7 +89,7 @@ void live_words(struct words *w, const struct finding *f)
                                 record_fact(d->record, "cpus"))
                   : "");
     words_set(w, "quota group", d->quota_group);
-    words_set(w, "cap group", d->cap_group);
+    words_set(w, "cap group", d->cap.group);
     words_set(w, "unreadable", d->unreadable);
     words_format(w, "throttled", "%.0f%%", 100 * d->quota_hit);
     words_format(w, "stolen", "%.0f%%", 100 * d->stolen);

@@ -199,7 +199,7 @@ static struct finding example_of(enum finding_kind kind, const struct analysis *
                               .observation = &observed.observation,
                               .culprits = {names, 1},
                               .quota_group = "/a",
-                              .cap_group = "/a",
+                              .cap = {.group = "/a", .quota_us = 30000, .period_us = 100000},
                               .unreadable = "/b"};
     live.stretches = stretches;
     live.judged = stretches + 1;
