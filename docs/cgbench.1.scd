@@ -185,8 +185,10 @@ unit: 500us, 100ms, 2s, 1min.
 
 *--against* _DIR_
 	For sweep, run, with --decide: a case goes on until a regression against
-	this baseline is shown or ruled out. Exits with 0 only when it is ruled out
-	in every case.
+	this baseline is shown or ruled out.
+
+*--baseline* _DURATION_
+	For sweep, run: runs every case for so long, to make a gate's baseline.
 
 *--bisect*
 	With --against, and for compare: exits with 0 where a regression is ruled
@@ -299,7 +301,7 @@ unit: 500us, 100ms, 2s, 1min.
 
 *--format* _FORMAT_
 	For report: table, csv, json, markdown, svg, html, junit, hyperfine,
-	benchstat, bencher, github-benchmark, commands or prometheus (table).
+	benchstat, bencher, bencher-v1, github-benchmark, commands or prometheus (table).
 
 *--output* _FILE_
 	For report, compare: writes there; its ending can stand for --format.
@@ -318,8 +320,9 @@ unit: 500us, 100ms, 2s, 1min.
 	matters (5%).
 
 *--fail-on* _VERDICT_
-	For compare and verify: inconclusive makes an undecided row fail the gate
-	too (regressed).
+	For compare and --against: an undecided gate exits with 3; with regressed
+	it exits with 0, and with inconclusive with 1. For verify: inconclusive
+	makes an undecided check fail.
 
 *--format* _FORMAT_
 	For compare: table, csv, json, markdown, svg, html or junit (table).
@@ -349,8 +352,8 @@ unit: 500us, 100ms, 2s, 1min.
 
 # EXIT STATUS
 
-0: done, or a gate passed. 1: a gate failed. 2: bad usage or input. 3: this host
-cannot do it, verify or size decided nothing, or another cgbench is measuring.
+0: done, or a gate passed. 1: a gate failed. 2: bad usage or input. 3: a gate,
+verify or size is undecided, this host cannot do it, or another cgbench is measuring.
 4: a trial failed. 128+N: stopped by signal N. Finished trials are always saved.
 
 # ENVIRONMENT

@@ -6,6 +6,7 @@ from support import ROOT, lines, save
 
 TIMED_OUT = {"status": "timeout", "note": "timed out after 3s", "timed_out_s": 3}
 SAMPLES = {"1.0.0": "samples/format-1", "1.1.0": "released/1.1.0/brief", "today": "samples/format-1-typed"}
+VIRTUAL = {"virtual": "yes"}
 chosen = {}
 
 
@@ -14,13 +15,15 @@ def release(request):
     chosen["lines"] = lines(ROOT / "tests" / SAMPLES[request.param])
 
 
-def make(folder, subject=lambda mode, beside, n: {}, rounds=6, header=lambda line: None, start={}, resumed_at=None, **trial):
-    """The sample's cases at 1 CPU. `subject` gives what differs from a steady 2 s, or None where the case did not run."""
+def make(folder, subject=lambda mode, beside, n: {}, rounds=6, header=lambda line: None, start={}, resumed_at=None, facts={}, **trial):
+    """The sample's cases at 1 CPU. `subject` gives what differs from a steady 2 s, or None where the case did not run.
+    The host is bare metal, unless `facts` say otherwise."""
     first, begun, *trials = chosen["lines"]
     first = copy.deepcopy(first)
     first["cases"] = [case for case in first["cases"] if case["parameters"]["cpus"] == "1"]
     header(first)
     begun = {**begun, "runs": rounds, **start}
+    begun["host"] = {**{name: fact for name, fact in begun["host"].items() if name != "virtual"}, **facts}
     record = [first, begun]
     for n in range(1, rounds + 1):
         record += [begun] * (n == resumed_at)

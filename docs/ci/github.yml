@@ -19,7 +19,7 @@ jobs:
     runs-on: [self-hosted, "${{ matrix.runner }}"]
     steps:
       - uses: actions/checkout@v6
-      - run: sudo cgbench sweep --cpus 1,2 --decide 10min --runs 1000 --wait --timeout 5min --out accepted -- ./benchmark
+      - run: sudo cgbench sweep --cpus 1,2 --baseline 10min --wait --timeout 5min --out accepted -- ./benchmark
       - run: sudo mkdir -p /var/lib/cgbench && sudo rm -rf /var/lib/cgbench/baseline && sudo cp -r accepted /var/lib/cgbench/baseline
   measure:
     if: ${{ !inputs.accept }}
@@ -35,7 +35,7 @@ jobs:
       - run: sudo cgbench verify --wait --timeout 5min --out verify
       - run: sudo cgbench sweep --cpus 1,2 --decide 10min --against /var/lib/cgbench/baseline --wait --timeout 5min --out new -- ./benchmark
       - if: always()
-        run: cgbench compare /var/lib/cgbench/baseline new --fail-on inconclusive --format markdown >> "$GITHUB_STEP_SUMMARY"
+        run: cgbench compare /var/lib/cgbench/baseline new --format markdown >> "$GITHUB_STEP_SUMMARY"
       - if: always()
         run: |
           sudo install -D -m 644 new/results.jsonl "/var/lib/cgbench/nights/$(date +%FT%T)/results.jsonl"

@@ -32,8 +32,11 @@ struct compare_request {
     struct side old, new;
     const char *metric; /* or NULL */
     double margin;
-    bool is_strict; /* inconclusive fails the gate */
+    enum fail_on fail_on;
 };
+
+/* What a gate comes to, for one case or for all; from the best on. */
+enum gate_status { GATE_PASSED, GATE_UNDECIDED, GATE_FAILED };
 
 struct compared {
     struct subject subject;
@@ -42,7 +45,9 @@ struct compared {
     struct interval ratio; /* the same; a difference is taken against the old mean */
     enum change change;
     bool is_ruled_out; /* no regression beyond the margin lies in its interval */
-    bool fails;
+    bool is_open;      /* it is neither that, nor regressed, nor missing */
+    enum gate_status status;
+    const struct estimate *cpus; /* that it used, where it is open */
     struct finding note;
 };
 
@@ -54,7 +59,10 @@ struct comparison {
     const struct compared *worst;    /* of those that regressed; or NULL */
     size_t open;                     /* inconclusive cells in which a regression is not ruled out */
     const struct estimate *riskiest; /* of those, the one that bounds the loss; NULL: none does */
-    bool passes, same_boot;
+    double
+        span_needed_s; /* of a baseline that could decide those, on a host that may drift; or NAN */
+    enum gate_status status;
+    bool same_boot;
     struct confidence confidence; /* of each interval */
     enum design design;
     struct fact_change kernel, *host_changes;
@@ -67,6 +75,10 @@ enum better subject_better(const struct subject *subject, const struct record *e
                            const struct record *later);
 bool compare_sides(struct pool *pool, const struct compare_request *request,
                    struct comparison *comparison, struct error *err);
+/* That of a run with --against. */
+struct compare_request compare_request_of(const struct record *baseline, const struct record *run);
+/* Fails with "did you mean" if none of the records has such a metric. */
+bool side_check_metric(struct side side, const char *metric, struct error *err);
 /* For a run that is its own gate: adds the warnings that are not about its own trials. */
 void comparison_pass_warnings(const struct comparison *gate, struct findings *warnings);
 
@@ -96,6 +108,7 @@ struct history_change {
     struct fact_change *facts;      /* that changed meanwhile */
     size_t fact_count;
     bool is_other_work;
+    size_t empty_nights; /* of a failing stretch: those that have no value at all */
 };
 
 struct history {

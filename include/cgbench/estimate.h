@@ -62,6 +62,7 @@ struct estimate {
     double loss;            /* the most that it may be worse: a fraction, a difference, or NAN */
     enum obstacle obstacle; /* to a verdict; none if it has one */
     double rounds_needed;   /* in all, to get past noise; NAN: unknown */
+    double span_needed_s;   /* of two runs on a host that may drift; else NAN */
     struct blame blame;
 };
 

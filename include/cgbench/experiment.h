@@ -88,10 +88,10 @@ struct experiment {
     int64_t timeout_ns, sample_ns, decide_ns;
     double precision;
     bool profiles;
-    bool is_cold;              /* a server is measured from its start */
-    bool has_runs;             /* a number of rounds was asked for */
-    struct pairs knobs;        /* the path of each, by the parameter that has its values */
-    struct pairs secrets;      /* of its clients */
+    bool is_cold;       /* a server is measured from its start */
+    bool has_runs;      /* a number of rounds was asked for */
+    struct pairs knobs; /* the path of each, by the parameter that has its values */
+
     struct strings parameters; /* names, in the order of columns */
     struct experiment_case *cases;
     size_t case_count;

@@ -9,9 +9,9 @@ extern const char *const better_names[BETTER_COUNT];
 struct metric_descriptor {
     const char *name;         /* NULL: whichever the results are judged by */
     const char *unit, *title; /* or NULL */
-    enum better better;
-    bool is_speed; /* a time, or work done: a worse value is "slower" */
-    bool is_tail;  /* it takes many requests to tell */
+    enum better better;       /* unsaid where neither the user nor the name tells */
+    bool is_speed;            /* a time, or work done: a worse value is "slower" */
+    bool is_tail;             /* it takes many requests to tell */
 };
 
 /* Metrics with a documented meaning, whichever workload reports them. */
@@ -34,6 +34,8 @@ extern const char *const known_names[KNOWN_COUNT];
 
 /* Whether a service's requests came faster than it could answer them. */
 bool service_is_overloaded(double unfinished, double requests);
+
+bool metric_is_percentile(const char *name); /* such as p99_ms */
 
 /* What the user has said. Later ones override earlier ones. */
 struct metric_descriptors {

@@ -64,6 +64,10 @@ enum tool { TOOL_NONE, TOOL_DOCKER, TOOL_KUBERNETES, TOOL_SYSTEMD, TOOL_COUNT };
 extern const char *const tool_names[TOOL_COUNT];
 bool tool_parse(const char *text, enum tool *tool, struct error *err);
 
+/* What fails a gate. Unless that is said, one that is undecided neither passes nor fails. */
+enum fail_on { FAIL_ON_UNSAID, FAIL_ON_REGRESSED, FAIL_ON_INCONCLUSIVE, FAIL_ON_COUNT };
+extern const char *const fail_on_names[FAIL_ON_COUNT];
+
 struct question {
     enum goal goal;
     const char *target; /* of GOAL_SIZE; several have TARGET_AND between them */

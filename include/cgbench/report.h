@@ -111,7 +111,7 @@ struct block {
     bool is_advice; /* to whoever ran it, so no part of an article */
 };
 
-enum outcome { OUTCOME_PASSED, OUTCOME_FAILED, OUTCOME_SKIPPED };
+enum outcome { OUTCOME_PASSED, OUTCOME_FAILED, OUTCOME_UNDECIDED, OUTCOME_SKIPPED };
 
 struct check {
     const char *group, *name, *message;

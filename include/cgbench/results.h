@@ -4,11 +4,13 @@
 #include "cgbench/observation.h"
 #include "cgbench/owner.h"
 #include "cgbench/question.h"
+#include "cgbench/secrets.h"
 #include "cgbench/stats.h"
 #include "cgbench/writeup.h"
 
 enum { RECORD_FORMAT = 1, MOST_METRICS = 4096, MOST_DECIDE_ROUNDS = 5000 };
 #define RECORD_FILE "results.jsonl"
+#define BASELINE_FILE "baseline.jsonl" /* a copy, in the folder of a gate */
 
 /* Metrics that every row has a place for, in the order of trials.csv. A workload's own follow. The
  * list is closed: a new member would move released columns, and hide a user's metric of its name.
@@ -185,9 +187,12 @@ struct record_start {
     const char *layout; /* of the arena, from topology_layout; or NULL */
     int64_t runs;
     double precision;
-    double timeout_s; /* 0: none; NAN: not saved, as by 1.0.0 */
-    double decide_s;  /* above 0: it went on with what was open, for up to so long in all */
-    bool against;     /* what was open was a comparison with a baseline */
+    double timeout_s;     /* 0: none; NAN: not saved, as by 1.0.0 */
+    double decide_s;      /* above 0: it went on with what was open, for up to so long in all */
+    bool against;         /* what was open was a comparison with a baseline */
+    const char *baseline; /* where that was; NULL before 1.3.0 */
+    enum fail_on fail_on;
+    bool is_baseline; /* every case ran until the time was up */
     bool profiled;
     const char *profile_fault; /* what --profile could not do, and the fix; or NULL */
     size_t first_trial;        /* once loaded */
@@ -211,6 +216,8 @@ enum remark {
     REMARK_SPOILED,
     REMARK_SOME_SPOILED,
     REMARK_STOPPED,
+    REMARK_OUTSIDE,
+    REMARK_ALL_ZERO,
     REMARK_COUNT
 };
 extern const char *const remark_names[REMARK_COUNT];
@@ -231,6 +238,13 @@ struct sizings {
     size_t count;
 };
 
+/* The credentials of a record, and what stands for the names of cases that hold one. */
+struct concealment {
+    struct secrets secrets;
+    struct strings aliases;
+    struct name_index plain, taken; /* the positions of aliases; and the aliases themselves */
+};
+
 struct record {
     const char *version, *name, *command, *experiment;
     struct question question;
@@ -241,6 +255,7 @@ struct record {
     struct record_case *cases;
     size_t case_count;
     struct writeup writeup;
+    struct concealment concealment;
 
     /* Filled by loading. */
     const char *path;
@@ -267,6 +282,8 @@ struct record {
 bool record_load(struct pool *pool, const char *path, struct record *record, struct error *err);
 bool record_read(struct pool *pool, FILE *in, const char *path, struct record *record,
                  struct error *err);
+/* Makes a header that has not been saved what it will be once it is: free of credentials. */
+bool record_conceal(struct pool *pool, struct record *header, struct error *err);
 /* Fills in what the question leaves unsaid, and gives each case its place in it. */
 void record_bind(struct pool *pool, struct record *record);
 /* The first case that lacks a mechanism, a budget or a measured tenant, or NULL. */
@@ -326,6 +343,8 @@ bool folder_reopen(struct folder *folder, bool wait, struct error *err);
  * that begin a run. `header` must describe the same cases as a reopened record. */
 bool folder_begin_run(struct folder *folder, const struct record *header,
                       const struct record_start *start, struct error *err);
+/* So that the folder's verdict outlives the baseline. */
+bool folder_keep_baseline(struct folder *folder, const struct record *baseline, struct error *err);
 /* Lets go of the files. The record stays until `pool` is freed. */
 void folder_close(struct folder *folder);
 /* Each of these adds one line, in one write. */

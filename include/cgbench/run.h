@@ -30,7 +30,9 @@ struct run_request {
     struct strings notes;
     const struct record *baseline; /* of --against; or NULL */
     const char *out, *user;
-    bool resume, wait, own_parent, bisects;
+    enum fail_on fail_on;
+    bool resume, wait, own_parent;
+    bool is_baseline; /* --baseline: every case runs until the time is up */
     void (*on_note)(const char *note);
     void (*on_warning)(const char *warning);
     void (*on_begin)(const struct run *run); /* before the first trial */
@@ -69,9 +71,6 @@ double run_trials_expected(const struct run *run);
 /* Returns true when a signal stops it: see bench.stop_signal. The folder stays locked until the
  * caller closes it. */
 bool run_measure(struct run *run, struct error *err);
-
-/* The gate of a run with a baseline. */
-struct compare_request run_gate(const struct run *run);
 
 /* The search by itself: the smallest of `steps` budgets that meets the targets. `measure` judges a
  * step on fresh values: a few to steer by, or a full set to confirm with. It fills an interval per

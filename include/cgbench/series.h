@@ -6,7 +6,7 @@
 struct metric_descriptor metric_of(const struct record *record, size_t metric);
 /* Fails with "did you mean" if the record has no such metric. */
 bool metric_find(const struct record *record, const char *name, size_t *metric, struct error *err);
-/* The record's own; else p99_ms where reported, ops or cpus_used in a fixed window, or real_s. */
+/* The record's own; else what it reports where it runs for a fixed time, or real_s. */
 size_t metric_default(const struct record *record, size_t case_index, size_t tenant);
 /* A tenant's values by round. A trial counts only if every one of its rows is ok; but a timeout is
  * a bad value of unknown size, and for real_s it stands at the limit. */
@@ -34,6 +34,7 @@ enum obstacle {
     OBSTACLE_UNANSWERED,
     OBSTACLE_INVALID,
     /* No trial has these by itself. */
+    OBSTACLE_NO_DIRECTION,
     OBSTACLE_CHANGE,
     OBSTACLE_FEW_ROUNDS,
     OBSTACLE_NOISE,
@@ -42,6 +43,12 @@ enum obstacle {
 static inline bool obstacle_is_flaw(enum obstacle obstacle)
 {
     return obstacle > OBSTACLE_NONE && obstacle < OBSTACLE_INVALID;
+}
+
+/* Whether more rounds could get past it. */
+static inline bool obstacle_may_pass(enum obstacle obstacle)
+{
+    return !obstacle_is_flaw(obstacle) && obstacle != OBSTACLE_NO_DIRECTION;
 }
 
 struct evidence {
@@ -65,6 +72,7 @@ struct source {
     enum basis basis;
     int64_t first_round, last_round; /* 0: from the first, to the last */
     bool allows_errors;              /* they have a bound of their own */
+    bool skips_flaws;                /* trials that have one are left out */
 };
 
 enum obstacle trial_obstacle(const struct record *record, const struct trial_record *trial,

@@ -11,6 +11,9 @@ struct series {
     /* Some true values are higher, or lower, than these show, by an unknown amount. An interval is
      * then infinite on that side. */
     bool open_above, open_below;
+    /* Of a run: the time that the values cover, and the part of each that moves with the speed of a
+     * host that may drift. That is 0 on a host that is known to be steady. */
+    double span_s, exposure;
 };
 
 #define SERIES(items, n) ((struct series){.values = (items), .count = (n)})
@@ -63,16 +66,15 @@ struct interval interval_mean(struct series series, struct confidence confidence
 struct interval interval_paired(struct series a, struct series b, struct confidence confidence);
 /* The same for independent samples, by Welch's method. */
 struct interval interval_welch(struct series a, struct series b, struct confidence confidence);
-/* The same for the rounds of two runs, in their order. A host that is slow for a while makes rounds
- * in a row alike. Where the old run shows that, those count as one. */
+/* The same for the rounds of two runs, in their order. It allows for the drift of the host. */
 struct interval interval_runs(struct series new, struct series old, struct confidence confidence);
 /* For independent samples, where one is a lone value that is taken to vary as the other does. */
 struct interval interval_lone(struct series a, struct series b, struct confidence confidence);
 /* Stein's two stages: the rounds for which a mean is known to within `precision`, from a pilot. */
 double stein_rounds(struct series pilot, double precision, double alpha);
 
-/* How many values in a row say as much as an independent one; 1 unless they are clearly alike. */
-double streak_length(struct series series, bool logs);
+/* How long two such runs must be for a standard error of `room`; NAN: unknown. */
+double drift_span_needed_s(struct series new, struct series old, bool logs, double room);
 
 /* Where values that follow each other in time split best into two levels. */
 struct shift {

@@ -64,14 +64,9 @@ size_t utf8_length(const char *text);
 char *utf8_repair(struct pool *pool, const char *text);
 /* As utf8_repair, and control characters become spaces: safe on a terminal and in XML. */
 char *utf8_printable(struct pool *pool, const char *text);
-/* Turns a text file's bytes into UTF-8: drops a BOM, and reads UTF-16 and Latin-1. */
+/* Turns a text file's bytes into UTF-8: drops a BOM, and reads UTF-16 and Windows-1252. */
 char *utf8_decode(struct pool *pool, const char *bytes, size_t size, size_t *decoded_size);
 
 /* Splits a line as a shell would, with quotes and backslashes, and expands nothing. */
 bool words_split(struct pool *pool, const char *line, struct strings *words, struct error *err);
 char *words_quote(struct pool *pool, const struct strings *words);
-
-/* Adds the credentials in a client's URLs and headers to `secrets`, each with what stands for it.
- */
-void secrets_find(struct pool *pool, const struct strings *words, struct pairs *secrets);
-const char *secrets_hide(struct pool *pool, const struct pairs *secrets, const char *text);

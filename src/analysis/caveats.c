@@ -167,7 +167,9 @@ static void warn_of_new_cases(struct pool *pool, const struct compare_request *r
                               struct findings *out)
 {
     size_t count = 0;
-    const struct subject *fresh = side_list_subjects(pool, request->new, request->metric, &count);
+    const struct subject *fresh =
+        side_list_subjects(pool, request->new, (struct side){0},
+                           request->metric ?: metric_names[METRIC_REAL_S], &count);
 
     FOR_EACH (subject, fresh, count) {
         bool is_gated = false;

@@ -45,7 +45,7 @@ static struct estimate judged_sides(const struct gate *g, const struct subject *
     enum design design = g->comparison->design;
 
     return judged(g, subject, design, side_read(g->pool, g->request->new, subject, design),
-                  side_read(g->pool, g->request->old, subject, design), 1);
+                  baseline_read(g->pool, g->request->old, subject, design), 1);
 }
 
 /* A second estimate, which shows a regression where the first does not. */
@@ -93,12 +93,29 @@ static void judge_errors(const struct gate *g, struct compared *cell)
 
     if (errors.effect == EFFECT_WORSE) {
         regress_by(cell, errors, (struct finding){.kind = NOTE_MORE_ERRORS});
-    } else if (!e->other.evidence.with[OBSTACLE_ERRORS]) {
+    } else if (fmax(series_spread(errors.other.series).max, 0) == 0 &&
+               !e->other.evidence.with[OBSTACLE_ERRORS]) {
         cell->change = CHANGE_MISSING;
         cell->note = (struct finding){.kind = NOTE_NEW_ERRORS,
                                       .trials.count = e->own.evidence.with[OBSTACLE_ERRORS],
                                       .trials.of = e->own.evidence.trials};
     }
+}
+
+/* A figure that was chosen in place of the time must not hide that the time grew. */
+static void judge_time(const struct gate *g, struct compared *cell)
+{
+    struct subject subject = {cell->subject.c, cell->subject.tenant, metric_names[METRIC_REAL_S]};
+    struct estimate time = judged_sides(g, &subject);
+
+    if (time.effect == EFFECT_WORSE && time.better == BETTER_LOWER)
+        regress_by(cell, time, (struct finding){.kind = NOTE_LONGER});
+}
+
+static bool stands_in_for_time(const struct compare_request *request, const struct subject *subject)
+{
+    return !request->metric && !request->old.records->question.metric &&
+           !text_has_word("real_s p99_ms rps", subject->metric, " ");
 }
 
 /* One bad host widens the interval across hosts, and so hides itself. So the worst is held against
@@ -146,7 +163,7 @@ static bool regresses_against_each(const struct gate *g, const struct subject *s
 
 static void judge_hosts(const struct gate *g, struct compared *cell)
 {
-    if (g->request->new.count > 1)
+    if (g->request->new.count > 1 && cell->change != CHANGE_REGRESSED)
         judge_worst_host(g, cell);
     for (size_t h = 0; h < g->request->new.count && cell->change != CHANGE_REGRESSED; h++) {
         if (regresses_against_each(g, &cell->subject, &g->request->new.records[h])) {
@@ -204,6 +221,9 @@ static void judge_cell(const struct gate *g, struct compared *cell)
         cell->note.kind = NOTE_RULED_OUT;
     if (e->own.evidence.with[OBSTACLE_ERRORS] && cell->change != CHANGE_REGRESSED)
         judge_errors(g, cell);
+    if (cell->change != CHANGE_REGRESSED && cell->change != CHANGE_MISSING &&
+        stands_in_for_time(request, &cell->subject))
+        judge_time(g, cell);
     if (is_of_hosts && cell->change != CHANGE_MISSING)
         judge_hosts(g, cell);
     cell->is_ruled_out = cell->is_ruled_out && cell->change != CHANGE_REGRESSED;
@@ -224,21 +244,44 @@ static bool has_old_value(const struct compare_request *request, const struct su
     return false;
 }
 
+bool side_check_metric(struct side side, const char *metric, struct error *err)
+{
+    size_t index = 0;
+
+    FOR_EACH (record, side.records, side.count)
+        if (!metric || metric_find(record, metric, &index, err))
+            return true;
+    return false;
+}
+
+static bool check_direction(const struct compare_request *request, const struct subject *subject,
+                            struct error *err)
+{
+    if (subject_better(subject, request->old.records, request->new.records))
+        return true;
+    error_input(err, "the name %s does not tell which way is better, so there is no verdict",
+                subject->metric);
+    return error_hint(err, "add --metric %s --better higher, or lower; or judge by --metric real_s",
+                      subject->metric);
+}
+
 static bool list_cells(struct pool *pool, const struct compare_request *request,
                        struct comparison *comparison, struct error *err)
 {
     const char *path = request->old.records->path;
-    size_t metric = 0, listed = 0, good = 0;
+    size_t listed = 0, good = 0;
     const struct subject *subjects =
-        side_list_subjects(pool, request->old, request->metric, &listed);
+        side_list_subjects(pool, request->old, request->new, request->metric, &listed);
 
-    if (request->metric && !text_equal(request->metric, METRIC_SLOWDOWN) &&
-        !metric_find(request->old.records, request->metric, &metric, err))
+    if (!text_equal(request->metric, METRIC_SLOWDOWN) &&
+        !side_check_metric(request->old, request->metric, err))
         return false;
     comparison->cells = NEW(pool, struct compared, listed);
     /* A metric that was asked for need not apply to every case. */
     FOR_EACH (subject, subjects, listed) {
         bool has_value = has_old_value(request, subject);
+        if (has_value && !check_direction(request, subject, err))
+            return false;
         good += has_value;
         if (!request->metric || has_value)
             comparison->cells[comparison->count++].subject = *subject;
@@ -257,16 +300,36 @@ static bool list_cells(struct pool *pool, const struct compare_request *request,
                       path);
 }
 
+/* The number of CPUs that a case gets does not drift with the host. */
+static const struct estimate *judge_cpus(const struct gate *g, const struct subject *subject)
+{
+    const struct record_case *c = subject->c;
+    struct subject worker = {
+        c, c->tenants[record_worker(c, record_find_tenant(c, subject->tenant))].name,
+        metric_names[METRIC_CPUS_USED]};
+    struct estimate *cpus = NEW(g->pool, struct estimate, 1);
+
+    *cpus = judged_sides(g, &worker);
+    return cpus;
+}
+
 static void count_cell(const struct gate *g, struct compared *cell)
 {
+    static const enum gate_status if_open[FAIL_ON_COUNT] = {GATE_UNDECIDED, GATE_PASSED,
+                                                            GATE_FAILED};
     struct comparison *c = g->comparison;
     size_t index = name_index_find(&g->request->new.records->case_index, cell->subject.c->name);
-    bool is_open = cell->change == CHANGE_INCONCLUSIVE && !cell->is_ruled_out;
 
-    cell->fails = cell->change == CHANGE_REGRESSED || cell->change == CHANGE_MISSING ||
-                  (is_open && g->request->is_strict);
-    c->open += is_open;
-    c->passes = c->passes && !cell->fails;
+    cell->is_open = cell->change == CHANGE_INCONCLUSIVE && !cell->is_ruled_out;
+    if (cell->change == CHANGE_REGRESSED || cell->change == CHANGE_MISSING)
+        cell->status = GATE_FAILED;
+    if (cell->is_open) {
+        cell->status = if_open[g->request->fail_on];
+        cell->cpus = judge_cpus(g, &cell->subject);
+        c->span_needed_s = fmax(c->span_needed_s, cell->inquiry.estimates->span_needed_s);
+        c->open++;
+    }
+    c->status = MAX(c->status, cell->status);
     c->tally[cell->change]++;
     if (cell->change == CHANGE_REGRESSED &&
         estimate_is_larger(cell->inquiry.answer, c->worst ? c->worst->inquiry.answer : NULL))
@@ -303,7 +366,7 @@ bool compare_sides(struct pool *pool, const struct compare_request *request, str
                      NEW(pool, bool, request->new.count)};
     bool is_of_hosts = request->old.count > 1 || request->new.count > 1;
 
-    *c = (struct comparison){*request, .passes = true,
+    *c = (struct comparison){*request, .span_needed_s = NAN,
                              .design = is_of_hosts ? DESIGN_HOSTS : DESIGN_RUNS,
                              .warnings.pool = pool};
     if (!list_cells(pool, request, c, err))
@@ -321,8 +384,17 @@ bool compare_sides(struct pool *pool, const struct compare_request *request, str
     for (size_t h = 0; h < request->new.count; h++)
         if (g.is_suspect[h])
             FINDINGS_ADD(&c->warnings, WARNING_BAD_HOST, .record = &request->new.records[h]);
-    if (c->open == c->count)
-        FINDINGS_ADD(&c->warnings,
-                     request->is_strict ? WARNING_NOTHING_DECIDED : WARNING_NOTHING_DECIDED_LAX);
+    if (c->open == c->count && c->status == GATE_PASSED)
+        FINDINGS_ADD(&c->warnings, WARNING_NOTHING_DECIDED);
     return true;
+}
+
+struct compare_request compare_request_of(const struct record *baseline, const struct record *run)
+{
+    return (struct compare_request){
+        .old = {baseline, 1},
+        .new = {run, 1},
+        .metric = run->question.metric,
+        .margin = run->question.margin,
+        .fail_on = run->start_count ? run->starts[run->start_count - 1].fail_on : FAIL_ON_UNSAID};
 }

@@ -57,7 +57,7 @@ struct interval estimate_slowdown(const struct estimate *e)
 {
     struct interval i = e->interval;
 
-    if (!i.logs)
+    if (!i.logs || e->better == BETTER_UNSAID)
         return INTERVAL_UNKNOWN;
     if (e->better == BETTER_HIGHER) {
         i.value = 1 / e->interval.value;

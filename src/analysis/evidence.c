@@ -68,6 +68,7 @@ enum obstacle evidence_flaw(const struct evidence *evidence)
 void readings_absorb(struct readings *whole, const struct readings *part)
 {
     whole->series.step = fmax(whole->series.step, part->series.step);
+    whole->series.exposure = fmax(whole->series.exposure, part->series.exposure);
     whole->series.open_above |= part->series.open_above;
     whole->series.open_below |= part->series.open_below;
     whole->may_be_higher |= part->may_be_higher;
@@ -85,21 +86,26 @@ struct readings readings_of(struct pool *pool, const struct record *record, stru
     FOR_EACH (at, c->trials, c->trial_count) {
         const struct trial_record *trial = &record->trials[*at];
 
-        if (trial->round < source.first_round || trial->round > (source.last_round ?: INT64_MAX)) {
+        enum obstacle obstacle = trial_obstacle(record, trial, &source);
+
+        if (trial->round < source.first_round || trial->round > (source.last_round ?: INT64_MAX) ||
+            (source.skips_flaws && obstacle_is_flaw(obstacle))) {
             values[trial->slot] = NAN;
             continue;
         }
         r.evidence.trials++;
-        r.evidence.with[trial_obstacle(record, trial, &source)]++;
+        r.evidence.with[obstacle]++;
         /* Fixed work takes less time for a head start, and a fixed time holds more work. */
         if (source.basis == BASIS_STEADY && !isnan(values[trial->slot]))
             values[trial->slot] *= pow(row_steady_factor(&trial->rows[source.tenant]),
                                        source.metric == METRIC_REAL_S ? 1 : -1);
     }
     if (evidence_flaw(&r.evidence)) {
-        r.may_be_lower =
-            source.metric != NOT_FOUND && metric_of(record, source.metric).better == BETTER_HIGHER;
-        r.may_be_higher = !r.may_be_lower;
+        enum better better =
+            source.metric == NOT_FOUND ? BETTER_LOWER : metric_of(record, source.metric).better;
+
+        r.may_be_lower = better != BETTER_LOWER;
+        r.may_be_higher = better != BETTER_HIGHER;
     }
     if (!r.evidence.with[OBSTACLE_TIMED_OUT])
         r.series.open_above = r.series.open_below = false;

@@ -245,7 +245,9 @@ static void find_obstacles(struct analysis *a)
 
         if (!e || !(*at)->is_asked)
             continue;
-        lacks_time = lacks_time || !obstacle_is_flaw(e->obstacle);
+        lacks_time = lacks_time || obstacle_may_pass(e->obstacle);
+        if (e->obstacle == OBSTACLE_NO_DIRECTION) /* the first finding */
+            continue;
         if ((*at)->kind == INQUIRY_AXIS) /* find_effects has told of it */
             continue;
         if ((e->obstacle > OBSTACLE_CHANGE && (!decides || was_stopped)) || open++ >= MOST_OPEN)
@@ -306,6 +308,23 @@ static void find_in_study(struct analysis *a, size_t rounds)
     FINDINGS_ADD(&a->findings, FINDING_CLAIMS_IN_ALL, .claims.tally = a->verdicts);
 }
 
+/* Whether all that is asked is about a metric of which nobody knows which way is better. */
+static bool find_undirected(struct analysis *a)
+{
+    const struct estimate *undirected = NULL;
+    bool has_others = false;
+
+    FOR_EACH (at, a->inquiries.items, a->inquiries.count) {
+        if ((*at)->open && (*at)->open->obstacle == OBSTACLE_NO_DIRECTION)
+            undirected = undirected ?: (*at)->open;
+        else
+            has_others = has_others || (*at)->is_asked;
+    }
+    if (undirected)
+        FINDINGS_ADD(&a->findings, FINDING_NO_DIRECTION, .metric = undirected->metric);
+    return undirected && !has_others;
+}
+
 void findings_collect(struct analysis *a)
 {
     const struct writeup *writeup = &a->record->writeup;
@@ -316,6 +335,8 @@ void findings_collect(struct analysis *a)
             FINDINGS_ADD(&a->findings, FINDING_SEARCH_UNFINISHED);
         return;
     }
+    if (find_undirected(a))
+        return;
     if (writeup->figure_count)
         find_in_study(a, rounds);
     else if (writeup->claim_count)

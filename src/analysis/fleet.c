@@ -47,7 +47,8 @@ static size_t find_odd(struct pool *pool, struct side hosts, const struct fleet_
 struct fleet_row *fleet_list(struct pool *pool, struct side hosts, const char *metric,
                              size_t *count)
 {
-    const struct subject *subjects = side_list_subjects(pool, hosts, metric, count);
+    const struct subject *subjects =
+        side_list_subjects(pool, hosts, (struct side){0}, metric, count);
     struct fleet_row *rows = NEW(pool, struct fleet_row, *count);
 
     for (size_t i = 0; i < *count; i++) {

@@ -29,17 +29,24 @@ static struct history_change *add_change(struct history *h, enum finding_kind ki
     return change;
 }
 
-/* A night with a flaw, or without one valid trial, has no figure to be trusted. Returns the medians
- * of the others. */
+/* A night with a flaw, or without a value once the case has begun, has no figure to be trusted.
+ * Returns the medians of the others. */
 static double *find_failing(struct pool *pool, struct history *h, const struct fleet_row *row)
 {
     double *sound = NEW(pool, double, h->nights.count);
     struct history_change *stretch = NULL;
+    bool has_begun = false;
 
     for (size_t n = 0; n < h->nights.count; n++) {
         SCRATCH_POOL(scratch);
-        struct evidence e = subject_read(&scratch, &row->subject, &h->nights.records[n]).evidence;
-        bool fails = evidence_flaw(&e) || (e.trials && e.with[OBSTACLE_INVALID] == e.trials);
+        const struct record *night = &h->nights.records[n];
+        struct readings r = subject_read(&scratch, &row->subject, night);
+        struct evidence e = r.evidence;
+        const struct record_case *c = subject_case(&row->subject, night);
+
+        has_begun = has_begun || (c && !c->skipped);
+        bool is_empty = has_begun && series_spread(r.series).count == 0,
+             fails = evidence_flaw(&e) || is_empty;
 
         sound[n] = fails ? NAN : row->medians[n];
         if (!fails) {
@@ -49,6 +56,7 @@ static double *find_failing(struct pool *pool, struct history *h, const struct f
         stretch = stretch ?: add_change(h, FINDING_FAILING, row, n ? n - 1 : 0, n);
         stretch->estimate.rounds++;
         evidence_add(&stretch->estimate.evidence, &e);
+        stretch->empty_nights += is_empty && !evidence_flaw(&e) && !e.with[OBSTACLE_INVALID];
         stretch->estimate.obstacle = evidence_flaw(&stretch->estimate.evidence) ?: OBSTACLE_INVALID;
     }
     return sound;
@@ -82,7 +90,9 @@ static size_t find_changes(struct history *h, const struct fleet_row *row, doubl
                  : (struct interval){t->change, t->low, t->high, .logs = false};
         e->confidence.alpha = alpha;
         e->rounds = t->points;
-        e->effect = (t->change > 0) == (e->better == BETTER_HIGHER) ? EFFECT_BETTER : EFFECT_WORSE;
+        if (e->better)
+            e->effect =
+                (t->change > 0) == (e->better == BETTER_HIGHER) ? EFFECT_BETTER : EFFECT_WORSE;
     }
     return count;
 }
@@ -140,16 +150,16 @@ void history_make(struct pool *pool, struct side nights, const char *metric, str
 {
     struct record *sorted = memcpy(NEW(pool, struct record, nights.count), nights.records,
                                    nights.count * sizeof(*sorted));
-    size_t most = 0;
+    const struct fleet_row **unjudged = NULL;
+    size_t unjudged_count = 0;
 
     qsort(sorted, nights.count, sizeof(*sorted), compare_dates);
     double margin = sorted[nights.count - 1].question.margin;
     *h = (struct history){.nights = {sorted, nights.count}, .findings.pool = pool};
     h->rows = fleet_list(pool, h->nights, metric, &h->row_count);
-    FOR_EACH (row, h->rows, h->row_count) {
-        size_t sound = find_changes(h, row, margin);
-        most = MAX(most, sound);
-    }
+    FOR_EACH (row, h->rows, h->row_count)
+        if (find_changes(h, row, margin) < TREND_FEWEST_POINTS)
+            *PUSH(pool, unjudged, unjudged_count) = row;
     FOR_EACH (change, h->changes, h->change_count)
         if (change->kind != FINDING_FAILING)
             inquiries_add(
@@ -157,8 +167,12 @@ void history_make(struct pool *pool, struct side nights, const char *metric, str
                 (struct inquiry){INQUIRY_CHANGE, .estimates = &change->estimate, .count = 1});
     if (h->change_count)
         tell(pool, h);
-    else if (most < TREND_FEWEST_POINTS)
+    if (unjudged_count == h->row_count)
         FINDINGS_ADD(&h->findings, FINDING_FEW_NIGHTS);
     else
+        FOR_EACH (row, unjudged, unjudged_count)
+            FINDINGS_ADD(&h->findings, FINDING_FEW_NIGHTS_OF_CASE,
+                         .record = &sorted[nights.count - 1], .c = (*row)->subject.c);
+    if (h->findings.count == 0)
         FINDINGS_ADD(&h->findings, FINDING_FLAT, .fraction.asked = margin);
 }

@@ -5,6 +5,8 @@
 #include "cgbench/diagnosis.h"
 #include "cgbench/units.h"
 
+#define IDLE_SERVER 0.01 /* of the load's CPU time */
+
 /* The steps of analysis_make, in their order. */
 void summaries_make(struct pool *pool, struct analysis *analysis, size_t asked);
 void sweep_arrange(struct pool *pool, struct analysis *analysis);
@@ -73,16 +75,34 @@ void warnings_of_changes(const struct record *record, const struct inquiries *in
 struct readings measure_read(struct pool *pool, const struct record *record, const char *measure,
                              struct finding *lack, struct inquiry *uses);
 
+static inline const struct record_case *subject_case(const struct subject *subject,
+                                                     const struct record *record)
+{
+    size_t index = name_index_find(&record->case_index, subject->c->name);
+
+    return index == NOT_FOUND ? NULL : &record->cases[index];
+}
+
 /* sides.c */
-struct subject *side_list_subjects(struct pool *pool, struct side side, const char *metric,
-                                   size_t *count);
-const struct record_case *subject_case(const struct subject *subject, const struct record *record);
+struct subject *side_list_subjects(struct pool *pool, struct side side, struct side later,
+                                   const char *metric, size_t *count);
+
 struct readings subject_read(struct pool *pool, const struct subject *subject,
                              const struct record *record);
 double subject_median(const struct subject *subject, const struct record *record);
 /* The rounds of one record; or under DESIGN_HOSTS a median from each. */
 struct readings side_read(struct pool *pool, struct side side, const struct subject *subject,
                           enum design design);
+
+/* The same for a baseline, whose few bad trials say nothing of what a good one takes. */
+struct readings baseline_read(struct pool *pool, struct side side, const struct subject *subject,
+                              enum design design);
+
+/* usual_metric.c. `later` is what `side` is held against, and may be empty. */
+const char *metric_choose(struct side side, struct side later, const struct subject *subject);
+
+/* exposure.c: sets the span and the exposure of what was read from `source`. */
+void exposure_find(const struct record *record, struct source source, struct series *series);
 
 /* fleet.c: the medians alone. */
 struct fleet_row *fleet_list(struct pool *pool, struct side hosts, const char *metric,

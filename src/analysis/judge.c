@@ -5,6 +5,10 @@
 const char *const effect_names[] = {"undecided", "better", "worse", "same"};
 const char *const verdict_names[VERDICT_COUNT] = {"holds", "fails", "inconclusive", "skipped"};
 
+#define DRIFTING                                                                                   \
+    0.2 /* the exposure of two runs from which their length matters more than their rounds */
+#define MANY_DEGREES 30
+
 struct zone {
     double least, most;
 };
@@ -54,11 +58,17 @@ static double room_of(const struct estimate *e, const struct zone *zones, size_t
 static void find_obstacle(struct estimate *e, const struct zone *zones, size_t count)
 {
     enum obstacle flaw = evidence_flaw(&e->evidence);
-    double room = room_of(e, zones, count);
+    double room = room_of(e, zones, count),
+           unchanged_room = e->interval.logs ? log(zones->most) : zones->most;
     size_t fewer =
         e->design < DESIGN_RUNS ? e->rounds : MIN(e->rounds, series_spread(e->other.series).count);
 
     e->rounds_needed = confidence_count_needed(e->confidence, &e->interval, fewer, room);
+    if (e->design == DESIGN_RUNS && e->own.series.exposure + e->other.series.exposure > DRIFTING)
+        e->span_needed_s =
+            drift_span_needed_s(e->own.series, e->other.series, e->interval.logs,
+                                fmax(room, unchanged_room) /
+                                    student_quantile(1 - e->confidence.alpha / 2, MANY_DEGREES));
     if (flaw && (flaw <= OBSTACLE_TIMED_OUT || isnan(room)))
         e->obstacle = flaw;
     else if (4 * e->evidence.with[OBSTACLE_INVALID] > e->evidence.trials)
@@ -75,7 +85,7 @@ static void find_obstacle(struct estimate *e, const struct zone *zones, size_t c
 static size_t find_zone(struct estimate *e, const struct zone *zones, size_t count)
 {
     e->obstacle = OBSTACLE_NONE;
-    e->rounds_needed = NAN;
+    e->rounds_needed = e->span_needed_s = NAN;
     for (size_t i = 0; i < count; i++)
         if (lies_in(e, zones[i]))
             return i;
@@ -122,6 +132,12 @@ void estimate_judge(struct estimate *e, struct bounds bounds)
     e->effect = effects[find_zone(e, zones, COUNT(zones) - !bounds.is_one_sided)];
     e->is_no_worse = lies_in(e, no_worse);
     e->loss = loss_of(e);
+    if (e->better == BETTER_UNSAID) {
+        e->effect = EFFECT_UNDECIDED;
+        e->obstacle = OBSTACLE_NO_DIRECTION;
+        e->is_no_worse = false;
+        e->loss = e->rounds_needed = NAN;
+    }
 }
 
 enum verdict estimate_test(struct estimate *e, double least, double most)

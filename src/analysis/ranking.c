@@ -59,7 +59,7 @@ static int find_best(const struct inquiry *inquiry)
     int wins[MECHANISMS] = {0}, best = -1;
 
     FOR_EACH (e, inquiry->estimates, inquiry->count)
-        wins[e->base->mechanism] += !isnan(e->interval.value);
+        wins[e->base->mechanism] += !isnan(e->interval.value) && e->better != BETTER_UNSAID;
     for (int m = 0; m < MECHANISMS; m++)
         if (inquiry->row->cells[m].leads && wins[m] > (best < 0 ? 0 : wins[best]))
             best = m;

@@ -71,31 +71,3 @@ bool metric_has_pace(const struct record *record, const struct record_tenant *te
     return metric == METRIC_CPUS_USED ||
            metric == (tenant->by_clock ? record_known(record, KNOWN_OPS) : METRIC_REAL_S);
 }
-
-static bool reports(const struct record *record, const struct record_case *c, size_t tenant,
-                    size_t metric)
-{
-    for (size_t i = 0; metric != NOT_FOUND && i < c->trial_count; i++)
-        if (!isnan(row_value(&record->trials[c->trials[i]].rows[tenant], metric)))
-            return true;
-    return false;
-}
-
-size_t metric_default(const struct record *record, size_t case_index, size_t tenant)
-{
-    const struct record_case *c = &record->cases[case_index];
-    const char *asked = record->question.metric;
-    size_t own = asked ? name_index_find(&record->metric_index, asked) : NOT_FOUND,
-           latency = record_known(record, KNOWN_P99), ops = record_known(record, KNOWN_OPS);
-
-    if (reports(record, c, tenant, own))
-        return own;
-    if (reports(record, c, tenant, latency))
-        return latency;
-    if (tenant == c->roles[ROLE_LOAD] &&
-        reports(record, c, tenant, record_known(record, KNOWN_RPS)))
-        return record_known(record, KNOWN_RPS);
-    if (!c->tenants[tenant].by_clock)
-        return METRIC_REAL_S;
-    return reports(record, c, tenant, ops) ? ops : METRIC_CPUS_USED;
-}

@@ -3,8 +3,6 @@
 
 #include "cgbench/cpu_limits.h"
 
-#define IDLE_SERVER 0.01 /* of the load's CPU time */
-
 struct spread analysis_event(const struct record *record, size_t case_index, enum role role,
                              enum event event)
 {

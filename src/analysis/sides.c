@@ -1,11 +1,7 @@
 /* Finds one tenant of one case in several records. */
 #include "internal.h"
 
-const struct record_case *subject_case(const struct subject *subject, const struct record *record)
-{
-    size_t index = name_index_find(&record->case_index, subject->c->name);
-    return index == NOT_FOUND ? NULL : &record->cases[index];
-}
+#include <time.h>
 
 /* The ratios that the record's own slowdown is the mean of. A change in the host's speed cancels.
  */
@@ -14,7 +10,8 @@ static struct readings read_slowdown(struct pool *pool, const struct record *rec
 {
     const struct record_case *c = &record->cases[source.case_index];
 
-    if (c->base == NOT_FOUND || source.tenant == NOT_FOUND)
+    if (c->base == NOT_FOUND || source.tenant == NOT_FOUND ||
+        !metric_of(record, metric_default(record, source.case_index, source.tenant)).better)
         return (struct readings){0};
     source.metric = metric_default(record, source.case_index, source.tenant);
     struct readings r = readings_of(pool, record, source);
@@ -37,8 +34,8 @@ static struct readings read_slowdown(struct pool *pool, const struct record *rec
     return r;
 }
 
-struct readings subject_read(struct pool *pool, const struct subject *subject,
-                             const struct record *record)
+static struct readings read_rounds(struct pool *pool, const struct subject *subject,
+                                   const struct record *record, bool skips_flaws)
 {
     const struct record_case *c = subject_case(subject, record);
 
@@ -46,10 +43,40 @@ struct readings subject_read(struct pool *pool, const struct subject *subject,
         return (struct readings){0};
     struct source source = {.case_index = (size_t)(c - record->cases),
                             .tenant = record_find_tenant(c, subject->tenant),
-                            .metric = name_index_find(&record->metric_index, subject->metric)};
+                            .metric = name_index_find(&record->metric_index, subject->metric),
+                            .skips_flaws = skips_flaws};
     if (text_equal(subject->metric, METRIC_SLOWDOWN))
         return read_slowdown(pool, record, source, subject->tenant);
-    return readings_of(pool, record, source);
+    struct readings r = readings_of(pool, record, source);
+    exposure_find(record, source, &r.series);
+    return r;
+}
+
+struct readings subject_read(struct pool *pool, const struct subject *subject,
+                             const struct record *record)
+{
+    return read_rounds(pool, subject, record, false);
+}
+
+/* Without the flawed ones, as long as they are under half. */
+static struct readings read_sound_rounds(struct pool *pool, const struct subject *subject,
+                                         const struct record *record)
+{
+    struct readings all = subject_read(pool, subject, record);
+
+    if (!evidence_flaw(&all.evidence))
+        return all;
+    struct readings sound = read_rounds(pool, subject, record, true);
+    return 2 * sound.evidence.trials > all.evidence.trials ? sound : all;
+}
+
+static double start_s(const struct record *record)
+{
+    struct tm date = {0};
+
+    return record->start_count && strptime(record->starts->date, "%Y-%m-%dT%H:%M:%SZ", &date)
+               ? (double)timegm(&date)
+               : NAN;
 }
 
 double subject_median(const struct subject *subject, const struct record *record)
@@ -65,24 +92,43 @@ double subject_median(const struct subject *subject, const struct record *record
                : spread.median;
 }
 
+typedef struct readings rounds_reader(struct pool *pool, const struct subject *subject,
+                                      const struct record *record);
+
 /* Trials on one host say nothing of the next. */
-struct readings side_read(struct pool *pool, struct side side, const struct subject *subject,
-                          enum design design)
+static struct readings read_side(struct pool *pool, struct side side, const struct subject *subject,
+                                 enum design design, rounds_reader *read)
 {
     if (design != DESIGN_HOSTS)
-        return subject_read(pool, subject, side.records);
-    double *medians = NEW(pool, double, side.count);
+        return read(pool, subject, side.records);
+    double *medians = NEW(pool, double, side.count), first_s = NAN, last_s = NAN;
     struct readings all = {.series = SERIES(medians, side.count)};
 
     for (size_t i = 0; i < side.count; i++) {
         SCRATCH_POOL(scratch);
-        struct readings r = subject_read(&scratch, subject, &side.records[i]);
+        struct readings r = read(&scratch, subject, &side.records[i]);
 
         medians[i] = series_spread(r.series).median;
         r.series.step = isnan(medians[i]) ? 0 : r.series.step;
         readings_absorb(&all, &r);
+        all.series.span_s += r.series.span_s;
+        first_s = fmin(first_s, start_s(&side.records[i]));
+        last_s = fmax(last_s, start_s(&side.records[i]));
     }
+    all.series.span_s = fmax(all.series.span_s, last_s - first_s);
     return all;
+}
+
+struct readings side_read(struct pool *pool, struct side side, const struct subject *subject,
+                          enum design design)
+{
+    return read_side(pool, side, subject, design, subject_read);
+}
+
+struct readings baseline_read(struct pool *pool, struct side side, const struct subject *subject,
+                              enum design design)
+{
+    return read_side(pool, side, subject, design, read_sound_rounds);
 }
 
 enum better subject_better(const struct subject *subject, const struct record *earlier,
@@ -91,14 +137,16 @@ enum better subject_better(const struct subject *subject, const struct record *e
     SCRATCH_POOL(pool);
     struct metric_descriptors stated = earlier->question.descriptors;
 
+    if (text_equal(subject->metric, METRIC_SLOWDOWN))
+        return BETTER_LOWER;
     FOR_EACH (d, later->question.descriptors.items, later->question.descriptors.count)
         metric_state(&pool, &stated, *d);
     return metric_describe(&stated, subject->metric).better;
 }
 
 /* The judged tenants of every case that has a trial. */
-struct subject *side_list_subjects(struct pool *pool, struct side side, const char *metric,
-                                   size_t *count)
+struct subject *side_list_subjects(struct pool *pool, struct side side, struct side later,
+                                   const char *metric, size_t *count)
 {
     struct subject *subjects = NULL;
     struct name_index seen = {0};
@@ -112,11 +160,13 @@ struct subject *side_list_subjects(struct pool *pool, struct side side, const ch
                 name_index_find(&seen, c->name) != NOT_FOUND)
                 continue;
             name_index_add(pool, &seen, c->name, i);
-            for (size_t t = 0; t < c->tenant_count; t++)
-                if (record_tenant_is_judged(c, t))
-                    *PUSH(pool, subjects, *count) = (struct subject){
-                        c, c->tenants[t].name,
-                        metric ?: record->metrics.items[metric_default(record, i, t)]};
+            for (size_t t = 0; t < c->tenant_count; t++) {
+                if (!record_tenant_is_judged(c, t))
+                    continue;
+                struct subject *subject = PUSH(pool, subjects, *count);
+                *subject = (struct subject){c, c->tenants[t].name, NULL};
+                subject->metric = metric ?: metric_choose(side, later, subject);
+            }
         }
     }
     return subjects;

@@ -29,23 +29,74 @@ bool sizing_is_at_floor(const struct record *record, const struct sizing *sizing
     return sizing->confirmed;
 }
 
-/* An earlier release may have confirmed what its own intervals or trials do not bear out. */
+/* A budget says nothing of a program that only asks another to do the work, as `docker run` does.
+ */
+static bool worked_outside(const struct record *record, const struct record_case *c)
+{
+    size_t limited = c->roles[ROLE_LIMITED], load = c->roles[ROLE_LOAD];
+    double real_s = 0, own_s = 0, held_s = 0, load_s = 0, foreign_s = 0;
+
+    if (limited == NOT_FOUND || c->tenants[limited].is_built_in || !c->tenants[limited].runs)
+        return false;
+    FOR_EACH (at, c->trials, c->trial_count) {
+        const struct trial_record *trial = &record->trials[*at];
+        const double *v = trial->rows[limited].values;
+
+        if (trial->fault)
+            continue;
+        real_s += v[METRIC_REAL_S];
+        own_s += v[METRIC_CPU_S];
+        held_s += fmax(fmax(v[METRIC_WAIT_S], v[METRIC_THROTTLED_S]), 0);
+        load_s += load == NOT_FOUND ? 0 : trial->rows[load].values[METRIC_CPU_S];
+        foreign_s += fmax(trial->foreign_cpus, 0) * v[METRIC_REAL_S];
+    }
+    if (load != NOT_FOUND)
+        return own_s < IDLE_SERVER * load_s;
+    /* It did next to nothing; or it mostly slept, while others outside every group did more. */
+    return own_s < 0.02 * real_s ||
+           (own_s + held_s < 0.75 * real_s && foreign_s > fmax(own_s, 0.15 * real_s));
+}
+
+/* A mean above 0 shows that a percentile of 0 is only rounded. */
+static bool is_all_zero(const struct record *record, size_t index, const struct target *target,
+                        const struct interval *measured)
+{
+    SCRATCH_POOL(pool);
+    double mean_ms =
+        series_spread(metric_series(&pool, record, index,
+                                    record_target_tenant(&record->cases[index], target),
+                                    name_index_find(&record->metric_index, "mean_ms")))
+            .max;
+
+    return metric_is_percentile(target->metric) && measured->value == 0 &&
+           !(mean_ms > 0 && mean_ms < 1);
+}
+
+/* A search only compares figures with bounds. Its answer stands if the trials bear it out. */
 static struct sizing borne_out(const struct record *record, struct sizing s)
 {
     const struct targets *targets = &record->sizings.targets;
 
     if (!s.confirmed)
         return s;
-    bool is_spoiled = budget_count(record, s.case_index, targets, true).spoiled > 0;
+    enum remark doubt = REMARK_NONE;
     for (size_t i = 0; i < targets->count; i++) {
         struct estimate e = {DESIGN_MEAN, .interval = s.measured[i]};
-        if (estimate_test(&e, targets->items[i].least, targets->items[i].most) != VERDICT_HOLDS)
-            s.confirmed = false;
+
+        if (is_all_zero(record, s.case_index, &targets->items[i], &s.measured[i]))
+            doubt = REMARK_ALL_ZERO;
+        else if (estimate_test(&e, targets->items[i].least, targets->items[i].most) !=
+                 VERDICT_HOLDS)
+            doubt = REMARK_NOISY;
     }
-    s.confirmed = s.confirmed && !is_spoiled;
-    if (!s.confirmed) {
+    if (budget_count(record, s.case_index, targets, true).spoiled > 0)
+        doubt = REMARK_SOME_SPOILED;
+    if (worked_outside(record, &record->cases[s.case_index]))
+        doubt = REMARK_OUTSIDE;
+    if (doubt) {
+        s.confirmed = false;
         s.verdict = SIZING_INCONCLUSIVE;
-        s.remark = is_spoiled ? REMARK_SOME_SPOILED : REMARK_NOISY;
+        s.remark = doubt;
     }
     return s;
 }

@@ -71,19 +71,19 @@ static const char *wide_encoding_of(const char *bytes, size_t size)
 char *utf8_decode(struct pool *pool, const char *bytes, size_t size, size_t *decoded_size)
 {
     char *in = text_slice(pool, bytes, size), *end = in + size,
-         *text = NEW(pool, char, 2 * size + 1), *out = text;
+         *text = NEW(pool, char, 3 * size + 1), *out = text;
     const char *wide = wide_encoding_of(in, size);
     iconv_t converter = NULL;
 
-    /* A file in UTF-8 may have had a line added in Latin-1, so that is read byte by byte. */
+    /* A file in UTF-8 may have had a line added in Windows-1252, so that is read byte by byte. */
     for (size_t length; in < end; in += length) {
         size_t valid = wide ? 0 : utf8_length(in), left = length = wide ? size : MAX(valid, 1),
-               room = 2 * left;
+               room = 3 * left;
         if (valid) {
             out = mempcpy(out, in, length);
             continue;
         }
-        converter = converter ?: iconv_open("UTF-8//IGNORE", wide ?: "ISO-8859-1");
+        converter = converter ?: iconv_open("UTF-8//IGNORE", wide ?: "WINDOWS-1252");
         iconv(converter, &(char *){in}, &left, &out, &room);
     }
     if (converter)

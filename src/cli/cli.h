@@ -13,6 +13,7 @@ enum exit_status {
     EXIT_BAD_INPUT,
     EXIT_HOST_CANNOT,
     EXIT_TRIAL_FAILED,
+    EXIT_UNDECIDED = EXIT_HOST_CANNOT,
     EXIT_BISECT_SKIP = 125,
     EXIT_BISECT_STOP = 128,
     EXIT_SIGNAL = 128
@@ -26,11 +27,12 @@ struct flags {
         settings; /* keys of an experiment file; metric, better, margin and decide are among them */
     const char *metric;
     enum better better;
+    enum fail_on fail_on;
     const char *against, *preset, *out, *within, *parent, *user, *require, *sort, *sysroot, *format,
         *output;
     double margin, aim; /* NAN: not given */
     int64_t decide_ns, count, interval_ns, duration_ns, step_ns;
-    bool traces, hides_parents, allows_tune, bisects, history, quick, full, is_strict, resume,
+    bool traces, hides_parents, allows_tune, bisects, history, quick, full, is_baseline, resume,
         dry_run, emit, wait, threads, quiet, verbose, help;
 };
 
@@ -85,7 +87,7 @@ command_main sweep_main, run_main, reproduce_main, size_main, verify_main, repor
     observe_main;
 
 /* compare.c: the exit status for a gate. */
-int gate_status(const struct call *call, const struct comparison *gate);
+int gate_exit_status(const struct call *call, const struct comparison *gate);
 
 /* observe.c */
 int observation_report(struct call *call, const struct record *records, size_t count);

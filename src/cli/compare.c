@@ -23,6 +23,23 @@ static bool check_no_repeats(const struct strings *dirs, struct error *err)
     return true;
 }
 
+/* Or a command line that starts with one. */
+static bool is_program(struct pool *pool, const char *operand)
+{
+    const char *name = text_slice(pool, operand, strcspn(operand, " "));
+    struct stat info;
+
+    if (stat(name, &info) == 0)
+        return S_ISREG(info.st_mode) && info.st_mode & S_IXUSR;
+    return *name && strchr(operand, ' ') && path_find_program(pool, name);
+}
+
+static bool refuse_program(const char *operand, struct error *err)
+{
+    error_input(err, "%s is a program, and compare takes folders of results", operand);
+    return error_hint(err, "to time two programs against each other, use `cgbench race OLD NEW`");
+}
+
 static bool load_side(struct call *call, struct strings dirs, bool is_new, struct side *side)
 {
 
@@ -39,16 +56,22 @@ static bool load_side(struct call *call, struct strings dirs, bool is_new, struc
     *side = (struct side){records, dirs.count};
     for (size_t i = 0; i < dirs.count; i++) {
         if (!call_load_trials(call, dirs.items[i], &records[i]))
-            return false;
+            return !records[i].version && is_program(call->pool, dirs.items[i])
+                       ? refuse_program(dirs.items[i], &call->err)
+                       : false;
         flags_state_direction(call->pool, &call->flags, &records[i].question);
     }
     return check_no_repeats(&dirs, &call->err);
 }
 
-int gate_status(const struct call *call, const struct comparison *gate)
+int gate_exit_status(const struct call *call, const struct comparison *gate)
 {
+    static const int statuses[] = {[GATE_PASSED] = EXIT_DONE,
+                                   [GATE_UNDECIDED] = EXIT_UNDECIDED,
+                                   [GATE_FAILED] = EXIT_GATE_FAILED};
+
     if (!call->flags.bisects)
-        return gate->passes ? EXIT_DONE : EXIT_GATE_FAILED;
+        return statuses[gate->status];
     if (gate->tally[CHANGE_REGRESSED])
         return EXIT_GATE_FAILED;
     return gate->open || gate->tally[CHANGE_MISSING] ? EXIT_BISECT_SKIP : EXIT_DONE;
@@ -59,7 +82,7 @@ int compare_main(struct call *call)
     struct compare_request request = {.metric = call->flags.metric,
                                       .margin = isnan(call->flags.margin) ? DEFAULT_MARGIN
                                                                           : call->flags.margin,
-                                      .is_strict = call->flags.is_strict || call->flags.bisects};
+                                      .fail_on = call->flags.fail_on};
     struct comparison comparison;
     struct report report;
 
@@ -73,5 +96,5 @@ int compare_main(struct call *call)
     report_comparison(call->pool, &comparison, &report);
     if (!call_print(call, &report))
         return call_fail(call);
-    return gate_status(call, &comparison);
+    return gate_exit_status(call, &comparison);
 }

@@ -28,7 +28,7 @@ const char *plan_shortfall_text(const struct run *run, double seconds)
 {
     const struct experiment *x = &run->experiment;
 
-    if (!x->decide_ns || x->question.goal == GOAL_SIZE ||
+    if (!x->decide_ns || x->question.goal == GOAL_SIZE || run->request.is_baseline ||
         !(seconds * SECOND > (double)x->decide_ns))
         return NULL;
     return text_format(run->pool,
@@ -56,8 +56,11 @@ const char *plan_size_text(const struct run *run)
            seconds = plan_seconds(run), trials = run_trials_expected(run);
 
     if (x->decide_ns && x->question.goal != GOAL_SIZE)
-        return text_format(pool, "%.0f case%s, until they are settled, for at most %s", cases,
-                           plural(cases), duration_rounded(pool, (double)x->decide_ns / SECOND));
+        return text_format(
+            pool,
+            run->request.is_baseline ? "%.0f case%s, as a baseline, for %s"
+                                     : "%.0f case%s, until they are settled, for at most %s",
+            cases, plural(cases), duration_rounded(pool, (double)x->decide_ns / SECOND));
     const char *count =
         run->header.question.goal == GOAL_SIZE
             ? text_format(pool, "a search of about %.0f trials among %.0f case%s", trials, cases,
@@ -134,7 +137,7 @@ bool dry_run_print(struct call *call, const struct run *run)
         const struct planned_case *c = &plan->cases[i];
         if (c->skipped) {
             strings_add(pool, &skipped,
-                        text_format(pool, "%s is skipped: %s", c->source->name, c->skipped));
+                        text_format(pool, "%s is skipped: %s", header->cases[i].name, c->skipped));
             continue;
         }
         struct trial_record trial = {.case_index = i, .rows = NEW(pool, struct row, c->count)};
@@ -145,7 +148,7 @@ bool dry_run_print(struct call *call, const struct run *run)
         trials_add_rows(data, header, &trial, true);
         add_case(table, c,
                  varying.count ? case_label(pool, header, &header->cases[i], &varying)
-                               : c->source->name,
+                               : header->cases[i].name,
                  abilities, &call->topology);
     }
     report_begin(pool, "cgbench plan", &report);

@@ -16,6 +16,7 @@ enum kind {
     SHARE,
     WHOLE,
     STRICTNESS,
+    BASELINE,
     RELEASE,
     SETTING
 };
@@ -158,16 +159,20 @@ static const struct flag {
     {{"--decide", "DURATION", "adds rounds until there is an answer, for up to so long", NULL,
       MEASURING},
      AS(SETTING, settings)},
+    {{"--baseline", "DURATION", "runs every case for so long, to make a gate's baseline", NULL,
+      SWEEP | RUN},
+     AS(BASELINE, is_baseline)},
     {{"--against", "DIR", "with --decide: until a regression is shown or ruled out", NULL,
       SWEEP | RUN},
      AS(TEXT, against)},
     {{"--bisect", NULL, "exits as `git bisect run` needs: 0, 1, 125 to skip, 128 to stop", NULL,
       SWEEP | RUN | COMPARE},
      AS(SWITCH, bisects)},
-    {{"--fail-on", "VERDICT", "regressed, or inconclusive as well (regressed)", NULL, COMPARE},
-     AS(STRICTNESS, is_strict)},
+    {{"--fail-on", "VERDICT", "an undecided gate exits 3; with regressed 0, with inconclusive 1",
+      NULL, SWEEP | RUN | COMPARE},
+     AS(STRICTNESS, fail_on)},
     {{"--fail-on", "inconclusive", "an undecided check fails the gate too", NULL, VERIFY},
-     AS(STRICTNESS, is_strict)},
+     AS(STRICTNESS, fail_on)},
     {{"--runs", "N", "rounds (6, or what the experiment says)", NULL, MEASURING},
      AS(SETTING, settings)},
     {{"--precision", "PERCENT", "after those, as many more as the noise needs, up to 100", NULL,
@@ -269,10 +274,19 @@ static bool add_list(struct pool *pool, struct pairs *lists, const char *name, c
     return true;
 }
 
+static bool read_fail_on(const char *text, enum fail_on *fail_on, struct error *err)
+{
+    const char *const *found = LOOKUP(text, fail_on_names);
+
+    *fail_on = found ? (enum fail_on)(found - fail_on_names) : FAIL_ON_UNSAID;
+    return found ||
+           error_unknown(err, "value", text, fail_on_names + 1, FAIL_ON_COUNT - 1, sizeof(*found));
+}
+
 static bool read_value(struct pool *pool, const struct flag *flag, const struct option_use *use,
                        struct flags *all, struct error *err)
 {
-    static const char *const verdicts[] = {"regressed", "inconclusive"};
+
     void *at = (char *)all + flag->offset;
     const char *text = use->value, **kept = at;
 
@@ -319,8 +333,11 @@ static bool read_value(struct pool *pool, const struct flag *flag, const struct 
         return text_has_word("1.0 1.0.0 1.1 1.1.0", text, " ") ||
                error_input(err, "the only other defaults are those of 1.1");
     case STRICTNESS:
-        *(bool *)at = text_equal(text, verdicts[1]);
-        return LOOKUP(text, verdicts) || ERROR_UNKNOWN(err, "value", text, verdicts);
+        return read_fail_on(text, at, err);
+    case BASELINE:
+        *(bool *)at = true;
+        return read_setting(pool, "decide", text, all, err) &&
+               (all->decide_ns > 0 || error_input(err, "it must be above 0"));
     default:
         return read_setting(pool, flag->row.name + strlen("--"), flag->row.argument ? text : "true",
                             all, err);
@@ -374,6 +391,12 @@ bool flags_parse(struct pool *pool, const struct command *command, const char *c
         return error_input(err, "no command follows --");
     if (all->bisects && command->bit != COMPARE && !all->against)
         return error_input(err, "--bisect needs --against, with the results of a good build");
+    if (all->fail_on && command->bit & (SWEEP | RUN) && !all->against)
+        return error_input(err, "--fail-on is for a gate: add --against, with the baseline");
+    if (all->is_baseline &&
+        (all->against || options_get(&options, "--decide") || options_get(&options, "--runs")))
+        return error_input(
+            err, "--baseline runs for its whole time; leave out --against, --decide and --runs");
     if (all->resume && !all->out)
         return error_input(err, "--resume needs --out, to know which results to go on with");
     return true;

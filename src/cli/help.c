@@ -15,7 +15,8 @@ enum format_reach command_reach(const struct command *command)
 static const char rare[] =
     "--name --neighbor-name --placement --accept-exit --better --precision --warmup --seed "
     "--sample --parent --user --wait --quiet --resolution --load-cpus --env --ready --load-command "
-    "--timeout --within --weight-rule --resume --emit-experiment --preset --set --burst --period";
+    "--fail-on --timeout --within --weight-rule --resume --emit-experiment --preset --set --burst "
+    "--period";
 
 static void print_names(const struct strings *names)
 {

@@ -31,9 +31,9 @@ static void print_overview(void)
          "Usage: cgbench COMMAND [OPTIONS]\n\nCommands:");
     for (size_t i = 0; i < command_count; i++)
         printf("  %-10s %s\n", commands[i].name, commands[i].summary);
-    puts(
-        "\n`cgbench COMMAND --help` tells more, and `cgbench --version` the version.\n"
-        "Exit status: 0 done, 1 a gate failed, 2 bad input, 3 this host cannot, 4 a trial failed.");
+    puts("\n`cgbench COMMAND --help` tells more, and `cgbench --version` the version.\n"
+         "Exit status: 0 done, 1 a gate failed, 2 bad input, 3 undecided or this host cannot,\n4 a "
+         "trial failed.");
 }
 
 static bool parse(struct call *call)
@@ -90,6 +90,7 @@ static int status_for_bisection(const struct call *call, int status)
         return status;
     if (status == EXIT_TRIAL_FAILED)
         return EXIT_BISECT_SKIP;
+    /* An undecided gate has said 125 itself. */
     return status == EXIT_BAD_INPUT || status == EXIT_HOST_CANNOT ? EXIT_BISECT_STOP : status;
 }
 

@@ -62,6 +62,26 @@ static const char *unread_input(const struct order *order, const struct experime
            "sh -c 'COMMAND < FILE'";
 }
 
+/* A note on an argument that names one of cgbench's own descriptors, as <(...) does; or NULL. */
+static const char *unpassed_descriptor(struct pool *pool, const struct experiment *x)
+{
+    FOR_EACH (c, x->cases, x->case_count) {
+        FOR_EACH (t, c->tenants, c->tenant_count) {
+            FOR_EACH (word, t->words.items, t->words.count) {
+                const char *path = strstr(*word, "/dev/fd/") ?: strstr(*word, "/proc/self/fd/");
+
+                if (path && number_or_nan(basename(path)) > STDERR_FILENO && !strchr(*word, ' '))
+                    return text_format(
+                        pool,
+                        "%s is not passed on: a pipe, as from <(...), could be read in one trial "
+                        "only; give the command a file, or write bash -c 'LINE'",
+                        path);
+            }
+        }
+    }
+    return NULL;
+}
+
 static void tell_notes(const struct run *run)
 {
     struct strings notes = run_notes(run);
@@ -104,7 +124,7 @@ static void offer_to_decide(const struct call *call, const struct analysis *a)
     double seconds = 0;
 
     FOR_EACH (at, a->inquiries.items, a->inquiries.count) {
-        if (!(*at)->is_asked || !(*at)->open || obstacle_is_flaw((*at)->open->obstacle))
+        if (!(*at)->is_asked || !(*at)->open || !obstacle_may_pass((*at)->open->obstacle))
             continue;
         is_open = true;
         seconds += fmin(fmax(analysis_seconds_needed(a, *at), 0), 300);
@@ -125,7 +145,8 @@ static bool derive(struct run *run, struct analysis *analysis, struct comparison
                    struct error *err)
 {
     const struct record *record = &run->folder.record;
-    struct compare_request request = run_gate(run);
+    struct compare_request request = compare_request_of(run->request.baseline, record);
+    struct error later;
     const char *metric = record->question.metric;
 
     if (metric && name_index_find(&record->metric_index, metric) == NOT_FOUND) {
@@ -135,9 +156,12 @@ static bool derive(struct run *run, struct analysis *analysis, struct comparison
                 metric));
         metric = NULL;
     }
-    if (!analysis_make(run->pool, record, metric, analysis, err) ||
-        (gate && !compare_sides(run->pool, &request, gate, err)))
+    if (!analysis_make(run->pool, record, metric, analysis, err))
         return false;
+    if (gate && !compare_sides(run->pool, &request, gate, err)) {
+        report_write_folder(run->pool, analysis, NULL, &run->folder, &later);
+        return false;
+    }
     if (gate)
         comparison_pass_warnings(gate, &analysis->warnings);
     return report_write_folder(run->pool, analysis, gate, &run->folder, err);
@@ -199,7 +223,7 @@ static int finish(struct call *call, const struct order *order, const struct ana
         report_add_gate(&report, gate);
         if (!call->format->for_people)
             output_note(comparison_headline(call->pool, gate));
-        verdict = gate->passes && !call->flags.bisects ? verdict : gate_status(call, gate);
+        verdict = gate_exit_status(call, gate) ?: call->flags.bisects ? EXIT_DONE : verdict;
     }
     report.folder = record->path;
     report.has_article = record->writeup.figure_count > 0;
@@ -209,7 +233,7 @@ static int finish(struct call *call, const struct order *order, const struct ana
     if (!printed) {
         error_hint(&call->err, "the results are saved; see `cgbench report %s`", record->path);
         verdict = call_fail(call);
-    } else if (bad && !stop_signal) {
+    } else if (bad && !stop_signal && !gate) { /* a gate has judged those */
         error_host(&call->err, "%zu of %zu trials failed, timed out or were invalid", bad,
                    record->trial_count);
         error_hint(&call->err, "see the note column of %s/trials.csv, and logs/ there",
@@ -222,13 +246,16 @@ static int finish(struct call *call, const struct order *order, const struct ana
 
 static int measure(struct call *call, const struct order *order, struct run *run)
 {
-    const char *unread = unread_input(order, &run->experiment);
+    const char *unread = unread_input(order, &run->experiment),
+               *descriptor = unpassed_descriptor(call->pool, &run->experiment);
     struct analysis analysis = {0};
     struct comparison *gate = order->baseline ? NEW(call->pool, struct comparison, 1) : NULL;
     struct error later;
 
     if (unread)
         strings_add(call->pool, &run->request.notes, unread);
+    if (descriptor)
+        strings_add(call->pool, &run->request.notes, descriptor);
     bool ok = run_measure(run, &call->err);
     progress_end();
     if (run->is_saved && !unread &&
@@ -292,7 +319,7 @@ bool call_load_earlier(struct call *call, struct order *order)
 /* Minutes are not to be spent on a gate that could say nothing. */
 static bool check_baseline(struct call *call, const struct order *order, const struct run *run)
 {
-    struct compare_request request = run_gate(run);
+    struct compare_request request = compare_request_of(run->request.baseline, &run->header);
     struct finding difference = compare_work(run->request.baseline, &run->header);
     struct comparison comparison;
 
@@ -317,7 +344,9 @@ static bool check_baseline(struct call *call, const struct order *order, const s
     }
     if (difference.kind)
         output_warning(finding_text(call->pool, &difference));
-    request.new = request.old;
+    struct record again = *order->baseline;
+    again.question = run->header.question;
+    request.new = (struct side){&again, 1};
     return compare_sides(call->pool, &request, &comparison, &call->err);
 }
 
@@ -361,7 +390,8 @@ int call_measure(struct call *call, struct order *order)
                                         .user = f->user,
                                         .resume = f->resume,
                                         .wait = f->wait,
-                                        .bisects = f->bisects,
+                                        .fail_on = f->fail_on,
+                                        .is_baseline = f->is_baseline,
                                         .own_parent = !f->parent,
                                         .on_note = output_note,
                                         .on_warning = output_warning,

@@ -2,7 +2,8 @@
 
 static int judge(const struct call *call, const size_t *tally)
 {
-    if (tally[VERDICT_FAILS] || (call->flags.is_strict && tally[VERDICT_INCONCLUSIVE]))
+    if (tally[VERDICT_FAILS] ||
+        (call->flags.fail_on == FAIL_ON_INCONCLUSIVE && tally[VERDICT_INCONCLUSIVE]))
         return EXIT_GATE_FAILED;
     if (tally[VERDICT_HOLDS])
         return EXIT_DONE;

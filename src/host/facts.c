@@ -38,6 +38,22 @@ static void add_fact(struct survey *s, const char *name, const char *value)
         pairs_set(s->pool, &s->host->facts, name, value);
 }
 
+/* Only x86 has a flag for it. */
+static bool firmware_is_virtual(struct pool *pool)
+{
+    static const char *const marks[] = {
+        "QEMU", "KVM", "Virtual", "VMware", "Google Compute Engine", "OpenStack"};
+    const char *vendor = file_text(pool, "/sys/class/dmi/id/sys_vendor") ?: "",
+               *product = file_text(pool, "/sys/class/dmi/id/product_name") ?: "";
+
+    FOR_EACH (mark, marks, COUNT(marks))
+        if (strstr(vendor, *mark) || strstr(product, *mark))
+            return true;
+    return (text_equal(vendor, "Amazon EC2") && !strstr(product, ".metal")) ||
+           file_text(pool, "/sys/hypervisor/type") ||
+           strstr(file_text(pool, "/proc/device-tree/compatible") ?: "", "dummy-virt");
+}
+
 static void survey_machine(struct survey *s)
 {
     const char *cpuinfo = file_text(s->pool, "/proc/cpuinfo"),
@@ -55,7 +71,7 @@ static void survey_machine(struct survey *s)
     add_fact(s, "cores", text_format(s->pool, "%d", s->topology->cores));
     add_fact(s, "memory_node_ids", cpulist_text(s->pool, &s->topology->nodes));
     add_fact(s, "tick_ms", number_text(s->pool, round(tick_s() * 1e5) / 100));
-    if (text_has_word(cpuinfo, "hypervisor", " \n")) {
+    if (text_has_word(cpuinfo, "hypervisor", " \n") || firmware_is_virtual(s->pool)) {
         add_fact(s, "virtual", "yes");
         host_add_noise(s->pool, s->host, "virtual",
                        "this is a virtual machine: other guests can steal time and cache",

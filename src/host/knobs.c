@@ -2,6 +2,7 @@
 #include "cgbench/knobs.h"
 
 #include "cgbench/file.h"
+#include "cgbench/units.h"
 
 #define NEGATION "NO_" /* as in sched/features */
 
@@ -60,6 +61,20 @@ bool knobs_check(const struct pairs *knobs, struct error *err)
     return true;
 }
 
+/* cpufreq takes a new limit as a request, which a kernel worker applies a moment after the write.
+ */
+static bool await_one(const struct pair *knob, struct error *err)
+{
+    int64_t deadline_ns = clock_now_ns() + SECOND;
+
+    while (!check_one(knob, err)) {
+        if (clock_now_ns() > deadline_ns)
+            return false;
+        clock_sleep_until(clock_now_ns() + MS);
+    }
+    return true;
+}
+
 /* One that fails does not keep the others from being put back. */
 bool knobs_set(const struct pairs *knobs, struct error *err)
 {
@@ -71,7 +86,7 @@ bool knobs_set(const struct pairs *knobs, struct error *err)
             continue;
         if (!file_put(AT_FDCWD, knob->name, knob->value))
             ok = error_system(ok ? err : &later, "%s refuses \"%.100s\"", knob->name, knob->value);
-        else if (!check_one(knob, ok ? err : &later))
+        else if (!await_one(knob, ok ? err : &later))
             ok = false;
     }
     return ok;

@@ -15,10 +15,25 @@ enum { MOST_JOURNAL_BYTES = 1 << 20 };
 static const char one_way[] =
     "modules_disabled kexec_load_disabled kexec_load_limit_panic kexec_load_limit_reboot "
     "unprivileged_bpf_disabled ptrace_scope lockdown tainted";
-/* To write one of these sets its twin in bytes to 0; it reads 0 itself while the twin is in use. */
-static const char with_twins[] = "dirty_ratio dirty_background_ratio";
+/* To write either of two twins sets the other to 0. */
+static const struct pair twins[] = {{"dirty_ratio", "dirty_bytes"},
+                                    {"dirty_background_ratio", "dirty_background_bytes"},
+                                    {"overcommit_ratio", "overcommit_kbytes"}};
 
-static bool read_original(struct pool *pool, const struct pair *knob, const char **original,
+/* The path of a knob's twin, or NULL. */
+static const char *twin_of(struct pool *pool, const char *path)
+{
+    FOR_EACH (pair, twins, COUNT(twins)) {
+        if (text_equal(basename(path), pair->name))
+            return path_beside(pool, path, pair->value);
+        if (text_equal(basename(path), pair->value))
+            return path_beside(pool, path, pair->name);
+    }
+    return NULL;
+}
+
+/* Finds what to write, and where, to undo a change of `knob`. */
+static bool read_original(struct pool *pool, const struct pair *knob, struct pair *original,
                           struct error *err)
 {
     const char *real = path_real(pool, knob->name);
@@ -34,10 +49,15 @@ static bool read_original(struct pool *pool, const struct pair *knob, const char
     }
     if (!S_ISREG(info.st_mode) || !(text_starts(real, "/proc/sys/") || text_starts(real, "/sys/")))
         return error_input(err, "%s is not a file under /proc/sys or /sys", knob->name);
-    *original = info.st_mode & S_IRUSR ? knob_read(pool, knob->name, knob->value) : NULL;
-    if (*original && **original && !strchr(*original, '\n') &&
-        !text_has_word(one_way, basename(real), " ") &&
-        !(text_has_word(with_twins, basename(real), " ") && text_equal(*original, "0")))
+    const char *twin = twin_of(pool, knob->name), *path = knob->name,
+               *value = info.st_mode & S_IRUSR ? knob_read(pool, path, knob->value) : NULL;
+    if (twin && text_equal(value, "0")) { /* the twin is in use */
+        path = twin;
+        value = knob_read(pool, twin, NULL);
+    }
+    *original = (struct pair){path, value};
+    if (value && *value && !strchr(value, '\n') && !text_has_word(one_way, basename(real), " ") &&
+        !(twin && text_equal(value, "0")))
         return true;
     error_input(err, "%s cannot be read back, or not be undone, so cgbench could not restore it",
                 knob->name);
@@ -48,14 +68,18 @@ static bool list_originals(struct pool *pool, const struct pairs *wanted, struct
                            struct error *err)
 {
     FOR_EACH (knob, wanted->items, wanted->count) {
-        const char *original = NULL;
+        const char *twin = twin_of(pool, knob->name);
+        struct pair original = {0};
 
+        if (twin && pairs_get(wanted, twin))
+            return error_input(err, "%s and %s set each other to 0; tune one of them", knob->name,
+                               twin);
         if (!read_original(pool, knob, &original, err))
             return false;
-        if (!text_equal(pairs_get(originals, knob->name) ?: original, original))
+        if (!text_equal(pairs_get(originals, original.name) ?: original.value, original.value))
             return error_input(err, "the values of %s must switch one feature, as A,NO_A does",
                                knob->name);
-        pairs_set(pool, originals, knob->name, original);
+        pairs_set(pool, originals, original.name, original.value);
     }
     FOR_EACH (knob, originals->items, originals->count) {
         if (!file_put(AT_FDCWD, knob->name, knob->value)) {

@@ -1,19 +1,6 @@
 /* What follows for the tenants from a load's role. */
 #include "internal.h"
 
-static void find_secrets(struct pool *pool, const struct tenant *t, struct pairs *secrets)
-{
-    const char *lines[] = {t->words.count == 3 ? t->words.items[2] : NULL,
-                           t->ready}; /* sh -c LINE */
-    struct strings words;
-    struct error ignored;
-
-    secrets_find(pool, &t->words, secrets);
-    FOR_EACH (line, lines, COUNT(lines))
-        if (*line && words_split(pool, *line, &words, &ignored))
-            secrets_find(pool, &words, secrets);
-}
-
 static bool settle_load(const struct scope *scope, struct tenant *t)
 {
     if (t->kind != TENANT_WORKLOAD && t->kind != TENANT_COMMAND) {
@@ -52,8 +39,6 @@ bool loads_settle(const struct scope *scope)
                            t->background && t->kind == TENANT_COMMAND;
             if (t->is_load && !settle_load(scope, t))
                 return false;
-            if (t->is_load || t->is_server || (t->config && t->config->workload->is_client))
-                find_secrets(scope->pool, t, &x->secrets);
         }
         choose_warming(x, c);
     }

@@ -38,21 +38,6 @@ static const char *fitted(struct writer *w, const struct workload *workload, con
                : line;
 }
 
-/* A label is in every report, and a server may be given the credentials of its load. */
-static const char *label_of_command(struct writer *w, const struct strings *words,
-                                    const char *label)
-{
-    struct pairs secrets = {0};
-    struct strings load = {0};
-
-    if (w->sweep->has_old_defaults) /* the names of its cases must stay those of its baseline */
-        return label;
-    secrets_find(w->pool, words, &secrets);
-    if (words_split(w->pool, w->sweep->load ?: w->sweep->load_command ?: "", &load, &(struct error){0}))
-        secrets_find(w->pool, &load, &secrets);
-    return secrets_hide(w->pool, &secrets, label);
-}
-
 static bool add_builtin(struct writer *w, const char *line, const char *label, bool is_subject,
                         struct runners *runners)
 {
@@ -64,10 +49,9 @@ static bool add_builtin(struct writer *w, const char *line, const char *label, b
     /* A name that holds a parameter is checked later, with the options. */
     const char *name = words.count ? words.items[0] : "";
     const struct workload *workload = workload_find(name, strchr(name, '{') ? &ignored : w->err);
-    struct pairs secrets = {0};
-    secrets_find(w->pool, &words, &secrets);
+
     *PUSH(w->pool, runners->items, runners->count) = (struct runner){
-        secrets_hide(w->pool, &secrets, label), "workload",
+        label, "workload",
         node_text(w->pool, workload ? fitted(w, workload, line, &words, is_subject) : line),
         workload ? workload->neighbor : NULL};
     return workload || strchr(name, '{');
@@ -83,9 +67,9 @@ bool runners_choose_subjects(struct writer *w, struct runners *subjects)
         return error_input(w->err, "--name fits one workload, and there are %zu",
                            s->workloads.count);
     if (s->command.count) {
-        *PUSH(w->pool, subjects->items, subjects->count) = (struct runner){
-            s->name ?: label_of_command(w, &s->command, strings_join(w->pool, &s->command, " ")),
-            "command", node_texts(w->pool, &s->command), NULL};
+        *PUSH(w->pool, subjects->items, subjects->count) =
+            (struct runner){s->name ?: strings_join(w->pool, &s->command, " "), "command",
+                            node_texts(w->pool, &s->command), NULL};
         return true;
     }
     for (size_t i = 0; i < (s->workloads.count ? s->workloads.count : 1); i++) {
@@ -99,11 +83,9 @@ bool runners_choose_subjects(struct writer *w, struct runners *subjects)
 static void add_command(struct writer *w, const char *line, const char *label,
                         struct runners *neighbors)
 {
-    struct strings words = {0};
 
-    words_split(w->pool, line, &words, &(struct error){0}); /* a fault is the shell's to report */
-    *PUSH(w->pool, neighbors->items, neighbors->count) = (struct runner){
-        label_of_command(w, &words, label), "command", node_text(w->pool, line), NULL};
+    *PUSH(w->pool, neighbors->items, neighbors->count) =
+        (struct runner){label, "command", node_text(w->pool, line), NULL};
 }
 
 static bool add_panel(struct writer *w, struct runners *neighbors)

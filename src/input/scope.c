@@ -44,8 +44,13 @@ static bool undeclared(const struct scope *scope, const char *name)
     error_unknown(scope->err, "parameter", name, scope->names.items, scope->names.count,
                   sizeof(struct pair));
     if (scope->err->no_guess)
-        error_hint(scope->err, "declare it under `parameters:`, or in a sweep with -L %.80s A,B",
-                   name);
+        error_hint(scope->err,
+                   "declare it under `parameters:`, or in a sweep with -L %.80s A,B; for plain "
+                   "braces, write {{%.80s}}",
+                   name, name);
+    else
+        error_hint(scope->err, "%s For plain braces, write {{%.80s}}",
+                   text_copy(scope->pool, scope->err->hint), name);
     return false;
 }
 
@@ -65,6 +70,12 @@ static bool substitute(const struct scope *scope, const char *text, bool is_comm
         if (open[1 + length] != '}' || !text_is_name(name, value ? "-." : "-") ||
             (open > text && open[-1] == '$') || (!value && is_command))
             continue;
+        if (!value && open > done && open[-1] == '{' && open[2 + length] == '}') { /* {{name}} */
+            strings_add(&scratch, &pieces, text_slice(&scratch, done, (size_t)(open - done)));
+            strings_add(&scratch, &pieces, name);
+            done = open + length + 2;
+            continue;
+        }
         if (!value)
             return undeclared(scope, name);
         strings_add(&scratch, &pieces, text_slice(&scratch, done, (size_t)(open - done)));

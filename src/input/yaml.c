@@ -11,6 +11,7 @@ enum { MOST_ANCHORS = 4096, MOST_VALUES = 3000000 /* as they are written, with t
 
 struct loader {
     struct pool *pool;
+    const char *text;
     yaml_parser_t parser;
     yaml_event_t event;
     struct node_item *anchors;
@@ -32,8 +33,14 @@ static bool advance(struct loader *l)
         l->line = (int)l->event.start_mark.line + 1;
         return true;
     }
-    if (l->parser.error != YAML_READER_ERROR)
-        l->line = (int)l->parser.problem_mark.line + 1;
+    if (l->parser.error == YAML_READER_ERROR) {
+        l->line = 1;
+        for (size_t i = 0; i < l->parser.problem_offset && l->text[i]; i++)
+            l->line += l->text[i] == '\n';
+        error_input(l->err, "not valid YAML: %s", l->parser.problem);
+        return error_hint(l->err, "delete the unprintable character, or save the file as UTF-8");
+    }
+    l->line = (int)l->parser.problem_mark.line + 1;
     error_input(l->err, "not valid YAML: %s", l->parser.problem ? l->parser.problem : "unreadable");
     return error_hint(l->err, "indent with spaces, and put quotes around a value that holds \": \" "
                               "or starts with { [ * or &");
@@ -251,8 +258,43 @@ static bool load_stream(struct loader *l, const struct node **root)
     return false;
 }
 
+/* The code of a \uXXXX at `text`, or 0. */
+static unsigned long escaped_code(const char *text)
+{
+    char digits[5] = {0};
+
+    if (!text_starts(text, "\\u") || strspn(text + 2, "0123456789abcdefABCDEF") < 4)
+        return 0;
+    return strtoul(memcpy(digits, text + 2, 4), NULL, 16);
+}
+
+/* JSON escapes an emoji as two halves, which libyaml refuses. This puts the character there. */
+static const char *join_surrogates(struct pool *pool, const char *text)
+{
+    enum { ESCAPE = 6, HIGH = 0xD800 >> 10, LOW = 0xDC00 >> 10 };
+    char *joined = NEW(pool, char, strlen(text) + 1), *out = joined;
+
+    while (*text) {
+        unsigned long high = escaped_code(text), low = high ? escaped_code(text + ESCAPE) : 0;
+
+        if (high >> 10 == HIGH && low >> 10 == LOW) {
+            out += sprintf(out, "\\U%08lX", 0x10000 + ((high & 0x3FF) << 10 | (low & 0x3FF)));
+            text += (size_t)2 * ESCAPE;
+            continue;
+        }
+        if (text_starts(text, "\\\\"))
+            *out++ = *text++;
+        *out++ = *text++;
+    }
+    return joined;
+}
+
 static bool load(struct loader loader, const char *text, const struct node **root, int *line)
 {
+    /* In YAML of our own, such an escape may be a command's plain text. */
+    if (loader.documents || text[strspn(text, " \t\r\n")] == '{')
+        text = join_surrogates(loader.pool, text);
+    loader.text = text;
     *root = loader.documents;
     if (!yaml_parser_initialize(&loader.parser))
         return error_host(loader.err, "cannot start the YAML parser");
@@ -274,17 +316,12 @@ bool yaml_load(struct pool *pool, const char *text, const struct node **root, in
 bool yaml_load_foreign(struct pool *pool, const char *text, const struct node **documents,
                        int *line, struct error *err)
 {
-    char *plain = text_copy(pool, text);
 
-    /* JSON writes an emoji as two halves, which YAML refuses. No name or setting holds one. */
-    for (char *c = plain; (c = strstr(c, "\\u")); c++)
-        if (tolower((unsigned char)c[2]) == 'd' && c[3] > '7')
-            c[2] = 'e';
     return load((struct loader){.pool = pool,
                                 .most_nodes = MOST_NODES + strlen(text),
                                 .documents = node_new(pool, NODE_LIST),
                                 .err = err},
-                plain, documents, line);
+                text, documents, line);
 }
 
 static bool emit_scalar(yaml_emitter_t *emitter, const char *text)

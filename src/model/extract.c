@@ -1,10 +1,8 @@
+#include "quantity.h"
+
 #include "cgbench/extract.h"
-
 #include "cgbench/metric.h"
-#include "cgbench/pattern.h"
 #include "cgbench/units.h"
-
-#include <ctype.h>
 
 /* Signals wait while output is searched, so the steps of that are bounded: to about a second. */
 enum { MOST_EXTRACTORS = 100, MOST_STEPS = 150000000 };
@@ -41,61 +39,6 @@ bool extractors_add(struct pool *pool, const char *text, struct extractors *all,
                       "write it as for grep -E, with the number in a group: 'rps=([0-9.]+) req/s'");
 }
 
-/* NAN for anything but a usual spelling. A capital M or S alone could be mega or siemens. */
-static double seconds_in(struct pool *pool, const char *unit)
-{
-    static const struct {
-        const char *spellings;
-        double seconds;
-    } units[] = {
-        {"ps psec psecs picosecond picoseconds", 1e-12},
-        {"ns nsec nsecs nanos nanosec nanosecs nanosecond nanoseconds", 1e-9},
-        {"us µs μs usec usecs µsec μsec micros microsec microsecs microsecond microseconds", 1e-6},
-        {"ms msec msecs millis millisec millisecs millisecond milliseconds", 1e-3},
-        {"s sec secs second seconds", 1},
-        {"m min mins minute minutes", 60},
-        {"h hr hrs hour hours", 3600}};
-    char *lower = text_copy(pool, unit);
-
-    for (char *c = lower; strlen(unit) > 1 && *c; c++)
-        *c = (char)tolower((unsigned char)*c);
-    FOR_EACH (known, units, COUNT(units))
-        if (*lower && text_has_word(known->spellings, lower, " "))
-            return known->seconds;
-    return NAN;
-}
-
-/* The unit of time that a metric's name ends in, in seconds; or NAN. */
-static double seconds_by_name(struct pool *pool, const char *name)
-{
-    const char *ending = strrchr(name, '_');
-    bool is_rate = metric_describe(&(struct metric_descriptors){0}, name).better == BETTER_HIGHER;
-
-    return ending && !is_rate && text_has_word("ns us ms s", ending + 1, " ")
-               ? seconds_in(pool, ending + 1)
-               : NAN;
-}
-
-/* Commas part thousands only where they cannot be a decimal comma: 21,450.75 and 1,000,000. */
-static bool read_number(struct pool *pool, const char *name, const char *text, double *value,
-                        struct error *err)
-{
-    struct strings parts = text_split(pool, text, ',');
-    bool is_grouped = parts.count > 1 && **parts.items && strlen(*parts.items) <= 3;
-
-    for (size_t i = 1; i < parts.count; i++)
-        is_grouped = is_grouped && strspn(parts.items[i], "0123456789") == 3 &&
-                     (!parts.items[i][3] || (parts.items[i][3] == '.' && i + 1 == parts.count));
-    if (is_grouped && parts.count == 2 && !strchr(text, '.'))
-        return error_input(err,
-                           "%s matched \"%s\", whose comma may part thousands or decimals; "
-                           "have the tool print without it, as with LC_ALL=C",
-                           name, text);
-    *value = number_or_nan(is_grouped ? strings_join(pool, &parts, "") : text);
-    return isfinite(*value) ||
-           error_input(err, "%s matched \"%.60s\", which is not a number", name, text);
-}
-
 struct output {
     struct pool *pool;
     char *text;
@@ -108,34 +51,17 @@ static const char *text_of(const struct output *o, struct span span)
     return text_trim(text_slice(o->pool, o->text + span.from, (size_t)(span.to - span.from)));
 }
 
-/* By the first group after the number. Without one, a unit that follows must be the name's. */
-static bool convert(const struct output *o, const char *name, const struct span *groups,
-                    struct span number, double *value, struct error *err)
+/* The number is the first group, or without one the whole match. The next that is not empty is its
+ * unit. */
+static struct quantity quantity_of(const struct output *o, const struct extractor *x,
+                                   const struct span *groups, struct span number)
 {
-    double wanted = seconds_by_name(o->pool, name);
-    const char *rest = o->text + number.to + strspn(o->text + number.to, " ");
-    size_t letters = 0;
+    struct quantity q = {x->name, x->pattern, o->text, .number = number, .match = *groups};
 
-    if (isnan(wanted))
-        return true;
-    FOR_EACH (group, groups + 2, PATTERN_GROUPS - 2) {
-        if (group->from < number.to || !*text_of(o, *group))
-            continue;
-        *value *= seconds_in(o->pool, text_of(o, *group)) / wanted;
-        return !isnan(*value) ||
-               error_input(err,
-                           "%s matched the unit \"%.40s\", which is not one of time, such as "
-                           "ns, us, ms, s or min",
-                           name, text_of(o, *group));
-    }
-    while (letters < 20 && (isalpha((unsigned char)rest[letters]) || rest[letters] & 0x80))
-        letters++;
-    const char *unit = text_slice(o->pool, rest, letters);
-    return !(seconds_in(o->pool, unit) <= 1) || seconds_in(o->pool, unit) == wanted ||
-           error_input(err,
-                       "%s matched a number in %s; put the unit in a second group, and it is "
-                       "converted",
-                       name, unit);
+    FOR_EACH (group, groups + 2, PATTERN_GROUPS - 2)
+        if (!q.unit && group->from >= number.to && *text_of(o, *group))
+            q.unit = text_of(o, *group);
+    return q;
 }
 
 /* `*value` stays NAN without a match. */
@@ -167,9 +93,8 @@ static bool apply_one(struct output *o, const struct extractor *x, double *value
         return true;
     if (x->kind == EXTRACT_ONCE && matches > 1)
         return error_input(err, "it printed the results of %zu tests; choose one with -t", matches);
-    struct span number = last[pattern.group_count > 0];
-    return read_number(o->pool, x->name, text_of(o, number), value, err) &&
-           convert(o, x->name, last, number, value, err);
+    struct quantity quantity = quantity_of(o, x, last, last[pattern.group_count > 0]);
+    return quantity_read(&quantity, value, err);
 }
 
 /* Blanks out the lines from one that has the first text, up to one that has the second. */
@@ -218,15 +143,48 @@ static bool apply_set(struct pool *pool, struct output *o, const struct ready_ma
     return true;
 }
 
+/* Without the sequences that colour a terminal or move its cursor, whose digits are no numbers. */
+static char *plain_text(struct pool *pool, const char *text)
+{
+    char *plain = NEW(pool, char, strlen(text) + 1), *out = plain;
+
+    while (*text) {
+        if (text_starts(text, "\033[")) {
+            text += 2 + strspn(text + 2, "0123456789:;<=>? ");
+        } else if (text_starts(text, "\033]")) { /* a title or a link */
+            text += 2 + strcspn(text + 2, "\a\033\n");
+            text += *text == '\033';
+        } else if (text_starts(text, "\033(")) {
+            text += 2;
+        } else {
+            *out++ = (char)(*text == '\r' ? '\n' : *text);
+        }
+        text += *text != '\0';
+    }
+    return plain;
+}
+
+/* A tool may round a short latency to 0, but not beside a mean that it can show. */
+static bool check_percentiles(const struct extracted *found, size_t count, const char *tool,
+                              struct error *err)
+{
+    double highest = NAN, mean = extracted_value(found, count, "mean_ms");
+
+    FOR_EACH (number, found, count)
+        if (metric_is_percentile(number->name))
+            highest = fmax(highest, number->value);
+    if (highest == 0 && (mean >= 1 || (mean > 0 && text_equal(tool, "wrk"))))
+        return error_input(
+            err, "every percentile is 0, beside a mean of %g ms, so they cannot be true", mean);
+    return true;
+}
+
 bool extractors_apply(struct pool *pool, const struct extractors *all, const char *output,
                       struct extracted **found, size_t *count, struct error *err)
 {
     SCRATCH_POOL(scratch);
-    struct output o = {&scratch, text_copy(&scratch, output), (int)strlen(output), MOST_STEPS};
-
-    for (char *c = o.text; (c = strchr(c, '\r'));)
-        *c = '\n';
-    const char *whole = text_copy(&scratch, o.text);
+    const char *whole = plain_text(&scratch, output);
+    struct output o = {&scratch, text_copy(&scratch, whole), (int)strlen(whole), MOST_STEPS};
     if (all->set && !apply_set(pool, &o, all->set, found, count, err))
         return false;
     memcpy(o.text, whole, (size_t)o.size);
@@ -239,5 +197,5 @@ bool extractors_apply(struct pool *pool, const struct extractors *all, const cha
             return error_input(err, "extract found no match for %s", x->name);
         *PUSH(pool, *found, *count) = (struct extracted){x->name, value};
     }
-    return true;
+    return check_percentiles(*found, *count, all->set ? all->set->tool : NULL, err);
 }

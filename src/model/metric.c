@@ -20,8 +20,10 @@ static const char faults[] = "err errs error errors fail fails failed failure fa
                              "miss misses missed retry retries retransmits lost loss rejected "
                              "refused unfinished stall stalls throttled switches";
 static const char times[] = "latency lat delay lag time duration elapsed wait";
-static const char rates[] =
-    "ops rps qps tps iops fps mbps gbps kbps flops throughput bandwidth speed goodput";
+static const char rates[] = "ops rps qps tps iops fps mbps gbps kbps flops mflops gflops tflops "
+                            "tpm tpmc nopm throughput bandwidth speed goodput";
+static const char costs[] =
+    "rss memory mem heap size alloc allocs allocations cycles instructions cost backlog overhead";
 static const char work[] = "req reqs requests reads writes primes queries transactions txn events "
                            "msgs messages frames items rows bytes b kb mb gb kib mib gib";
 static const char seconds[] = "s sec secs second seconds min minute ms us ns";
@@ -30,6 +32,11 @@ bool service_is_overloaded(double unfinished, double requests)
 {
     enum { IN_FLIGHT = 10 };
     return unfinished > IN_FLIGHT && unfinished > 0.05 * requests;
+}
+
+bool metric_is_percentile(const char *name)
+{
+    return *name == 'p' && isdigit((unsigned char)name[1]) && text_ends(name, "s");
 }
 
 bool better_parse(const char *text, enum better *better, struct error *err)
@@ -99,6 +106,8 @@ static struct metric_descriptor guess(const char *name)
                      text_has_word("cpus_used cpus_steady requests primes reads", name, " "));
     if (is_work || (!is_time && has_any(&words, head, "score")))
         d.better = BETTER_HIGHER;
+    else if (!is_time && !ends_in_time && !has_any(&words, head, costs))
+        d.better = BETTER_UNSAID;
     d.unit = is_work ? NULL : d.unit;
     d.is_speed = is_time || is_work || ends_in_time;
     return d;
@@ -111,7 +120,8 @@ struct metric_descriptor metric_describe(const struct metric_descriptors *stated
     FOR_EACH (s, stated->items, stated->count) {
         if (s->name && !text_equal(s->name, name))
             continue;
-        d.better = s->better ?: d.better;
+        if (s->better && (s->name || !text_equal(name, known_names[KNOWN_ERRORS])))
+            d.better = s->better;
         d.unit = s->unit ?: d.unit;
         d.is_speed = d.is_speed || (s->unit && text_has_word(seconds, s->unit, " "));
     }

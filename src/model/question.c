@@ -9,6 +9,8 @@ const char *const varies_names[VARIES_COUNT] = {"other",    "mechanism", "budget
 const char *const distance_names[DISTANCES] = {NULL, "sibling", "core", "cache", "node"};
 const char *const goal_names[GOAL_COUNT] = {NULL, "describe", "rank", "size", "claims", "observe"};
 
+const char *const fail_on_names[FAIL_ON_COUNT] = {NULL, "regressed", "inconclusive"};
+
 bool tool_parse(const char *text, enum tool *tool, struct error *err)
 {
     const char *const *found = LOOKUP(text, tool_names);

@@ -17,12 +17,23 @@ enum {
     HEAD = NLMSG_HDRLEN + GENL_HDRLEN,
     MESSAGE_BYTES = 4096,
     BUFFER_BYTES = 32 << 20, /* some 50,000 ends between two readings */
-    /* ac_tgid came with version 12 (Linux 5.19), and older headers lack it. */
-    FIRST_VERSION = 12,
+    FIRST_VERSION = 12,      /* ac_tgid came with it, in Linux 5.19 */
+};
+
+/* Where the ids lie in struct taskstats. Version 15 (Linux 6.14) put two fields after each delay's
+ * total, and 16 moved them to the end. So the running kernel's version counts, not the header's. */
+enum {
+    PID_OFFSET = 128,
     TGID_OFFSET = 368,
+    SHIFTED_VERSION = 15,
+    PID_SHIFT = 48,
+    TGID_SHIFT = 96,
 };
 #if TASKSTATS_VERSION >= 12
-_Static_assert(offsetof(struct taskstats, ac_tgid) == TGID_OFFSET, "members never move");
+enum { IS_SHIFTED = TASKSTATS_VERSION == SHIFTED_VERSION };
+_Static_assert(offsetof(struct taskstats, ac_pid) == PID_OFFSET + IS_SHIFTED * PID_SHIFT &&
+                   offsetof(struct taskstats, ac_tgid) == TGID_OFFSET + IS_SHIFTED * TGID_SHIFT,
+               "this version of taskstats has moved its members");
 #endif
 
 struct bytes {
@@ -64,17 +75,25 @@ bool exits_parse(struct pool *pool, const char *message, size_t size, struct tas
 {
     struct bytes found = attribute_of(
         attribute_of(payload_of(message, size), TASKSTATS_TYPE_AGGR_PID), TASKSTATS_TYPE_STATS);
-    struct taskstats stats = {0};
+    struct taskstats start = {0}; /* up to cpu_delay_total, all versions are alike */
+    struct {
+        pid_t id, parent;
+    } ids;
     pid_t process = 0;
 
-    if (found.size < TGID_OFFSET + sizeof(process))
-        return !found.size;
-    memcpy(&stats, found.data, MIN(found.size, sizeof(stats)));
-    memcpy(&process, found.data + TGID_OFFSET, sizeof(process));
-    *PUSH(pool, tasks->items, tasks->count) =
-        (struct task){(pid_t)stats.ac_pid, process, (pid_t)stats.ac_ppid,
-                      (double)stats.cpu_delay_total / SECOND, stats.cpu_count};
-    return stats.version >= FIRST_VERSION;
+    if (!found.size)
+        return true;
+    memcpy(&start, found.data, MIN(found.size, sizeof(start)));
+    bool is_shifted = start.version == SHIFTED_VERSION;
+    size_t pid_at = PID_OFFSET + (is_shifted ? PID_SHIFT : 0),
+           tgid_at = TGID_OFFSET + (is_shifted ? TGID_SHIFT : 0);
+    if (start.version < FIRST_VERSION || found.size < tgid_at + sizeof(process))
+        return false;
+    memcpy(&ids, found.data + pid_at, sizeof(ids));
+    memcpy(&process, found.data + tgid_at, sizeof(process));
+    *PUSH(pool, tasks->items, tasks->count) = (struct task){
+        ids.id, process, ids.parent, (double)start.cpu_delay_total / SECOND, start.cpu_count};
+    return true;
 }
 
 /* A command with one attribute. The kernel has answered by the time that it is sent. */

@@ -3,7 +3,9 @@
 const char *comparison_headline(struct pool *pool, const struct comparison *comparison)
 {
     const size_t *tally = comparison->tally;
-    const char *otherwise = comparison->open == comparison->count ? "decides nothing" : "passes";
+    static const char *const verbs[] = {
+        [GATE_PASSED] = "passes", [GATE_UNDECIDED] = "is undecided", [GATE_FAILED] = "fails"};
+    bool lets_through = comparison->status == GATE_PASSED && comparison->open;
     struct strings counts = {0};
 
     for (size_t c = 0; c < CHANGE_COUNT; c++) {
@@ -15,8 +17,8 @@ const char *comparison_headline(struct pool *pool, const struct comparison *comp
                         text_format(pool, "%zu %s", tally[c] - cleared, change_names[c]));
     }
     return text_format(pool, "The gate %s at a margin of %g%%: %s",
-                       comparison->passes ? otherwise : "fails", 100 * comparison->request.margin,
-                       strings_join(pool, &counts, ", "));
+                       lets_through ? "passes what is undecided" : verbs[comparison->status],
+                       100 * comparison->request.margin, strings_join(pool, &counts, ", "));
 }
 
 /* What a gate asks: was it a regression? */
@@ -36,9 +38,9 @@ static const char *outcome_of(const struct comparison *c)
 
 static struct table *data_of(struct pool *pool, const struct comparison *comparison)
 {
-    struct table *table = table_new(
-        pool,
-        "case,tenant,metric,ratio,ratio_low,ratio_high,verdict,old,new,note,better,regression");
+    struct table *table =
+        table_new(pool, "case,tenant,metric,ratio,ratio_low,ratio_high,verdict,old,new,note,better,"
+                        "regression,passed,cpus_used_ratio,baseline_needed_s");
 
     FOR_EACH (cell, comparison->cells, comparison->count) {
         table_text(table, cell->subject.c->name);
@@ -51,6 +53,10 @@ static struct table *data_of(struct pool *pool, const struct comparison *compari
         table_text(table, finding_text(pool, &cell->note));
         table_text(table, better_names[cell->inquiry.estimates->better]);
         table_text(table, regression_of(cell));
+        table_flag(table, cell->status == GATE_PASSED);
+        table_number(table,
+                     cell->cpus && cell->cpus->interval.logs ? cell->cpus->interval.value : NAN);
+        table_number(table, cell->is_open ? round(cell->inquiry.estimates->span_needed_s) : NAN);
     }
     return table;
 }
@@ -85,7 +91,7 @@ static void draw(struct report *report, const struct comparison *comparison,
 
     for (int fails = 1; fails >= 0; fails--) {
         FOR_EACH (cell, comparison->cells, comparison->count) {
-            if (cell->fails != fails || !isfinite(cell->ratio.value) ||
+            if ((cell->status != GATE_PASSED) != fails || !isfinite(cell->ratio.value) ||
                 chart->labels.count == MOST_BARS)
                 continue;
             struct point *point = chart_add_point(pool, series, (double)chart->labels.count,
@@ -104,6 +110,82 @@ static void draw(struct report *report, const struct comparison *comparison,
     report_add_chart(report, chart);
 }
 
+static enum outcome check_outcome_of(const struct compared *cell)
+{
+    if (cell->status == GATE_PASSED)
+        return cell->is_open ? OUTCOME_SKIPPED : OUTCOME_PASSED;
+    return cell->status == GATE_FAILED ? OUTCOME_FAILED : OUTCOME_UNDECIDED;
+}
+
+/* What an undecided gate does know, and what it would take to know more. */
+static void add_undecided(struct report *report, const struct comparison *comparison,
+                          const struct strings *labels)
+{
+    struct pool *pool = report->pool;
+    const struct compared *odd = NULL;
+    double minutes = ceil(comparison->span_needed_s / 60);
+    bool is_same = true;
+
+    FOR_EACH (cell, comparison->cells, comparison->count) {
+        if (!cell->cpus)
+            continue;
+        is_same = is_same && cell->cpus->effect == EFFECT_SAME;
+        if (!isnan(cell->cpus->interval.value) &&
+            estimate_is_larger(cell->cpus, odd ? odd->cpus : NULL))
+            odd = cell;
+    }
+    const char *cpus = odd ? "got about as many CPUs as before" : "has no figures";
+    if (is_same)
+        cpus = "got as many CPUs as before";
+    else if (odd && fabs(odd->cpus->interval.value - 1) > comparison->request.margin)
+        cpus = text_format(pool, "got %s times as many CPUs as before in %s",
+                           interval_text(pool, &odd->cpus->interval),
+                           labels->items[odd - comparison->cells]);
+    report_add(report, BLOCK_ANSWER, "What is undecided %s.",
+               text_join(pool, cpus, ", and is ",
+                         comparison->riskiest ? text_format(pool, "at most %s worse",
+                                                            loss_text(pool, comparison->riskiest))
+                                              : NULL));
+    if (minutes > 0)
+        report_add(report, BLOCK_ANSWER,
+                   "This host may drift, so it needs a baseline of at least %.0f min (--baseline "
+                   "%.0fmin), and a new run as long.",
+                   minutes, minutes);
+}
+
+/* A summary of the new side, with the gate's word on each row that it judged. */
+static struct table *with_verdicts(struct pool *pool, const struct table *summary,
+                                   const struct comparison *comparison)
+{
+    static const char *const added[] = {"regression", "passed"};
+    struct table *table = table_new(pool, NULL);
+    struct name_index cells = {0};
+
+    FOR_EACH (column, summary->columns.items, summary->columns.count)
+        table_column(table, *column);
+    FOR_EACH (name, added, COUNT(added))
+        table_column(table, strings_find(&summary->columns, *name) == NOT_FOUND
+                                ? *name
+                                : text_format(pool, "cgbench_%s", *name));
+    FOR_EACH (cell, comparison->cells, comparison->count)
+        name_index_add(pool, &cells,
+                       text_join(pool, cell->subject.c->name, "\n", cell->subject.tenant),
+                       (size_t)(cell - comparison->cells));
+    for (size_t row = 0; row < table_rows(summary); row++) {
+        const struct cell *first = &summary->cells[row * summary->columns.count];
+        size_t at = name_index_find(&cells, text_join(pool, first[0].text, "\n", first[1].text));
+
+        FOR_EACH (cell, first, summary->columns.count)
+            *table_text(table, NULL) = *cell;
+        table_text(table, at == NOT_FOUND ? NULL : regression_of(&comparison->cells[at]));
+        if (at == NOT_FOUND)
+            table_text(table, NULL);
+        else
+            table_flag(table, comparison->cells[at].status == GATE_PASSED);
+    }
+    return table;
+}
+
 static void add_cells(struct report *report, const struct comparison *comparison,
                       const struct strings *labels, const char *headline)
 {
@@ -120,9 +202,7 @@ static void add_cells(struct report *report, const struct comparison *comparison
         const char *name = labels->items[cell - comparison->cells],
                    *ratio = estimate_text(pool, cell->inquiry.estimates),
                    *note = finding_text(pool, &cell->note);
-        enum outcome otherwise = cell->change == CHANGE_INCONCLUSIVE && !cell->is_ruled_out
-                                     ? OUTCOME_SKIPPED
-                                     : OUTCOME_PASSED;
+
         strings_add_once(
             pool, &directions,
             direction_text(pool, cell->subject.metric, cell->inquiry.estimates->better));
@@ -135,8 +215,12 @@ static void add_cells(struct report *report, const struct comparison *comparison
         table_text(table, cell->change == CHANGE_INCONCLUSIVE && cell->is_ruled_out
                               ? "no worse"
                               : change_names[cell->change])
-            ->strong = cell->fails;
-        if (note && cell->note.kind != NOTE_RULED_OUT)
+            ->strong = cell->status == GATE_FAILED;
+        /* The answer has told of drift, for all cases at once. */
+        bool is_told = cell->note.kind == NOTE_RULED_OUT ||
+                       (cell->inquiry.estimates->obstacle == OBSTACLE_NOISE &&
+                        cell->inquiry.estimates->span_needed_s > 0 && !comparison->worst);
+        if (note && !is_told)
             strings_add(pool, &notes, text_format(pool, "%s: %s", name, note));
         *PUSH(pool, report->checks, report->check_count) = (struct check){
             cell->subject.tenant,
@@ -145,7 +229,7 @@ static void add_cells(struct report *report, const struct comparison *comparison
                       text_format(pool, "%s: %s, new / old = %s", change_names[cell->change],
                                   cell->subject.metric, ratio ?: "unknown"),
                       "; ", note),
-            cell->fails ? OUTCOME_FAILED : otherwise,
+            check_outcome_of(cell),
             NAN,
             regression_of(cell)};
     }
@@ -177,18 +261,27 @@ void report_add_gate(struct report *report, const struct comparison *comparison)
                    labels.items[comparison->worst - comparison->cells], e->metric,
                    e->interval.logs ? "went to" : "changed by", interval_text(pool, &e->interval),
                    e->interval.logs ? " times the old" : "");
-    } else if (comparison->riskiest)
-        report_add(report, BLOCK_ANSWER, "The undecided cases are at most %s worse than before.",
-                   loss_text(pool, comparison->riskiest));
-    if (text_equal(kernel->old, kernel->new))
-        report_add(report, BLOCK_ANSWER, "Both sides ran on the kernel %s%s.", kernel->old,
-                   comparison->same_boot ? ", in the same boot" : "");
-    else
-        report_add(report, BLOCK_ANSWER, "The kernel was %s, and is now %s.", kernel->old,
-                   kernel->new);
+    } else if (comparison->open) {
+        add_undecided(report, comparison, &labels);
+    }
+    const char *kernels =
+        text_equal(kernel->old, kernel->new)
+            ? text_format(pool, "Both sides ran on the kernel %s%s.", kernel->old,
+                          comparison->same_boot ? ", in the same boot" : "")
+            : text_format(pool, "The kernel was %s, and is now %s.", kernel->old, kernel->new);
+    bool has_room = report->count - first < MOST_UP_FRONT;
+    if (has_room)
+        report_add(report, BLOCK_ANSWER, "%s", kernels);
     add_cells(report, comparison, &labels, headline);
+    if (!has_room)
+        report_add(report, BLOCK_LEGEND, "%s", kernels);
     report_lead_with(report, first);
-    report_set_flag(report, "passed", comparison->passes);
+    report_set_flag(report, "passed", comparison->status == GATE_PASSED);
+    report_set_number(report, "baseline_needed_s", round(comparison->span_needed_s));
+    if (report->data) {
+        report->data = with_verdicts(pool, report->data, comparison);
+        report_set_table(report, "summary", report->data);
+    }
     report_set_text(report, "regression", outcome_of(comparison));
     report_set_table(report, "comparison", data_of(pool, comparison));
     report_set_number(report, "margin", comparison->request.margin);

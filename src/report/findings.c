@@ -116,7 +116,10 @@ static void change_words(struct words *w, const struct finding *f)
               text_join(pool, pairs_get(&w->pairs, "case"), " and ",
                         c->cases > 1 ? counted(pool, c->cases - 1, "other case") : NULL));
     words_set(w, "nights", counted(pool, e->rounds, "night"));
-    words_set(w, "reason", obstacle_text(pool, e, NAN));
+    words_set(w, "reason",
+              c->empty_nights ? text_format(pool, "%s gave no %s",
+                                            counted(pool, c->empty_nights, "night"), e->metric)
+                              : obstacle_text(pool, e, NAN));
     words_format(w, "went", e->interval.logs ? "went to %s times its level" : "changed by %s",
                  (f->is_brief ? interval_brief : interval_text)(pool, &e->interval) ?: "-");
 }

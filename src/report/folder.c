@@ -93,6 +93,8 @@ bool report_write_folder(struct pool *pool, const struct analysis *analysis,
         !(analysis->record->writeup.figure_count || analysis->record->question.goal == GOAL_RANK))
         return ok;
     report_article(pool, analysis, &report);
+    if (gate)
+        report_add_gate(&report, gate);
     ok = write_article(&report, folder, err);
     report_free(&report);
     return ok;

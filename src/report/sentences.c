@@ -3,7 +3,7 @@
 
 #define OF_TRIALS "{trials} of {of} trials"
 #define OTHER_WORK "the work differed, so the ratios may not be about the host: in {case}, "
-#define UNDECIDED "nothing was decided, so a regression may have gone unseen: measure more"
+
 #define CAUSE .why = "{Cause}"
 #define MEANWHILE .why = "{Meanwhile}"
 
@@ -57,6 +57,9 @@ const struct sentence sentences[FINDING_KINDS] = {
     [FINDING_FAILING] = {"Trials are failing from {date} ({path}), for {nights}, in {cases}: {reason}.", MEANWHILE},
     [FINDING_MORE_CHANGES] = {"The table has {count} more changes."},
     [FINDING_FLAT] = {"No step or drift of over {asked} stands out from the noise, and no night spiked or failed."},
+    [FINDING_NO_DIRECTION] = {"There is no verdict, since the name {metric} does not tell which way is better.", WEIGHT_LEADS,
+        .why = "Add --metric {metric} --better higher, or lower, to cgbench report; or judge by --metric real_s."},
+    [FINDING_FEW_NIGHTS_OF_CASE] = {"There are too few nights to judge {case}: it takes six to tell a step or a drift."},
     [FINDING_FEW_NIGHTS] = {"It takes six nights to tell a step or a drift; cgbench compare judges fewer."},
 
     [FINDING_LIVE_THROTTLED] = {"{target} is held back by its own quota of {quota} CPUs, which throttled {throttled} of its periods."},
@@ -190,8 +193,9 @@ const struct sentence sentences[FINDING_KINDS] = {
     [WARNING_BAD_HOST] = {"{path} by itself regresses against every old result; gate it against its own host's baseline"},
     [WARNING_ONE_SIDE_PROFILED] = {"{path} was profiled and the other side was not, which can cost up to 2%"},
     [WARNING_SHARED_TRIALS] = {"{path} holds the old side's own trials, so this tests nothing; measure into a new --out"},
-    [WARNING_NOTHING_DECIDED] = {UNDECIDED},
-    [WARNING_NOTHING_DECIDED_LAX] = {UNDECIDED ", or use --fail-on inconclusive"},
+    [WARNING_NOTHING_DECIDED] = {"nothing was decided, so a regression may have gone unseen: measure more"},
+    [WARNING_NO_BASELINE] = {"this run was a gate, and its folder lacks the baseline; for the verdict, use cgbench compare"},
+    [NOTE_LONGER] = {"it took {interval} times as long"},
 
     [NOTE_OPEN] = {"{reason}"},
     [NOTE_BY_DIFFERENCE] = {"by difference: {interval}"},
@@ -221,6 +225,8 @@ const char *const remark_sentences[REMARK_COUNT] = {
     [REMARK_NOISY] = "the response is too noisy or not monotonic; more --runs may tell",
     [REMARK_NOT_MONOTONIC] = "the response is not monotonic: the largest budget misses the target",
     [REMARK_STOPPED] = "the search was stopped before its end; --resume goes on with it",
+    [REMARK_OUTSIDE] = "no size: the work ran outside the group, or it only waited; give the command that does the work, and not one that asks a daemon to",
+    [REMARK_ALL_ZERO] = "no size: the percentile was 0 in every round, which would meet any target; check what the load prints",
     [REMARK_SPOILED] = "requests failed, went unanswered or piled up, which fails a budget",
     [REMARK_SOME_SPOILED] = "in some rounds requests failed, went unanswered or piled up: see errors, unfinished and backlog_ms in trials.csv",
 };

@@ -18,6 +18,10 @@ static const char *noise_text(struct pool *pool, const struct estimate *e, doubl
                        : e->design == DESIGN_RUNS ? "rounds a side"
                                                   : "rounds";
 
+    if (e->span_needed_s > 0)
+        return text_format(
+            pool, "this host may drift by that much within %s",
+            duration_rounded(pool, ceil(fmin(e->own.series.span_s, e->other.series.span_s))));
     if (isnan(more_s) ? !(e->rounds_needed <= MOST_ROUNDS_WORTH_RUNNING)
                       : more_s > LONGEST_WAIT_S || e->rounds_needed > MOST_DECIDE_ROUNDS)
         return "it is too close a call for more rounds to settle";
@@ -42,13 +46,15 @@ const char *obstacle_text(struct pool *pool, const struct estimate *e, double mo
     if (e->obstacle <= OBSTACLE_INVALID)
         return text_format(pool, "%zu of %zu trials %s", e->evidence.with[e->obstacle],
                            e->evidence.trials, trials_that[e->obstacle]);
+    if (e->obstacle == OBSTACLE_NO_DIRECTION)
+        return text_format(pool, "it takes --better to say which way %s is better", e->metric);
     if (e->obstacle == OBSTACLE_CHANGE)
         return text_format(pool, "it changed within the run, after %zu rounds", e->shift.at);
     if (e->obstacle == OBSTACLE_FEW_ROUNDS && e->rounds == 1 && e->design != DESIGN_HOSTS)
         return "one round gives no interval";
     if (e->obstacle == OBSTACLE_FEW_ROUNDS)
         return e->design == DESIGN_HOSTS ? "there are too few results" : "there are too few rounds";
-    if (e->interval.streak >= 2)
+    if (e->interval.streak >= 3)
         return text_format(pool, "the baseline rose and fell in streaks of about %.0f rounds; %s",
                            e->interval.streak, noise_text(pool, e, more_s));
     return noise_text(pool, e, more_s);

@@ -69,6 +69,8 @@ const char *neighbor_name(const struct record *record, const struct record_case 
 
 const char *direction_text(struct pool *pool, const char *metric, enum better better)
 {
+    if (better == BETTER_UNSAID)
+        return text_format(pool, "For %s, it is not known which way is better.", metric);
     return text_format(pool, "For %s, %s is better.", metric, better_names[better]);
 }
 

@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 /* Frees the line. */
-static const char *encode(struct pool *pool, json_t *line)
+static const char *dump(struct pool *pool, json_t *line)
 {
     char *dumped = json_dumps(line, JSON_COMPACT | JSON_REAL_PRECISION(10));
     const char *text = dumped ? text_format(pool, "%s\n", dumped) : NULL;
@@ -14,6 +14,12 @@ static const char *encode(struct pool *pool, json_t *line)
     release(dumped);
     json_decref(line);
     return text;
+}
+
+static const char *encode(struct pool *pool, struct folder *folder, json_t *line)
+{
+    conceal_line(&folder->pool, &folder->record.concealment, line);
+    return dump(pool, line);
 }
 
 static bool write_line(struct folder *folder, const char *text, struct error *err)
@@ -40,11 +46,20 @@ static bool write_line(struct folder *folder, const char *text, struct error *er
                       folder->path);
 }
 
-/* The record in memory gets the same text, so a run reports what `report` will. */
+/* The record in memory gets the same text, so a run reports what `report` will. A line that it
+ * refuses is taken back, or the file could not be opened again. */
 static bool append(struct folder *folder, const char *text, struct error *err)
 {
-    return write_line(folder, text, err) &&
-           record_add_line(&folder->pool, text, strlen(text), &folder->record, err);
+    size_t before = folder->record.whole_bytes;
+
+    if (!write_line(folder, text, err))
+        return false;
+    if (record_add_line(&folder->pool, text, strlen(text), &folder->record, err))
+        return true;
+    folder->record.whole_bytes = before;
+    if (ftruncate(folder->record_fd, (off_t)before) != 0)
+        error_prefix(err, "the record's last line is damaged");
+    return false;
 }
 
 /* All that goes is a last line that was cut short. */
@@ -65,6 +80,30 @@ static json_t *with_question(json_t *object, const struct record *header)
     return object;
 }
 
+static json_t *header_to_json(const struct record *header)
+{
+    json_t *line = json_pack("{s:s,s:i}", "type", "header", "format", RECORD_FORMAT);
+
+    schema_write(line, header_fields, header);
+    return with_question(line, header);
+}
+
+bool record_conceal(struct pool *pool, struct record *header, struct error *err)
+{
+    SCRATCH_POOL(scratch);
+    json_t *line = header_to_json(header);
+    struct concealment concealment = {0};
+
+    conceal_line(pool, &concealment, line);
+    if (concealment.secrets.count == 0) {
+        json_decref(line);
+        return true;
+    }
+    const char *text = dump(&scratch, line) ?: "\n";
+    *header = (struct record){.concealment = concealment};
+    return record_add_line(pool, text, strlen(text), header, err);
+}
+
 bool folder_begin_run(struct folder *folder, const struct record *header,
                       const struct record_start *start, struct error *err)
 {
@@ -73,17 +112,14 @@ bool folder_begin_run(struct folder *folder, const struct record *header,
 
     if (!folder_create(folder, err) || !mend_end(folder, err))
         return false;
-    if (!is_resumed) {
-        json_t *first = json_pack("{s:s,s:i}", "type", "header", "format", RECORD_FORMAT);
-        schema_write(first, header_fields, header);
-        if (!append(folder, encode(&pool, with_question(first, header)), err))
-            return false;
-    }
+    folder->record.concealment = header->concealment;
+    if (!is_resumed && !append(folder, encode(&pool, folder, header_to_json(header)), err))
+        return false;
     json_t *line = json_pack("{s:s}", "type", "start");
     schema_write(line, start_fields, start);
     if (is_resumed)
         json_object_set_new(line, "question", with_question(json_object(), header));
-    return append(folder, encode(&pool, line), err);
+    return append(folder, encode(&pool, folder, line), err);
 }
 
 bool folder_add_trial(struct folder *folder, const struct record_case *c,
@@ -92,7 +128,7 @@ bool folder_add_trial(struct folder *folder, const struct record_case *c,
     SCRATCH_POOL(pool);
 
     line_memory_begin();
-    const char *text = encode(&pool, trial_to_json(c, trial));
+    const char *text = encode(&pool, folder, trial_to_json(c, trial));
     line_memory_end();
     return append(folder, text, err);
 }
@@ -101,7 +137,7 @@ bool folder_add_sizings(struct folder *folder, const struct record *header,
                         const struct sizings *sizings, struct error *err)
 {
     SCRATCH_POOL(pool);
-    return append(folder, encode(&pool, sizings_to_json(header, sizings)), err);
+    return append(folder, encode(&pool, folder, sizings_to_json(header, sizings)), err);
 }
 
 static json_t *line_of(const char *type, const struct field *fields, const void *content)
@@ -112,12 +148,40 @@ static json_t *line_of(const char *type, const struct field *fields, const void 
     return line;
 }
 
+static void put_line(FILE *out, struct folder *folder, json_t *line)
+{
+    SCRATCH_POOL(pool);
+
+    fputs(encode(&pool, folder, line) ?: "", out);
+}
+
+/* From memory, where it is up to date and free of credentials. */
+bool folder_keep_baseline(struct folder *folder, const struct record *baseline, struct error *err)
+{
+    FILE *out = folder_begin(folder, BASELINE_FILE, err);
+    size_t start = 0;
+
+    if (!out)
+        return false;
+    put_line(out, folder, header_to_json(baseline));
+    for (size_t i = 0; i <= baseline->trial_count; i++) {
+        for (; start < baseline->start_count && baseline->starts[start].first_trial == i; start++)
+            put_line(out, folder, line_of("start", start_fields, &baseline->starts[start]));
+        if (i < baseline->trial_count)
+            put_line(out, folder,
+                     trial_to_json(&baseline->cases[baseline->trials[i].case_index],
+                                   &baseline->trials[i]));
+    }
+    return folder_commit(folder, BASELINE_FILE, out, err);
+}
+
 bool folder_add_observation(struct folder *folder, const struct observation *observation,
                             struct error *err)
 {
     SCRATCH_POOL(pool);
 
-    return append(folder, encode(&pool, line_of("observe", observation_fields, observation)), err);
+    return append(folder,
+                  encode(&pool, folder, line_of("observe", observation_fields, observation)), err);
 }
 
 bool folder_add_unwatched(struct folder *folder, const char *path, const char *reason,
@@ -126,16 +190,16 @@ bool folder_add_unwatched(struct folder *folder, const char *path, const char *r
     SCRATCH_POOL(pool);
 
     return pairs_get(&folder->record.unwatched, utf8_repair(&pool, path)) ||
-           append(
-               folder,
-               encode(&pool, line_of("unwatched", unwatched_fields, &(struct pair){path, reason})),
-               err);
+           append(folder,
+                  encode(&pool, folder,
+                         line_of("unwatched", unwatched_fields, &(struct pair){path, reason})),
+                  err);
 }
 
 static bool write_only(struct folder *folder, json_t *line, struct error *err)
 {
     SCRATCH_POOL(pool);
-    const char *text = encode(&pool, line);
+    const char *text = encode(&pool, folder, line);
 
     if (!write_line(folder, text, err))
         return false;

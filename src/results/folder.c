@@ -29,7 +29,8 @@ bool folder_check_free(const struct folder *folder, struct error *err)
 {
     static const char *const ours[] = {RECORD_FILE,   "trials.csv", "summary.csv",   "real.csv",
                                        "user.csv",    "sys.csv",    "timeline.csv",  "profile.csv",
-                                       "report.html", "article.md", "contrasts.csv", "chart-1.svg"};
+                                       "report.html", "article.md", "contrasts.csv", "chart-1.svg",
+                                       BASELINE_FILE};
     SCRATCH_POOL(pool);
     const char *path = folder->path;
     struct stat info;
@@ -253,6 +254,14 @@ void folder_add_log(struct folder *folder, size_t case_index, const char *tenant
                O_WRONLY | O_APPEND | O_CREAT | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC, 0666);
     if (fd < 0 || fstat(fd, &info) != 0 || info.st_nlink != 1 || info.st_size > LOG_FILE_BYTES)
         return;
+    if (folder->record.concealment.secrets.count) { /* a server may log those that it is sent */
+        char *text = text_slice(&pool, data, size);
+
+        for (size_t i = 0; i < size; i++)
+            text[i] = (char)(text[i] ?: ' ');
+        data = secrets_hide(&pool, &folder->record.concealment.secrets, text);
+        size = strlen(data);
+    }
     dprintf(fd, "== %s\n", heading);
     file_write_all(fd, data, size);
     dprintf(fd, "%s%s", data[size - 1] == '\n' ? "" : "\n",

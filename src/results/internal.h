@@ -38,6 +38,9 @@ void schema_write(json_t *object, const struct field *fields, const void *data);
 bool schema_read(struct pool *pool, const json_t *object, const struct field *fields, void *data,
                  struct error *err);
 
+/* conceal.c. A header also tells it what the credentials are. */
+void conceal_line(struct pool *pool, struct concealment *concealment, json_t *line);
+
 /* load.c */
 bool record_add_line(struct pool *pool, const char *text, size_t length, struct record *record,
                      struct error *err);

@@ -67,9 +67,9 @@ static bool read_header(struct pool *pool, const json_t *line, struct record *re
     return true;
 }
 
-static bool read_object(struct pool *pool, const json_t *line, struct record *record,
-                        struct error *err)
+static bool read_object(struct pool *pool, json_t *line, struct record *record, struct error *err)
 {
+    conceal_line(pool, &record->concealment, line);
     const char *type = json_string_value(json_object_get(line, "type"));
 
     if (record->metrics.count == 0)

@@ -18,8 +18,8 @@ const char *const event_names[EVENT_COUNT] = {
 const char *const sizing_verdict_names[SIZING_VERDICTS] = {"meets", "out of reach", "inconclusive"};
 
 const char *const remark_names[REMARK_COUNT] = {
-    NULL,    "too_close",     "not_least", "not_measured", "no_interval",
-    "noisy", "not_monotonic", "spoiled",   "some_spoiled", "stopped"};
+    NULL,      "too_close",    "not_least", "not_measured", "no_interval", "noisy", "not_monotonic",
+    "spoiled", "some_spoiled", "stopped",   "outside",      "all_zero"};
 
 const char *const track_value_names[TRACK_VALUES] = {
     "cpus_used", "throttled_periods", "throttled_s", "wait_s", "pressure_s", "user", "sys", "idle",
@@ -132,7 +132,7 @@ bool record_has_time_left(const struct record *record)
     FOR_EACH (trial, record->trials, record->trial_count)
         longest_s = fmax(longest_s, trial->elapsed_s);
     /* The last term is for the judging that follows a trial. */
-    return record->slot_count < MOST_DECIDE_ROUNDS &&
+    return (record->slot_count < MOST_DECIDE_ROUNDS || record_last_start(record)->is_baseline) &&
            limit_s - record_spent_s(record) > longest_s + 0.1 + 0.01 * limit_s;
 }
 

@@ -68,7 +68,9 @@ static bool sizing_from_json(const json_t *object, const struct record *record, 
     s->verdict = (enum sizing_verdict)(verdict - sizing_verdict_names);
 
     const struct record_case *c = &record->cases[s->case_index];
-    return c->trial_count > 0 && record->question.goal == GOAL_SIZE && c->budget &&
+    /* A search that is stopped names the budget that it was about to try. */
+    return (c->trial_count > 0 || !s->confirmed) && record->question.goal == GOAL_SIZE &&
+           c->budget &&
            (record->question.vary ||
             ((c->mechanism >= 0 || c->is_deployed) && c->roles[ROLE_LIMITED] != NOT_FOUND));
 }

@@ -214,7 +214,9 @@ bool trial_from_json(struct pool *pool, const json_t *line, struct record *recor
     }
     trial.spent_s = json_to_number(json_object_get(line, "spent_s"));
     if (isnan(trial.spent_s))
-        trial.spent_s = record_spent_s(record) + fmax(trial.elapsed_s, 0);
+        trial.spent_s =
+            record_spent_s(record) +
+            fmax(isnan(trial.elapsed_s) ? trial.rows->values[METRIC_REAL_S] : trial.elapsed_s, 0);
     trial.cpu_user = json_to_numbers(pool, user, json_array_size(user));
     trial.cpu_sys = json_to_numbers(pool, json_object_get(line, "cpu_sys"), json_array_size(user));
     trial.cpu_count = trial.cpu_sys ? json_array_size(user) : 0;

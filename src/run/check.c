@@ -41,6 +41,48 @@ static bool check_measures(const struct record *header, const struct strings *kn
     return true;
 }
 
+/* The well-known tool that a command runs, by its --extract or else by its name; or NULL. */
+static const struct ready_made *tool_of(struct pool *pool, const struct tenant *t)
+{
+    struct strings words = t->words;
+
+    if (t->extractors.set || t->kind != TENANT_COMMAND)
+        return t->extractors.set;
+    if (text_equal(*words.items, "/bin/sh") && words.count == 3)
+        words = text_split(pool, words.items[2], ' ');
+    FOR_EACH (word, words.items, words.count)
+        if (!strchr(*word, '='))
+            return name_lookup(basename(*word), ready_made_sets, ready_made_count,
+                               sizeof(*ready_made_sets));
+    return NULL;
+}
+
+/* Such a tool prints only some of the latencies. */
+static bool check_reported(struct pool *pool, const struct tenant *t, const char *metric,
+                           struct error *err)
+{
+    const struct ready_made *tool = tool_of(pool, t);
+    struct strings names = {0};
+
+    if (!tool || !(metric_is_percentile(metric) || text_has_word("mean_ms max_ms", metric, " ")) ||
+        name_lookup(metric, t->extractors.items, t->extractors.count,
+                    sizeof(*t->extractors.items)) ||
+        strstr(strings_join(pool, &t->words, " "), ENV_METRICS))
+        return true;
+    for (const struct extractor *row = tool->rows; row->name; row++)
+        if (*row->name != '.')
+            strings_add_once(pool, &names, row->name);
+    if (strings_find(&names, metric) == NOT_FOUND) {
+        error_input(err, "--target: %s prints no %s", tool->tool, metric);
+        return error_hint(err, "with --extract %s, aim at one of %s", tool->tool,
+                          strings_join(pool, &names, ", "));
+    }
+    if (t->extractors.set)
+        return true;
+    error_input(err, "--target: nothing reads %s from what %s prints", metric, tool->tool);
+    return error_hint(err, "add --extract %s", tool->tool);
+}
+
 static bool check_targets(const struct run *run, const struct strings *known, struct error *err)
 {
     const struct record *header = &run->header;
@@ -57,7 +99,13 @@ static bool check_targets(const struct run *run, const struct strings *known, st
             if (!c->budget)
                 return error_input(err, "the case %.300s has no %s to vary", c->name,
                                    header->question.vary);
-            if (c->skipped || record_target_tenant(c, target) != NOT_FOUND)
+            size_t tenant = record_target_tenant(c, target);
+            if (tenant != NOT_FOUND &&
+                !check_reported(run->pool,
+                                &run->experiment.cases[c - header->cases].tenants[tenant],
+                                target->metric, err))
+                return false;
+            if (c->skipped || tenant != NOT_FOUND)
                 continue;
             if (target->tenant)
                 return error_unknown(err, "tenant", target->tenant, c->tenants, c->tenant_count,

@@ -10,20 +10,11 @@ struct decider {
     bool is_warm;
 };
 
-struct compare_request run_gate(const struct run *run)
-{
-    return (struct compare_request){.old = {run->request.baseline, 1},
-                                    .new = {&run->folder.record, 1},
-                                    .metric = run->header.question.metric,
-                                    .margin = run->header.question.margin,
-                                    .is_strict = true};
-}
-
 /* Judges everything again, settled or not. */
 static void take_stock(struct decider *d)
 {
     struct record *record = &d->run->folder.record;
-    struct compare_request request = run_gate(d->run);
+    struct compare_request request = compare_request_of(d->run->request.baseline, record);
     struct comparison comparison = {0};
     struct analysis analysis = {0};
     struct error ignored; /* the baseline was checked before the first trial */
@@ -57,10 +48,9 @@ static double spent_s(const struct run *run)
     return run->earlier_s + (double)(clock_now_ns() - run->begun_ns) / SECOND;
 }
 
-/* One wrong step spoils a whole bisection, and a brief spell of noise can agree with itself. */
-static bool is_too_early(const struct run *run)
+static bool wants_round(const struct decider *d, size_t index)
 {
-    return run->request.bisects && spent_s(run) < (double)run->experiment.decide_ns / SECOND / 4;
+    return d->run->request.is_baseline || d->tries[index] < (size_t)d->run->experiment.runs;
 }
 
 /* The cases of one inquiry run next to each other, since neighbors in time are alike. */
@@ -79,13 +69,12 @@ static size_t *plan_round(struct pool *pool, struct decider *d, int64_t round, s
     random_shuffle(&random, turns, d->asked.count);
     FOR_EACH (turn, turns, d->asked.count) {
         const struct inquiry *inquiry = d->asked.items[*turn];
-        bool is_open =
-            inquiry->open ? !obstacle_is_flaw(inquiry->open->obstacle) : is_too_early(run);
+        bool is_open = inquiry->open && obstacle_may_pass(inquiry->open->obstacle);
         size_t first = *count;
         run->progress.open += is_open;
         FOR_EACH (index, inquiry->cases, inquiry->case_count) {
             if (!taken[*index] && !run->plan.cases[*index].skipped &&
-                (is_open || d->tries[*index] < (size_t)run->experiment.runs)) {
+                (is_open || wants_round(d, *index))) {
                 taken[*index] = true;
                 order[(*count)++] = *index;
             }
@@ -93,7 +82,7 @@ static size_t *plan_round(struct pool *pool, struct decider *d, int64_t round, s
         random_shuffle(&random, order + first, *count - first);
     }
     FOR_EACH (index, rest, run->plan.runnable)
-        if (!taken[*index] && d->tries[*index] < (size_t)run->experiment.runs)
+        if (!taken[*index] && wants_round(d, *index))
             order[(*count)++] = *index;
     return order;
 }
@@ -138,12 +127,13 @@ bool run_decide(struct run *run, struct error *err)
         round = MAX(round, trial->round + 1);
     count_tries(&d, 0);
     record->is_growing = true;
-    while (ok && goes_on && round <= MOST_DECIDE_ROUNDS && !run->bench.stop_signal) {
+    while (ok && goes_on && round <= (run->request.is_baseline ? MOST_RUNS : MOST_DECIDE_ROUNDS) &&
+           !run->bench.stop_signal) {
         SCRATCH_POOL(pool);
         size_t count = 0, before = record->trial_count;
         bool is_fresh = round - judged > round / 16; /* judging takes longer as rounds add up */
 
-        if (is_fresh) {
+        if (is_fresh && !run->request.is_baseline) {
             take_stock(&d);
             judged = round;
         }

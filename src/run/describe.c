@@ -70,30 +70,18 @@ static const char *closed_loop_of(struct pool *pool, const struct tenant *t)
     return t->extractors.set->tool;
 }
 
-/* Only 16 bits come from the masked text, which is too few to confirm a guess at a long secret. */
-static const char *digest_of(struct pool *pool, const struct pairs *secrets,
-                             const struct experiment_case *c, const struct tenant *t)
-{
-    const char *plain = text_join(pool, what_runs(pool, t), "\n", setup_of(pool, c, t)) ?: "";
-    uint64_t hidden = text_equal(plain, secrets_hide(pool, secrets, plain))
-                          ? 0
-                          : bytes_hash(0, plain, strlen(plain)),
-             content = t->config ? t->config->content : 0;
-
-    return text_format(pool, "%" PRIx64 "-%" PRIx64, hidden % 65521, content);
-}
-
-static struct record_tenant describe_tenant(struct pool *pool, const struct pairs *secrets,
-                                            const struct planned_case *c, size_t index)
+static struct record_tenant describe_tenant(struct pool *pool, const struct planned_case *c,
+                                            size_t index)
 {
     const struct tenant *t = &c->source->tenants[index];
     const struct workload_config *config = t->config;
 
     return (struct record_tenant){
         .name = t->name,
-        .runs = secrets_hide(pool, secrets, what_runs(pool, t)),
-        .setup = secrets_hide(pool, secrets, setup_of(pool, c->source, t)),
-        .digest = digest_of(pool, secrets, c->source, t),
+        .runs = what_runs(pool, t),
+        .setup = setup_of(pool, c->source, t),
+        /* The record puts in the first part, where it hides something. */
+        .digest = text_format(pool, "0-%" PRIx64, config ? config->content : 0),
         .is_apart = !c->skipped && c->tenants[index].is_apart,
         .mems = c->skipped ? NULL : c->tenants[index].limits.mems,
         .closed_loop = t->is_load ? closed_loop_of(pool, t) : NULL,
@@ -118,7 +106,7 @@ const char *run_command(const struct run *run)
             strings_add(run->pool, &words,
                         text_format(run->pool, "--seed=%" PRId64, run->experiment.seed));
     }
-    return secrets_hide(run->pool, &run->experiment.secrets, words_quote(run->pool, &words));
+    return words_quote(run->pool, &words);
 }
 
 struct strings run_notes(const struct run *run)
@@ -148,8 +136,7 @@ bool run_describe(struct run *run, struct error *err)
     *header = (struct record){.version = CGBENCH_VERSION,
                               .name = experiment->name,
                               .command = run_command(run),
-                              .experiment =
-                                  secrets_hide(pool, &experiment->secrets, experiment->source.text),
+                              .experiment = experiment->source.text,
                               .question = experiment->question,
                               .seed = experiment->seed,
                               .work_cpus = experiment->source.work_cpus,
@@ -166,8 +153,8 @@ bool run_describe(struct run *run, struct error *err)
                                                 .tenants = NEW(pool, struct record_tenant, count),
                                                 .tenant_count = count};
         for (size_t t = 0; t < count; t++)
-            header->cases[i].tenants[t] = describe_tenant(pool, &experiment->secrets, c, t);
+            header->cases[i].tenants[t] = describe_tenant(pool, c, t);
     }
     record_bind(pool, header);
-    return true;
+    return record_conceal(pool, header, err);
 }

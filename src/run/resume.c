@@ -130,6 +130,10 @@ bool run_begin_record(struct run *run, struct error *err)
                                  .timeout_s = (double)x->timeout_ns / SECOND,
                                  .decide_s = (double)x->decide_ns / SECOND,
                                  .against = run->request.baseline != NULL,
+                                 .baseline =
+                                     run->request.baseline ? run->request.baseline->path : NULL,
+                                 .fail_on = run->request.fail_on,
+                                 .is_baseline = run->request.is_baseline,
                                  .profiled = run->bench.profiler.count > 0,
                                  .profile_fault = run->bench.profile_fault,
                                  .host = run->host.facts,
@@ -148,5 +152,6 @@ bool run_begin_record(struct run *run, struct error *err)
     FOR_EACH (noise, run->host.noise, run->host.noise_count)
         pairs_set(run->pool, &start.noise, noise->name, noise->finding);
     run->is_saved = folder_begin_run(&run->folder, &run->header, &start, err);
-    return run->is_saved;
+    return run->is_saved && (!run->request.baseline ||
+                             folder_keep_baseline(&run->folder, run->request.baseline, err));
 }

@@ -67,23 +67,6 @@ static void tick(void *context)
     run->request.on_progress(&now);
 }
 
-/* A server may log the credentials that it is sent. */
-static void hide_secrets(struct pool *pool, const struct pairs *secrets,
-                         struct trial_result *result, size_t tenants)
-{
-    for (size_t t = 0; secrets->count && t < tenants; t++) {
-        struct trial_log *log = &result->logs[t];
-        struct row *row = &result->record.rows[t];
-
-        for (size_t i = 0; i < log->size; i++)
-            log->data[i] = (char)(log->data[i] ?: ' ');
-        log->data = text_copy(pool, secrets_hide(pool, secrets, log->data ?: ""));
-        log->size = strlen(log->data);
-        row->note = secrets_hide(pool, secrets, row->note);
-        row->rejected = secrets_hide(pool, secrets, row->rejected);
-    }
-}
-
 /* A server that does not work would fail in every trial, and each may take its time to say so. */
 static bool check_server(struct run *run, const struct trial_result *result, struct error *err)
 {
@@ -101,7 +84,8 @@ static bool check_server(struct run *run, const struct trial_result *result, str
     if (!fault ||
         (run->failed_in_a_row < MOST_IN_A_ROW && run->failed_in_a_row < run->progress.done))
         return true;
-    error_host(err, "%s: %s", c->tenants[fault - result->record.rows].name, fault->note);
+    error_host(err, "%s: %s", c->tenants[fault - result->record.rows].name,
+               secrets_hide(run->pool, &run->header.concealment.secrets, fault->note));
     err->kind = ERROR_TRIAL;
     return error_hint(
         err,
@@ -190,6 +174,6 @@ bool run_trial(struct run *run, size_t index, int64_t round, struct error *err)
     run->progress.done++;
     result.record.case_index = index;
     result.record.round = round;
-    hide_secrets(&pool, &run->experiment.secrets, &result, run->plan.cases[index].count);
+
     return (round < 1 || save(run, &result, err)) && check_server(run, &result, err);
 }

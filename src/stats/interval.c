@@ -1,8 +1,5 @@
 #include "internal.h"
 
-/* With fewer, a sequential interval may have no ends, and a slight drift would hide any effect. */
-#define FEWEST_STREAK_DEGREES 9
-
 static bool all_positive(struct series series)
 {
     for (size_t i = 0; i < series.count; i++)
@@ -75,55 +72,39 @@ struct interval interval_paired(struct series a, struct series b, struct confide
         confidence);
 }
 
-/* How well the mean of one sample is known. */
-struct side {
-    double count, mean, squared_error, degrees;
-};
-
-/* Each `streak` values in a row count as one. */
-static struct side side_of(struct series series, bool logs, double streak)
+/* The difference of two means whose variance has these parts, with Satterthwaite's degrees. */
+static struct interval difference(struct series a, struct series b, bool logs,
+                                  const struct variance *parts, size_t count)
 {
-    struct moments m = moments_of(series, logs);
-    double independent = m.count / streak;
+    struct moments x = moments_of(a, logs), y = moments_of(b, logs);
+    double sum = 0, weighted = 0, degrees = 0;
 
-    return (struct side){m.count, m.count > 0 ? m.mean : NAN,
-                         moments_variance(&m) * (m.count - 1) / m.count / (independent - 1),
-                         fmax(independent - 1, fmin(m.count - 1, FEWEST_STREAK_DEGREES))};
-}
-
-static struct interval welch(struct side x, struct side y, bool logs)
-{
-    double vx = x.squared_error, vy = y.squared_error;
-    double degrees = vx + vy == 0
-                         ? x.degrees + y.degrees
-                         : (vx + vy) * (vx + vy) / (vx * vx / x.degrees + vy * vy / y.degrees);
-
-    return estimate(x.mean - y.mean, vx + vy, degrees, logs);
+    FOR_EACH (part, parts, count) {
+        sum += part->value;
+        weighted += part->value == 0 ? 0 : part->value * part->value / part->degrees;
+        degrees += part - parts < 2 ? part->degrees : 0;
+    }
+    return estimate(x.count > 0 && y.count > 0 ? x.mean - y.mean : NAN, sum,
+                    sum == 0 ? degrees : sum * sum / weighted, logs);
 }
 
 struct interval interval_welch(struct series a, struct series b, struct confidence confidence)
 {
     bool logs = all_positive(a) && all_positive(b);
+    const struct variance parts[] = {mean_variance(a, logs), mean_variance(b, logs),
+                                     drift_unseen(a, b, logs)};
 
-    return around(a, b, welch(side_of(a, logs, 1), side_of(b, logs, 1), logs), confidence);
+    return around(a, b, difference(a, b, logs, parts, COUNT(parts)), confidence);
 }
 
 struct interval interval_runs(struct series new, struct series old, struct confidence confidence)
 {
     bool logs = all_positive(new) && all_positive(old);
-    double streak = streak_length(old, logs);
-    struct side x = side_of(new, logs, 1), y = side_of(old, logs, streak);
+    struct run_errors errors = drift_errors(new, old, logs);
+    const struct variance parts[] = {errors.new, errors.old, errors.slow, errors.unseen};
+    struct interval at = difference(new, old, logs, parts, COUNT(parts));
 
-    /* Only the old run says how far the host can put the new one off. The new one may lie within a
-     * single streak and look steady, and a streak of its own may be the regression. */
-    double as_old = y.squared_error * y.count / fmax(x.count, streak);
-    if (streak > 1 && as_old > x.squared_error) {
-        x.squared_error = as_old;
-        x.degrees = fmin(x.degrees, y.degrees);
-    }
-
-    struct interval at = welch(x, y, logs);
-    at.streak = streak;
+    at.streak = errors.old.value / mean_variance(old, logs).value;
     return around(new, old, at, confidence);
 }
 
@@ -132,11 +113,12 @@ struct interval interval_lone(struct series a, struct series b, struct confidenc
     bool logs = all_positive(a) && all_positive(b);
     struct moments x = moments_of(a, logs), y = moments_of(b, logs),
                    *many = x.count > y.count ? &x : &y;
+    const struct variance parts[] = {
+        {moments_variance(many) * (1 + 1 / many->count), many->count - 1},
+        {0, 0},
+        drift_unseen(a, b, logs)};
 
-    return around(a, b,
-                  estimate(x.count > 0 && y.count > 0 ? x.mean - y.mean : NAN,
-                           moments_variance(many) * (1 + 1 / many->count), many->count - 1, logs),
-                  confidence);
+    return around(a, b, difference(a, b, logs, parts, COUNT(parts)), confidence);
 }
 
 double stein_rounds(struct series pilot, double precision, double alpha)

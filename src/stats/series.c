@@ -26,6 +26,13 @@ struct moments moments_of(struct series series, bool logs)
     return m;
 }
 
+struct variance mean_variance(struct series series, bool logs)
+{
+    struct moments m = moments_of(series, logs);
+
+    return (struct variance){moments_variance(&m) / m.count, m.count - 1};
+}
+
 struct series series_first(struct series series, size_t values)
 {
     size_t end = 0;

@@ -30,6 +30,7 @@ struct member {
     size_t speakers; /* those of them that have been opened */
     size_t log_dropped;
     const char *metrics_name;
+    bool has_pipeline[SPEAKERS]; /* its line tells of failures before a | */
     int64_t spawned_ns, exited_ns, restart_due_ns;
     bool has_daemon;   /* its command has ended, and left others in the group */
     int orphan_status; /* not 0: how one of those has just failed */
@@ -75,6 +76,7 @@ struct trial {
     size_t acks_due;
     size_t stops; /* signals that asked for an end */
     pid_t helper;
+    struct member *helped;
     int helper_status;
     size_t running_foreground, ended_background;
     struct name_index by_session;
@@ -136,7 +138,22 @@ const char *scratch_choose(struct pool *pool);
 bool scratch_create(struct bench *bench, struct error *err);
 void scratch_remove(const char *path);
 
+/* Makes one in the scratch folder, for a tenant to write. */
+bool scratch_make_file(const struct bench *bench, const char *name, int flags, struct error *err);
+
+/* shell.c */
+/* Changes `*line` so that shell_status can tell of a failure inside it. */
+bool shell_watch(struct trial *t, struct member *m, enum speaker speaker, const char **line,
+                 struct error *err);
+bool shell_runs(const struct strings *words); /* they are sh -c LINE, or the like */
+/* `status`, as from wait; but where that is a success, that of a command that failed in a pipeline.
+ */
+int shell_status(struct trial *t, struct member *m, enum speaker speaker, int status);
+/* The last line that it printed, and what may help with that status; or NULL. */
+const char *shell_complaint(struct trial *t, struct member *m, enum speaker speaker, int status);
+
 /* member.c */
+bool member_accepts(const struct member *m, int status); /* as a success of its own command */
 PRINTF(3) void row_note(struct pool *pool, struct row *row, const char *format, ...);
 void member_fail(struct trial *t, struct member *m, enum status status, const char *why);
 void member_end(struct member *m, int64_t now_ns);

@@ -14,6 +14,14 @@ void row_note(struct pool *pool, struct row *row, const char *format, ...)
     row->note = text_join(pool, row->note, "; ", text_copy(pool, note));
 }
 
+bool member_accepts(const struct member *m, int status)
+{
+    if (status == 0 || !m->tenant->accept_exit || !WIFEXITED(status))
+        return status == 0;
+    struct cpulist accepted = cpulist_of(m->tenant->accept_exit);
+    return cpulist_has(&accepted, WEXITSTATUS(status));
+}
+
 void member_fail(struct trial *t, struct member *m, enum status status, const char *why)
 {
     m->row->status = status;

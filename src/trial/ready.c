@@ -28,7 +28,10 @@ static bool run_helper(struct trial *t, struct member *m, const char *line, int6
 
 bool ready_prepare(struct trial *t, struct member *m, struct error *err)
 {
-    if (!run_helper(t, m, m->tenant->prepare, deadline_after(t, 0), err))
+    const char *line = m->tenant->prepare;
+
+    if (!shell_watch(t, m, SPEAKER_HELPER, &line, err) ||
+        !run_helper(t, m, line, deadline_after(t, 0), err))
         return false;
     if (trial_goes_on(t) && t->helper) {
         member_fail(t, m, STATUS_TIMEOUT, "prepare timed out");
@@ -36,7 +39,8 @@ bool ready_prepare(struct trial *t, struct member *m, struct error *err)
         m->row->values[METRIC_EXIT_CODE] = exit_code_of(t->helper_status);
         member_fail(t, m, STATUS_FAILED,
                     text_format(t->pool, "prepare failed: %s",
-                                log_last_line(t, m, SPEAKER_HELPER) ?: "it printed nothing"));
+                                shell_complaint(t, m, SPEAKER_HELPER, t->helper_status)
+                                    ?: "it printed nothing"));
     }
     return true;
 }
@@ -46,17 +50,18 @@ bool ready_conclude(struct trial *t, struct member *m, struct error *err)
 {
     int64_t deadline_ns = deadline_after(t, 0);
     size_t stops = t->stops;
+    const char *line = m->tenant->conclude;
 
-    if (!spawn_helper(t, m, m->tenant->conclude, err))
+    if (!shell_watch(t, m, SPEAKER_HELPER, &line, err) || !spawn_helper(t, m, line, err))
         return false;
     while (t->helper && t->stops == stops && t->now_ns < deadline_ns)
         watch_step(t, deadline_ns);
     if (t->helper && t->stops == stops)
         trial_invalidate(t, "conclude timed out");
     else if (!t->helper && t->helper_status)
-        trial_invalidate(t,
-                         text_format(t->pool, "conclude failed: %s",
-                                     log_last_line(t, m, SPEAKER_HELPER) ?: "it printed nothing"));
+        trial_invalidate(t, text_format(t->pool, "conclude failed: %s",
+                                        shell_complaint(t, m, SPEAKER_HELPER, t->helper_status)
+                                            ?: "it printed nothing"));
     return true;
 }
 

@@ -9,17 +9,9 @@ enum { MOST_REAPED = 256 }; /* at one go: orphans may come without end */
 #define AT_ONCE_NS (10 * MS) /* a command that ends sooner does little but get started */
 #define PAUSE_NS (100 * MS)
 
-static bool is_accepted(const struct member *m, int status)
-{
-    if (status == 0 || !m->tenant->accept_exit || !WIFEXITED(status))
-        return status == 0;
-    struct cpulist accepted = cpulist_of(m->tenant->accept_exit);
-    return cpulist_has(&accepted, WEXITSTATUS(status));
-}
-
 static void fail_member(struct trial *t, struct member *m, int status)
 {
-    const char *said = log_last_line(t, m, SPEAKER_TENANT);
+    const char *said = shell_complaint(t, m, SPEAKER_TENANT, status);
     const char *how = WIFSIGNALED(status)
                           ? text_format(t->pool, "killed by signal %d", WTERMSIG(status))
                           : text_format(t->pool, "exit status %d", WEXITSTATUS(status));
@@ -49,12 +41,14 @@ static void on_member_exit(struct trial *t, struct member *m, int status)
             fail_member(t, m, status);
         return;
     }
-    if (!m->tenant->background) {
+    if (!m->tenant->background)
         member_end(m, t->now_ns);
+    status = shell_status(t, m, SPEAKER_TENANT, status);
+    if (!m->tenant->background) {
         t->running_foreground--;
         m->row->values[METRIC_EXIT_CODE] = exit_code_of(status);
     }
-    if (!is_accepted(m, status))
+    if (!member_accepts(m, status))
         fail_member(t, m, status);
 }
 
@@ -66,7 +60,7 @@ static void on_orphan_exit(const struct trial *t, struct member *m, int status)
         (WTERMSIG(status) == SIGTERM || WTERMSIG(status) == SIGKILL || WTERMSIG(status) == SIGINT ||
          WTERMSIG(status) == SIGHUP || WTERMSIG(status) == SIGPIPE);
 
-    if (m->session && !m->pid && !is_accepted(m, status) &&
+    if (m->session && !m->pid && !member_accepts(m, status) &&
         (!was_killed || t->now_ns - m->exited_ns > PAUSE_NS))
         m->orphan_status = status;
 }
@@ -130,7 +124,7 @@ static bool reap_one(struct trial *t)
         return false;
     if (pid == t->helper) {
         t->helper = 0;
-        t->helper_status = status;
+        t->helper_status = shell_status(t, t->helped, SPEAKER_HELPER, status);
         return true;
     }
     if (pid == t->bench->guard) {

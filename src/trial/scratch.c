@@ -41,6 +41,16 @@ bool scratch_create(struct bench *bench, struct error *err)
            error_system(err, "cannot prepare %s", bench->scratch);
 }
 
+bool scratch_make_file(const struct bench *bench, const char *name, int flags, struct error *err)
+{
+    const struct account *account = &bench->request.account;
+    SCOPED_FD fd =
+        openat(bench->scratch_fd, name, O_WRONLY | O_CREAT | O_NOFOLLOW | O_CLOEXEC | flags, 0600);
+
+    return (fd >= 0 && (!account->differs || fchown(fd, account->uid, account->gid) == 0)) ||
+           error_system(err, "cannot create a file in %s", bench->scratch);
+}
+
 static bool remove_opened(int fd, const char *path)
 {
     SCRATCH_POOL(pool);

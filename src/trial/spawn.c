@@ -225,6 +225,9 @@ bool spawn_member(struct trial *t, struct member *m, bool gated, struct error *e
     }
     for (size_t i = 0; i < m->tenant->words.count; i++)
         strings_add(&pool, &argv, m->tenant->words.items[i]);
+    if (!launch.builtin && shell_runs(&argv) &&
+        !shell_watch(t, m, SPEAKER_TENANT, &argv.items[2], err))
+        return false;
     launch.argv = argv.items;
     m->spawned_ns = clock_now_ns();
     m->session = m->pid = launch_child(t, m, &launch, err);
@@ -251,6 +254,7 @@ bool spawn_helper(struct trial *t, struct member *m, const char *line, struct er
         if (!group_create(&t->helpers, err) || !group_check(&t->helpers, NULL, err))
             return false;
     }
+    t->helped = m;
     t->helper = launch_child(t, m, &launch, err);
     return t->helper != 0;
 }

@@ -36,17 +36,6 @@ static bool create_groups(struct trial *t, struct error *err)
     return true;
 }
 
-/* In the scratch folder, for a tenant to write. */
-static bool make_file(const struct trial *t, const char *name, int flags, struct error *err)
-{
-    const struct account *account = &t->bench->request.account;
-    SCOPED_FD fd = openat(t->bench->scratch_fd, name,
-                          O_WRONLY | O_CREAT | O_NOFOLLOW | O_CLOEXEC | flags, 0600);
-
-    return (fd >= 0 && (!account->differs || fchown(fd, account->uid, account->gid) == 0)) ||
-           error_system(err, "cannot create a file in %s", t->bench->scratch);
-}
-
 static bool open_channels(struct trial *t, struct member *m, struct error *err)
 {
     if (!log_open(t, m, err))
@@ -60,8 +49,9 @@ static bool open_channels(struct trial *t, struct member *m, struct error *err)
 
     m->metrics_name = text_format(t->pool, "metrics-%zu", (size_t)(m - t->members));
     /* A kept server writes to it when it is stopped, between two trials. */
-    return make_file(t, m->metrics_name, m == t->server ? O_TRUNC : 0, err) &&
-           (m != t->load_member || !trial_warms(t) || make_file(t, PROGRESS_FILE, O_TRUNC, err));
+    return scratch_make_file(t->bench, m->metrics_name, m == t->server ? O_TRUNC : 0, err) &&
+           (m != t->load_member || !trial_warms(t) ||
+            scratch_make_file(t->bench, PROGRESS_FILE, O_TRUNC, err));
 }
 
 static void await_acks(struct trial *t)

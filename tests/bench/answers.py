@@ -71,13 +71,13 @@ def gates():
 
     def gate(size):
         pathlib.Path("input").write_text(text[:size])
-        run(words(f"{line} --decide 5min --against base --out out {command}"), statuses=(0, 1))
-        return json.loads(cgbench("compare base out --format json", status=(0, 1)).stdout)["regression"]
+        run(words(f"{line} --decide 5min --against base --out out {command}"), statuses=(0, 1, 3))
+        return json.loads(cgbench("compare base out --format json", status=(0, 1, 3)).stdout)["regression"]
 
     def passes():
         shutil.rmtree("base", ignore_errors=True)
         pathlib.Path("input").write_text(text[:2000000])
-        run(words(f"{line} --decide 5min --runs 1000 --out base {command}"))
+        run(words(f"{line} --baseline 5min --out base {command}"))
         return gate(2000000) == "ruled out"
     count_until_missed("gzip against its own baseline: a regression is ruled out in every case", passes, 10, 0.9)
     count_until_missed("The same with 15% more work: the gate fails", lambda: gate(2300000) == "regressed", 10, 1)

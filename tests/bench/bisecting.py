@@ -22,7 +22,7 @@ def bisect_once(planted):
     for number in range(16):
         pathlib.Path("job.c").write_text(PROGRAM % (number, 55_000_000 if number >= planted else 50_000_000))
         sh(f"git add job.c && git -c user.name=bench -c user.email=bench@localhost commit -qm {number}")
-    sh(f"git checkout -q HEAD~15 && cc -O2 job.c -o job && {SWEEP} --decide 8s --runs 1000 --out good -- ./job; git checkout -q -")
+    sh(f"git checkout -q HEAD~15 && cc -O2 job.c -o job && {SWEEP} --baseline 8s --out good -- ./job; git checkout -q -")
     said = sh(f"git bisect start HEAD HEAD~15 && git bisect run sh -c 'cc -O2 job.c -o job || exit 125; {SWEEP} --decide 10s --against good --bisect -- ./job'")
     return int(sh("git log -1 --format=%s refs/bisect/bad")) if "is the first bad commit" in said else None
 

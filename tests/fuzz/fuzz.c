@@ -2,6 +2,7 @@
 #include "cgbench/file.h"
 #include "cgbench/input.h"
 #include "cgbench/inspect.h"
+#include "cgbench/pipeline.h"
 #include "cgbench/report.h"
 #include "cgbench/run.h"
 #include "cgbench/scheduler.h"
@@ -157,19 +158,20 @@ static void fuzz_metrics(struct pool *pool, const char *text, size_t size)
             abort();
 }
 
-/* The first line is an extractor, and all of it a tool's output, and a client's words. */
+/* The first line is an extractor, and all of it a tool's output, and a shell line. */
 static void fuzz_extract(struct pool *pool, const char *text, size_t size)
 {
     struct extractors extractors = {0};
     struct extracted *found = NULL;
-    struct strings words = text_split(pool, text, ' ');
-    struct pairs secrets = {0};
+    struct secrets secrets = {0};
 
     size = 0;
     if (extractors_add(pool, text_slice(pool, text, strcspn(text, "\n")), &extractors, &err))
         extractors_apply(pool, &extractors, text, &found, &size, &err);
-    secrets_find(pool, &words, &secrets);
+    secrets_find_in_words(pool, text, &secrets);
+    secrets_find_in_yaml(pool, text, &secrets);
     secrets_hide(pool, &secrets, text);
+    pipeline_watch(pool, text, "file");
 }
 
 static void fuzz_record(struct pool *pool, const char *text, size_t size)

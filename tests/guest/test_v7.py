@@ -62,6 +62,13 @@ def test_what_cannot_be_set_or_restored_is_refused_before_any_trial(option, stat
     assert said in cgbench(f"{QUICK} {option} -- touch ran", status=status).stderr and not os.path.exists("ran")
 
 
+@pytest.mark.parametrize("knob, twin, value", [("overcommit_kbytes", "overcommit_ratio", 900000), ("dirty_bytes", "dirty_ratio", 1 << 24)])
+def test_a_knob_that_zeroes_its_twin_is_undone_through_it(knob, twin, value):
+    before = read(f"/proc/sys/vm/{twin}")
+    cgbench(f"{QUICK} --tune vm.{knob}={value} -- sh -c 'cat /proc/sys/vm/{knob} >> seen'")
+    assert set(read("seen").split()) == {str(value)} and (read(f"/proc/sys/vm/{knob}"), read(f"/proc/sys/vm/{twin}")) == ("0\n", before)
+
+
 def test_a_file_needs_leave_to_tune():
     text = "tune: {kernel.sched_cfs_bandwidth_slice_us: [1000]}\ntenants: {a: {command: 'true'}}"
     assert "--allow-tune" in experiment(text, status=2).stderr

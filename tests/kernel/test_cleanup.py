@@ -8,6 +8,7 @@ import signal
 import subprocess
 import time
 
+import live
 import pytest
 from support import (CPUS, SLOW, TWO, cgbench, cpu_group, experiment, groups, leftovers, lines, needs_cgroups, own_groups, processes, read, rows,
                      running, save, start, wait_for, words)
@@ -268,6 +269,40 @@ def test_soak():
         slowest = max(slowest, took)
     print(f"kills by phase: {dict(hits)}; the slowest clean-up took {slowest:.3f} s")
     assert [phase for phase in PHASES if not hits[phase]] == []
+
+
+WRITERS = {
+    "sweep": f"sweep --within {TWO} --cpus 1 --decide 1min --margin 0% --workload 'spin --cpu-time 10ms'",
+    "gate": f"sweep --within {TWO} --cpus 1 --decide 1min --margin 0% --against base --workload 'spin --cpu-time 10ms'",
+    "size": f"size --within {TWO} --target 'real_s<0.05' --workload 'spin --threads 1 --cpu-time 30ms'",
+    "run": "run x.yaml --runs 9999", "reproduce": "reproduce kernel-hacks --runs 999 --set range=3:999", "verify": "verify",
+    "observe": f"observe {live.OWN / live.TOP} --duration 1min"}
+
+
+@pytest.fixture
+def observed():
+    with live.busy("", ["sleep", "999"]):
+        yield
+
+
+@pytest.mark.usefixtures("observed")
+@pytest.mark.parametrize("writer", WRITERS)
+def test_soak_of_records(writer):
+    """Whenever a command is stopped, its record opens and can be resumed. scripts/soak sets the count."""
+    chance = random.Random(int(os.environ.get("SOAK_SEED", 1)))
+    pathlib.Path("x.yaml").write_text("tenants: {a: {command: sleep 0.01}}")
+    if writer == "gate":
+        cgbench(f"sweep --within {TWO} --cpus 1 --runs 2 --out base --workload 'spin --cpu-time 10ms'")
+    for turn in range(max(int(os.environ.get("SOAK_KILLS", 0)) // 20, 2)):
+        subprocess.run(["rm", "-rf", "out"])
+        for resume in ([], ["--resume"])[:1 if writer == "observe" else 2]:
+            number, before = (signal.SIGINT, signal.SIGTERM)[turn % 2], lines()
+            run = start(f"{WRITERS[writer]} --out out", *resume)
+            wait_for(lambda: len(lines()) > len(before) or run.poll() is not None)
+            time.sleep(chance.uniform(0, 0.4))
+            run.send_signal(number)
+            assert run.wait(30) == 128 + number and lines()[:len(before)] == before
+            cgbench("report out --verbose")
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGHUP, signal.SIGKILL])

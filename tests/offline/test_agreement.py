@@ -91,7 +91,7 @@ def test_a_gate_agrees_with_itself_and_with_its_rounds(seed):
     invent("new", seed)
     done = cgbench("compare old new --fail-on inconclusive --format json", status=(0, 1))
     found = json.loads(done.stdout)
-    page = cgbench("compare old new --verbose", status=(0, 1)).stdout
+    page = cgbench("compare old new --fail-on inconclusive --verbose", status=done.returncode).stdout
     assert_numbers_are_contrasts(page.splitlines(), found["contrasts"])
     assert done.returncode == int(not found["passed"]) == int(any(row["regression"] != "ruled out" for row in found["comparison"]))
     for cell in found["comparison"]:

@@ -13,7 +13,7 @@ every_report = pytest.mark.parametrize("line", LINES, ids=lambda line: line.repl
 
 @every_report
 def test_a_terminal_gets_three_sentences_one_table_and_three_warnings(line):
-    shown = on_terminal(line, status=(0, 1))
+    shown = on_terminal(line, status=3 * line.startswith("compare"))
     parts = shown.split("\n\n")
     assert 1 <= len(re.findall(r"\.(?:\s|$)", parts[0])) <= 3 and parts[0].endswith(".")
     assert len(re.findall(r"\d\s\([\d.]+\sto\s", parts[0])) <= 1, "an answer has one interval at most"
@@ -26,7 +26,7 @@ def test_a_terminal_gets_three_sentences_one_table_and_three_warnings(line):
 
 @every_report
 def test_a_page_has_charts_and_labels_for_people(line):
-    page = cgbench(f"{line} --format html", status=(0, 1)).stdout
+    page = cgbench(f"{line} --format html", status=3 * line.startswith("compare")).stdout
     assert page.index('class="answer"') < page.index("<table") and re.search(r"<svg[^>]*><title>[^<]", page)
     assert not re.search(r"\bmode=\w+/", page)
 

@@ -33,6 +33,8 @@ RULES = {
         summary=having(**dict.fromkeys(TIMES, having(unit=SECOND, count={"type": "integer"}, **STATISTICS)))))),
     # What Bencher 0.6 reads.
     "bencher": map_of({**map_of(having({"lower_value": NUMBER, "upper_value": NUMBER}, value=NUMBER)), "minProperties": 1}),
+    # bencher.dev/v1/bmf.json
+    "bencher-v1": map_of(list_of(having(measures=map_of({**map_of(NUMBER), "required": ["median"]})))),
     # What github-action-benchmark 1.22 reads. It would take a null value for 0, and it rescales a range only of this form.
     "github-benchmark": list_of(having({"range": {**TEXT, "pattern": r"^± \d[\d.e+-]*$"}, "extra": TEXT}, name=TEXT, unit=TEXT, value=NUMBER)),
 }

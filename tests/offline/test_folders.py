@@ -7,7 +7,7 @@ import subprocess
 import pytest
 from support import CGBENCH, ROOT
 
-EVERYWHERE = {"pool", "error", "text", "units", "file", "cpulist", "expr", "options", "owner", "pattern"}
+EVERYWHERE = {"pool", "error", "text", "units", "file", "cpulist", "expr", "options", "owner", "pattern", "pipeline", "secrets"}
 MODEL = "cpu_limits experiment extract metric observation question trace workload writeup "
 MAY_USE = {
     "src/base": "", "src/stats": "stats", "src/model": MODEL, "src/host": "knobs cpu_limits host hwloc",

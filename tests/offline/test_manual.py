@@ -27,7 +27,7 @@ def try_out(line):
         cgbench(words[0] + " --dry-run", *words[1:], env=MACHINE, cwd=ROOT)
     elif words[0] == "report":
         sample = RELEASES / "1.1.0/observe" if {"--cpus", "commands"} & set(words) else SAMPLE
-        cgbench("", *[str(sample) if re.search("latest|runner|results/", word) else word for word in words])
+        cgbench("", *[str(sample) if re.search("latest|runner|results/|^new$", word) else word for word in words])
     else:
         cgbench("", *words, "--help")
 
@@ -84,7 +84,7 @@ def make_example(match):
         if "on cgroup v2" in output:  # a plan names this host's files, and the manual shows those of v1
             return match[0]
     else:
-        output = re.sub(r"\nThe rest\b[^\n]*--verbose\.\n$", "", on_terminal(source, cwd=RELEASES, status=(0, 1)))
+        output = re.sub(r"\nThe rest\b[^\n]*--verbose\.\n$", "", on_terminal(source, cwd=RELEASES, status=3 * source.startswith("compare")))
         if command.startswith("sudo "):
             command = "sudo " + re.sub(r" --seed=\d+", "", lines(RELEASES / source.split()[1])[0]["command"])
     return f"<!-- {source} -->\n```text\n$ {command}\n{output}```"

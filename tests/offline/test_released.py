@@ -1,40 +1,33 @@
-"""What each release wrote opens in this build, and gives the same columns, keys and figures."""
+"""What each release wrote opens in this build, and gives the same keys, columns, contrasts and verdicts.
+
+Beside each record, pinned.jsonl has those, a row on each line. To pin a new record, or a result that was wrong
+and has been corrected, set CGBENCH_UPDATE_PINS and read the difference.
+"""
 import json
 import math
-import re
+import os
+import subprocess
 import xml.etree.ElementTree as xml
 
 import pytest
-from support import ROOT, cgbench, rows, table
+from support import ROOT, cgbench, rows, table, words
 
 RELEASES = ROOT / "tests/released"
-NUMBER = r"-?\d+(?:\.\d+)?(?:e[-+]?\d+)?"
-SENTENCES = {"findings", "warnings", "note"}  # their words may improve; the tables beside them hold their figures
+RECORDS = sorted(str(record.parent.relative_to(RELEASES)) for record in RELEASES.glob("*/*/results.jsonl"))
+GATES = {"1.0.0/sweep-again": "1.0.0/sweep", "1.2.0/after": "1.2.0/before"}
+ANSWERS = ("contrasts", "rankings", "claims", "modes", "comparison", "groups", "winner", "settings", "cause", "advice", "passed", "regression")
+PROSE = {"note", "text"}  # their words may improve
+
+# Results in a release's own CSV that were wrong, and have been corrected.
+CORRECTED = {"1.1.0/panel": {"slowdown_low", "slowdown_high", "cause"}}  # not the intervals of its own matrix
 
 
-# Results that were wrong, and have been corrected.
-CORRECTED = {
-    "1.1.0/contend": r"rankings.*\.(verdict|best)",  # its looks had spent more than the 5% that it stated
-    "1.1.0/study": r"claims.*\.(low|high)",  # the same
-    "1.1.0/panel": r"\.(slowdown_low|slowdown_high|cause)$",  # not the intervals of its own matrix
-    "1.1.0/observe": r"advice\.(cpus|settings)",  # from the middle of the prediction, and not its safe edge
-    "1.1.0/server": r"cpus_reserved",  # 0 beside a request
-}
-
-# The ranking, whose ratios 1.0.0 gave with a quota's head start in them; and an article's list of the host's facts.
-RANKING = r"Each mode's .*?explain\.|^## Host.*?^## Method"
-
-
-def stored(pattern):
-    return pytest.mark.parametrize("file", sorted(RELEASES.glob(pattern)), ids=lambda file: str(file.relative_to(RELEASES)))
-
-
-def assert_kept(old, new, corrected=None, where=""):
+def assert_kept(old, new, corrected=(), where=""):
     """New keys may stand beside the old."""
     if isinstance(old, dict):
         for key in old:
             assert key in new, f"{where}.{key}"
-            if key not in SENTENCES and not (corrected and re.search(corrected, f"{where}.{key}")):
+            if key not in PROSE and key not in corrected:
                 assert_kept(old[key], new[key], corrected, f"{where}.{key}")
     elif isinstance(old, list):
         assert len(old) == len(new), where
@@ -44,41 +37,55 @@ def assert_kept(old, new, corrected=None, where=""):
         assert old == new or (isinstance(old, float) and math.isclose(old, new, rel_tol=1e-9)), where
 
 
-def figures_in_tables(text):
-    """What is for people may be laid out anew."""
-    return set(re.findall(NUMBER, " ".join(re.findall(r"^(?:\| |.*\S  +\S.*\S  +\S).*", text, re.M))))
+def keys_of(value, path=""):
+    if isinstance(value, dict):
+        return {found for key, inner in value.items() for found in {f"{path}.{key}"} | keys_of(inner, f"{path}.{key}")}
+    return {found for inner in value for found in keys_of(inner, path)} if isinstance(value, list) else set()
 
 
-def assert_same(form, old, new, corrected=None):
+def outcome(line):
+    """A row for what the command gives as a whole, and one for each row of its answers."""
+    done, csv = (subprocess.run(words(f"{line} --format {form}"), cwd=RELEASES, capture_output=True, text=True) for form in ("json", "csv"))
+    found = json.loads(done.stdout)
+    whole = {"line": line, "status": done.returncode, "columns": csv.stdout.splitlines()[0], "keys": sorted(keys_of(found))}
+    return whole, [{key: row} for key in ANSWERS if key in found for row in (found[key] if isinstance(found[key], list) else [found[key]])]
+
+
+@pytest.mark.parametrize("record, line", [(record, f"report {record}") for record in RECORDS] + [(new, f"compare {old} {new}") for new, old in GATES.items()])
+def test_a_record_gives_what_is_pinned(record, line):
+    file = RELEASES / record / ("pinned.jsonl" if line.startswith("report") else "pinned-gate.jsonl")
+    whole, answers = outcome(line)
+    if os.environ.get("CGBENCH_UPDATE_PINS"):
+        file.write_text("".join(json.dumps(row, separators=",:") + "\n" for row in [whole, *answers]))
+    pinned, *pinned_answers = map(json.loads, file.read_text().splitlines())
+    assert whole["status"] == pinned["status"] and whole["columns"].startswith(pinned["columns"]) and set(pinned["keys"]) <= set(whole["keys"])
+    assert_kept(pinned_answers, answers)
+
+
+@pytest.mark.parametrize("record", [record for record in RECORDS if '"goal":"observe"' not in (RELEASES / record / "results.jsonl").read_text()])
+def test_a_record_serves_as_a_baseline_and_as_a_night(record):
+    assert {row["ratio"] for row in table(cgbench(f"compare {record} {record} --fail-on regressed --format csv", cwd=RELEASES).stdout)} == {"1"}
+    assert json.loads(cgbench(f"report --history {record} --format json", cwd=RELEASES).stdout)["nights"]
+
+
+@pytest.mark.parametrize("file", sorted(RELEASES.glob("*/*/report.*")), ids=lambda file: str(file.relative_to(RELEASES)))
+def test_an_export_is_what_its_release_wrote(file):
+    form, old = file.suffix[1:], file.read_text()
+    # The limits that an observation tries by itself lie around its advice.
+    tried = f"--cpus {','.join(row['cpus'] for row in rows(file))}" if file.parent.name == "observe" else ""
+    new = cgbench(f"report {file.parent.name} --format {form} {tried}", cwd=file.parent.parent).stdout
     if form == "csv":
         assert new.splitlines()[0].startswith(old.splitlines()[0])
-        assert_kept(table(old), table(new), corrected)
-    elif form in ("json", "hyperfine", "bencher", "github-benchmark"):
-        assert_kept(json.loads(old), json.loads(new), corrected)
+        assert_kept(table(old), table(new), CORRECTED.get(str(file.parent.relative_to(RELEASES)), ()))
     elif form == "junit":
         assert_kept(*([{"tag": node.tag, **node.attrib} for node in xml.fromstring(text).iter()] for text in (old, new)))
     elif form == "benchstat":
         assert old == new
     else:
-        assert set() < figures_in_tables(re.sub(RANKING, "", old, flags=re.S | re.M)) <= set(re.findall(NUMBER, new))
+        assert_kept(json.loads(old), json.loads(new))
 
 
-@stored("*/*/report.*")
-def test_a_report(file):
-    form = file.suffix[1:]
-    # The limits that an observation tries by itself lie around its advice.
-    tried = f"--cpus {','.join(row['cpus'] for row in rows(file.with_suffix('.csv')))}" if file.parent.name == "observe" else ""
-    shown = cgbench(f"report {file.parent.name} --verbose --format {form} {tried}", cwd=file.parent.parent).stdout
-    assert_same(form, file.read_text(), shown, CORRECTED.get(str(file.parent.relative_to(RELEASES))))
-
-
-@stored("*/compare.*")
-def test_a_comparison(file):
-    form = file.suffix[1:]
-    assert_same(form, file.read_text(), cgbench(f"compare sweep sweep-again --verbose --format {form}", cwd=file.parent, status=(0, 1)).stdout)
-
-
-@stored("*/*/experiment.yaml")
+@pytest.mark.parametrize("file", sorted(RELEASES.glob("*/*/experiment.yaml")), ids=lambda file: file.parent.name)
 def test_an_experiment_file_makes_the_same_cases(file):
     header = json.loads((file.parent / "results.jsonl").read_text().splitlines()[0])
     preset = "--preset quick" if "--quick" in header["command"] else ""

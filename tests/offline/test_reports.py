@@ -16,10 +16,12 @@ NUMBER = {"type": "number"}
 
 
 def variant(folder, factor=1.0, change=lambda line: line):
-    """The sample, with steady times scaled by `factor`."""
+    """The sample, on bare metal, with steady times scaled by `factor`."""
     record = lines(SAMPLE)
+    del record[1]["host"]["virtual"]
     for line in record[2:]:
         line["tenants"][0]["real_s"] = factor * (1 + line["round"] / 1000)
+        line["steal_cpus"] = 0
     save(folder, filter(None, map(change, record)))
 
 
@@ -171,7 +173,8 @@ def test_damage_gives_the_line_and_a_newer_format_says_to_upgrade():
 
 @pytest.mark.parametrize("factor, options, verdict, status", [
     (1.01, "", "same", 0), (1.2, "", "regressed", 1), (0.8, "", "improved", 0), (1.2, "--margin 30%", "same", 0),
-    (1.05, "", "inconclusive", 0), (1.05, "--fail-on inconclusive", "inconclusive", 1), (0.8, "--better higher", "regressed", 1),
+    (1.05, "", "inconclusive", 3), (1.05, "--fail-on regressed", "inconclusive", 0),
+    (1.05, "--fail-on inconclusive", "inconclusive", 1), (0.8, "--better higher", "regressed", 1),
 ])
 def test_the_gate(factor, options, verdict, status):
     variant("old")
@@ -179,7 +182,8 @@ def test_the_gate(factor, options, verdict, status):
     found = table(cgbench(f"compare old new --format csv {options}", status=status).stdout)
     assert {(row["tenant"], row["verdict"]) for row in found} == {("subject", verdict)}
     assert float(found[0]["ratio"]) == pytest.approx(factor)
-    assert (xml.fromstring(cgbench(f"compare old new --format junit {options}", status=status).stdout)[0].get("failures") != "0") == bool(status)
+    suite = xml.fromstring(cgbench(f"compare old new --format junit {options}", status=status).stdout)[0]
+    assert (suite.get("failures") != "0", suite.get("errors") != "0") == (status == 1, status == 3)
 
 
 def test_a_missing_or_failed_case_fails_the_gate_and_differences_are_told():
@@ -201,7 +205,7 @@ def test_a_missing_or_failed_case_fails_the_gate_and_differences_are_told():
 def test_several_results_a_side_are_the_unit_of_repetition():
     for name, factor in (("a", 1), ("b", 1.3), ("c", 1.3), ("d", 1.6)):
         variant(name, factor)
-    assert {row["verdict"] for row in table(cgbench("compare --old a --old b --new c --new d --format csv").stdout)} == {"inconclusive"}
+    assert {row["verdict"] for row in table(cgbench("compare --old a --old b --new c --new d --format csv", status=3).stdout)} == {"inconclusive"}
 
 
 def test_the_checks_fail_on_the_record_of_a_kernel_that_ignores_weights():
@@ -217,8 +221,8 @@ def test_the_checks_fail_on_the_record_of_a_kernel_that_ignores_weights():
 def test_the_gate_does_not_say_that_it_passes_when_it_decided_nothing():
     variant("old")
     variant("cut", 3, change=lambda line: line if line.get("round", 1) == 1 else None)
-    said = cgbench("compare old cut").stdout
-    assert "The gate decides nothing" in said and "cut is unfinished" in said and "in the same boot" in said
+    said = cgbench("compare old cut", status=3).stdout
+    assert "The gate is undecided" in said and "cut is unfinished" in said and "in the same boot" in said
     assert "the run is unfinished" in report("table", "cut") and "cut has only" in cgbench("report old cut").stdout.split("Medians")[0]
     assert "The gate fails" in cgbench("compare old cut --fail-on inconclusive --output r.xml", status=1).stderr
 
@@ -233,7 +237,7 @@ def test_the_gate_refuses_a_baseline_that_crashed_and_a_result_given_twice():
 def test_a_bad_host_among_unlike_ones_is_named():
     for name, factor in (("a", 1), ("b", 1.3), ("c", 1), ("d", 1.2), ("bad", 2)):
         variant(name, factor)
-    assert re.findall(r"(\w+) by itself regresses", cgbench("compare --old a --old b --new c --new d --new bad").stdout) == ["bad"]
+    assert re.findall(r"(\w+) by itself regresses", cgbench("compare --old a --old b --new c --new d --new bad", status=3).stdout) == ["bad"]
 
 
 def test_a_large_change_seen_in_two_rounds_needs_only_a_few_more():
@@ -243,7 +247,7 @@ def test_a_large_change_seen_in_two_rounds_needs_only_a_few_more():
         return line if line.get("round", 1) <= 2 else None
     variant("old", change=two_noisy_rounds)
     variant("new", 2, change=two_noisy_rounds)
-    assert set(re.findall(r"about (\d+) rounds", cgbench("compare old new").stdout)) == {"3"}
+    assert set(re.findall(r"about (\d+) rounds", cgbench("compare old new", status=3).stdout)) == {"3"}
 
 
 def test_a_count_that_varies_by_round_is_not_taken_for_the_work():

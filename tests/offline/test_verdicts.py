@@ -52,7 +52,7 @@ def test_zero_can_win_and_errors_are_not_slow():
 
 
 @pytest.mark.parametrize("name, options, winner", [
-    ("readThroughput", "", "quota"), ("failed_ops", "", "cpuset"), ("hits", "", "cpuset"), ("hits", "--better higher", "quota")])
+    ("readThroughput", "", "quota"), ("failed_ops", "", "cpuset"), ("hits", "--better lower", "cpuset"), ("hits", "--better higher", "quota")])
 def test_the_direction_decides_and_is_printed(name, options, winner):
     make("r", lambda mode, beside, n: {"metrics": {name: {"cpuset": 100, "share": 200, "quota": 400}[mode] + n}})
     found = json.loads(said(f"report r --metric {name} {options} --format json"))
@@ -81,8 +81,8 @@ def test_a_gate_that_was_settled_early_is_judged_on_every_round(later, effect):
 def test_a_run_within_one_streak_of_the_host_is_neither_better_nor_worse(real_s):
     make("old", lambda mode, beside, n: {"real_s": (13.5 if n // 40 % 2 else 10) + n % 3 / 100}, rounds=240)
     make("new", lambda mode, beside, n: {"real_s": real_s + n % 3 / 100}, rounds=12)
-    assert verdicts("old new") == {"inconclusive"}
-    assert "the baseline rose and fell in streaks of about" in said("compare old new")
+    assert verdicts("old new", status=3) == {"inconclusive"}
+    assert "the baseline rose and fell in streaks of about" in said("compare old new", status=3)
     cgbench("compare old new --bisect", status=125)
 
 
@@ -105,7 +105,7 @@ def test_requests_that_fail_or_pile_up_win_nothing(flaw, reason):
     found = json.loads(said("report new --format json"))
     assert [found["rankings"][0]["verdict"], found["claims"][0]["verdict"]] == ["undecided", "inconclusive"] and reason in found["claims"][0]["note"]
     assert any("ranking" in text and reason in text for text in found["findings"])
-    gate = json.loads(said("compare old new --format json", status=int("errors" in flaw)))
+    gate = json.loads(said("compare old new --format json", status=1 if "errors" in flaw else 3))
     assert {row["verdict"] for row in gate["comparison"] if "share" in row["case"]} == {"regressed" if "errors" in flaw else "inconclusive"}
 
 
@@ -212,7 +212,7 @@ def test_a_gate_on_slowdown_is_not_moved_by_the_speed_of_the_host():
 def test_several_baselines_judge_by_their_spread():
     for name, seconds in (("a", 2), ("b", 2.4), ("c", 2.2), ("d", 1.9), ("new", 2.5)):
         make(name, lambda mode, beside, n: {"real_s": seconds + n / 1000})
-    assert verdicts("a new", status=1) == {"regressed"} and verdicts("a b c d new") == {"inconclusive"}
+    assert verdicts("a new", status=1) == {"regressed"} and verdicts("a b c d new", status=3) == {"inconclusive"}
 
 
 @pytest.mark.parametrize("night, changes, words", [
@@ -249,7 +249,7 @@ def test_equal_counts_in_a_few_rounds_settle_nothing():
     for rounds, verdict in ((2, "inconclusive"), (20, "regressed")):
         for name, count in (("old", 3), ("new", 4)):
             make(name, lambda *_: {"metrics": {"stalls": count}}, rounds)
-        assert verdicts("old new --metric stalls", status=int(rounds > 2)) == {verdict}
+        assert verdicts("old new --metric stalls", status=1 if rounds > 2 else 3) == {verdict}
     make("none", lambda *_: {"metrics": {"stalls": 0}}, 20)
     assert verdicts("none none --metric stalls") == {"same"}
 
@@ -259,7 +259,7 @@ def test_compare_tells_of_rounds_that_do_not_count():
     make("invalid", lambda mode, beside, n: {"status": "invalid", "note": "jerry died"} if n > 2 else {})
     make("slow", lambda mode, beside, n: TIMED_OUT if n > 2 else {})
     assert "invalid: cpuset, alone" in said("compare good invalid") and "4 of 6 trials do not count" in said("compare good invalid")
-    assert "timed out after 3s" in said("compare slow good") and not verdicts("slow good") & {"same", "regressed"}
+    assert "timed out after 3s" in said("compare slow good", status=3) and verdicts("slow good", status=3) == {"inconclusive"}
 
 
 @pytest.mark.parametrize("change, words", [({"setup": "shares=2"}, "jerry's"), ({"runs": "spin"}, "jerry's"), ({"revision": 1}, "another revision")])
@@ -292,7 +292,7 @@ def test_one_bad_host_fails_the_gate():
     for name, seconds in (("a", 2), ("b", 2.02), ("c", 2.01), ("d", 2), ("e", 2.02), ("bad", 4)):
         make(name, lambda mode, beside, n: {"real_s": seconds + n / 1000})
     assert verdicts("--old a --old b --old c --new d --new e --new bad", status=1) == {"regressed"}
-    assert "regressed" not in verdicts("--old a --old b --old c --new d --new e")
+    assert "regressed" not in verdicts("--old a --old b --old c --new d --new e", status=3)
 
 
 @pytest.mark.parametrize("note, words", [

@@ -161,26 +161,6 @@ TEST(a_slight_drift_of_the_baseline_hides_no_verdict)
     assert_true(isnan(interval_runs(SERIES(slower, 1), baseline, CONFIDENCE_95).low));
 }
 
-TEST(a_streak_is_as_long_as_values_stay_alike)
-{
-    static double values[20000];
-    struct random random = random_seeded(13, 0);
-    struct series series = SERIES(values, COUNT(values));
-
-    FOR_EACH (value, values, COUNT(values))
-        *value = 0.7;
-    assert_near(streak_length(series, true), 1, 0);
-    FOR_EACH (value, values, COUNT(values))
-        *value = normal(&random);
-    assert_near(streak_length(series, false), 1, 0);
-    for (size_t i = 0; i < COUNT(values); i++)
-        values[i] = values[i - i % 40];
-    assert_near(streak_length(series, false), 40, 8);
-    for (size_t i = 0; i < COUNT(values); i += 2)
-        values[i] = NAN; /* rounds that the case did not run */
-    assert_near(streak_length(series, false), 20, 4);
-}
-
 /* The rounds until an effect of so many deviations is shown, of three contrasts. 1.1.0 looked after
  * 5, 8, 12, 18 ... rounds, each time with 6% of a third of 10%. */
 static double rounds_to_show(double effect, bool as_released)
@@ -295,7 +275,7 @@ int main(void)
         cmocka_unit_test(runs_are_wrong_no_more_often_than_the_reports_state),
         cmocka_unit_test(a_gate_does_not_take_a_slow_streak_of_the_host_for_a_change),
         cmocka_unit_test(a_slight_drift_of_the_baseline_hides_no_verdict),
-        cmocka_unit_test(a_streak_is_as_long_as_values_stay_alike),
+
         cmocka_unit_test(a_decision_takes_at_most_a_quarter_more_rounds_than_planned_looks_did),
         cmocka_unit_test(history_raises_no_alarm_of_any_kind_over_normal_noise),
         cmocka_unit_test(history_finds_a_step_of_ten_percent_and_is_quiet_in_flat_months),

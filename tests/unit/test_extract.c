@@ -93,6 +93,57 @@ TEST(a_duration_has_many_spellings_and_the_rest_is_refused)
     assert_true(isnan(number_in(spec, "7,500 ms", "t_ms")));
 }
 
+TEST(a_number_is_whole_and_in_its_unit_or_the_trial_fails)
+{
+    static const struct {
+        const char *spec, *output;
+        double value;
+    } cases[] = {{"x=([0-9.]+) req/s", "21,450.75 req/s", NAN},
+                 {"x=([0-9.,]+) req/s", "21,450.75 req/s", 21450.75},
+                 {"x=rate ([0-9.]+)", "rate 21,450.75", NAN},
+                 {"x=rate ([0-9]+)", "rate 12.5", NAN},
+                 {"x=rate ([0-9.]+)", "rate 1.5e+03", NAN},
+                 {"x=([0-9.]+) req", "1.5e+03 req", NAN},
+                 {"x=([0-9.]+) points", "gain: -5 points", NAN},
+                 {"x=.*([0-9]+) req", "got 125 req", NAN},
+                 {"x=([0-9.]+)elapsed", "1:02.50elapsed", NAN},
+                 {"x=^a,[0-9]+,([0-9.]+),", "a,5,450.75,7", 450.75},
+                 {"x=count ([0-9]+)", "count 12, and 7 more", 12},
+                 {"x=IOPS=([0-9.]+)(k?)", "IOPS=12.5k", 12500},
+                 {"x=IOPS=([0-9.]+)(k?)", "IOPS=125,", 125},
+                 {"x=IOPS=([0-9.]+)", "IOPS=1.5M", 1.5e6},
+                 {"x=BW=([0-9.]+)", "BW=2KiB/s", 2048},
+                 {"x=BW=([0-9.]+)MiB/s", "BW=2MiB/s", 2},
+                 {"bw_mib=BW=([0-9.]+)([KMG]iB)", "BW=512KiB/s", 0.5},
+                 {"x=took ([0-9.]+)(ms|s)", "took 900ms", NAN},
+                 {"x=took ([0-9.]+) ms", "took 900 ms", 900},
+                 {"lat_s=real\\s+([0-9.]+)", "real 1m30.5s", 90.5},
+                 {"lat_s=([0-9.]+)s", "real 1m30.5s", NAN},
+                 {"lat_s=real ([0-9.]+)", "real 2min", NAN},
+                 {"x=Steps:\\s+([0-9]+)", "Steps: \033[1m 52000\033[0m", 52000},
+                 {"x=Steps:[^0-9]+([0-9]+)", "Steps: \033[1;32m52000\033(B\033[m", 52000}};
+
+    FOR_EACH (c, cases, COUNT(cases)) {
+        SCRATCH_POOL(pool);
+        double found =
+            number_in(c->spec, c->output, text_slice(&pool, c->spec, strcspn(c->spec, "=")));
+
+        if (isnan(c->value) ? !isnan(found) : found != c->value)
+            fail_msg("%s on \"%s\" gave %g", c->spec, c->output, found);
+    }
+}
+
+TEST(percentiles_of_zero_beside_a_mean_are_refused)
+{
+    assert_true(isnan(number_in(
+        "wrk", "  Latency 300.00ms 1ms 1ms\n  50% 0.00us\n  99% 0.00us\nRequests/sec: 9\n",
+        "p99_ms")));
+    assert_near(number_in("ab",
+                          "Requests per second: 9\nTime per request: 0.1 [ms] (mean)\n  99% 0\n",
+                          "p99_ms"),
+                0, 0);
+}
+
 TEST(a_megabyte_of_near_matches_is_searched_within_the_budget_of_steps)
 {
     SCRATCH_POOL(pool);
@@ -145,6 +196,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(times_come_out_in_milliseconds),
+        cmocka_unit_test(a_number_is_whole_and_in_its_unit_or_the_trial_fails),
+        cmocka_unit_test(percentiles_of_zero_beside_a_mean_are_refused),
         cmocka_unit_test(errors_of_every_kind_add_up),
         cmocka_unit_test(real_outputs_give_their_own_numbers),
         cmocka_unit_test(a_duration_has_many_spellings_and_the_rest_is_refused),

@@ -30,14 +30,16 @@ TEST(times_are_bad_even_of_operations)
 
 TEST(work_and_its_rates_are_good)
 {
-    check_all("ops readThroughput req_sec rps MB_s bytes_per_second requestsPerSec IOPS cpus_used",
+    check_all("ops readThroughput req_sec rps MB_s bytes_per_second requestsPerSec IOPS cpus_used "
+              "tpm nopm gflops",
               BETTER_HIGHER, true);
     check_all("score", BETTER_HIGHER, false);
 }
 
-TEST(the_rest_is_a_cost)
+TEST(sizes_are_costs_and_the_rest_is_unknown)
 {
-    check_all("max_rss_kb bytes_per_request x _ s", BETTER_LOWER, false);
+    check_all("max_rss_kb heap_size allocs", BETTER_LOWER, false);
+    check_all("bytes_per_request hits x _ s", BETTER_UNSAID, false);
 }
 
 TEST(the_last_word_of_the_user_counts)
@@ -48,7 +50,7 @@ TEST(the_last_word_of_the_user_counts)
     metric_state(&pool, &stated,
                  (struct metric_descriptor){.name = "hits", .unit = "ms", .better = BETTER_HIGHER});
     assert_int_equal(metric_describe(&stated, "hits").better, BETTER_HIGHER);
-    assert_int_equal(metric_describe(&stated, "other").better, BETTER_LOWER);
+    assert_int_equal(metric_describe(&stated, "other").better, BETTER_UNSAID);
     metric_state(&pool, &stated, (struct metric_descriptor){.better = BETTER_LOWER});
     assert_int_equal(metric_describe(&stated, "hits").better, BETTER_LOWER);
     assert_string_equal(metric_describe(&stated, "hits").unit, "ms");
@@ -59,7 +61,7 @@ int main(void)
     const struct CMUnitTest tests[] = {cmocka_unit_test(faults_are_bad_even_as_a_rate),
                                        cmocka_unit_test(times_are_bad_even_of_operations),
                                        cmocka_unit_test(work_and_its_rates_are_good),
-                                       cmocka_unit_test(the_rest_is_a_cost),
+                                       cmocka_unit_test(sizes_are_costs_and_the_rest_is_unknown),
                                        cmocka_unit_test(the_last_word_of_the_user_counts)};
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -64,7 +64,7 @@ static double alarm_rate(size_t rounds, size_t cells, size_t tested, double slow
     double x[12], y[12], alarms = 0;
 
     for (int gate = 0; gate < GATES; gate++) {
-        struct estimate e = {.design = DESIGN_RUNS};
+        struct estimate e = {.design = DESIGN_RUNS, .better = BETTER_LOWER};
         for (size_t i = 0; i < tested && e.effect != EFFECT_WORSE; i++) {
             e.other.series = noisy(&random, x, rounds, 1, 0.02);
             e.own.series = noisy(&random, y, rounds, slowdown, 0.02);

@@ -251,6 +251,17 @@ static bool read_object(struct inventory *in, const struct node *object)
     return true;
 }
 
+/* A chart's values have a block for each of its containers, and only the chart knows which run. */
+static void note_other_blocks(struct inventory *in, const struct node *values)
+{
+    FOR_EACH (item, values->items, values->count)
+        if (!text_equal(item->key, "resources") && mentions_cpu(item->value))
+            ADD_NOTE(in->pool, &in->notes,
+                     "the CPU settings under %.80s, on line %d, are not read; for all containers, "
+                     "give what `helm template` prints",
+                     item->key, item->line);
+}
+
 bool kubernetes_read_node(struct inventory *in, const struct node *node)
 {
     const struct node *items = node->kind == NODE_LIST ? node : node_get(node, "items");
@@ -270,7 +281,9 @@ bool kubernetes_read_node(struct inventory *in, const struct node *node)
                         name_lookup("resources", node->items, node->count, sizeof(*node->items));
     struct service *s = is_container ? add_container(in, node, NULL)
                                      : inventory_add(in, &kubernetes_spelling, NULL, node->line);
-    if (!is_container)
+    if (is_container)
+        note_other_blocks(in, node);
+    else
         add_resources(in, &s->terms, node);
     s->is_loose = !in->is_file;
     return true;

@@ -73,6 +73,20 @@ static char read_word(struct lexer *l)
     return quote;
 }
 
+/* Of NAME=(...), the words in the brackets are no command, and cannot be followed to their use. */
+static bool skip_array(const struct inventory *in, struct lexer *l, const char *name, int line)
+{
+    const char *items = text_slice(in->pool, l->at, strcspn(l->at, ")"));
+
+    l->at += strlen(items);
+    if (!strcasestr(items, "cpu"))
+        return true;
+    error_input(in->err, "the array %.80s(...) holds a CPU option, and cgbench expands nothing",
+                name);
+    error_hint(in->err, "write its options out in the command that uses them");
+    return inventory_blame(in, line);
+}
+
 static bool split(const struct inventory *in, const char *text, int line,
                   struct shell_command **commands, size_t *count)
 {
@@ -96,6 +110,8 @@ static bool split(const struct inventory *in, const char *text, int line,
             error_hint(in->err, "close it, or put a backslash before it");
             return inventory_blame(in, line);
         }
+        if (*l.at == '(' && text_ends(word, "=") && !skip_array(in, &l, word, line))
+            return false;
         bool redirects = *sign == '>' || (*sign == '<' && !span_unknown(sign)),
              is_target = is_redirected;
         is_redirected = redirects && strchr("<>", l.at[-1]);

@@ -1,12 +1,12 @@
 #include "../internal.h"
 
 extern const struct format svg_format, junit_format, hyperfine_format, benchstat_format,
-    bencher_format, github_format, commands_format, prometheus_format;
+    bencher_format, bencher_v1_format, github_format, commands_format, prometheus_format;
 
 const struct format *const formats[] = {
-    &terminal_format, &csv_format,      &json_format,       &markdown_format,  &svg_format,
-    &html_format,     &junit_format,    &hyperfine_format,  &benchstat_format, &bencher_format,
-    &github_format,   &commands_format, &prometheus_format,
+    &terminal_format,   &csv_format,    &json_format,      &markdown_format,   &svg_format,
+    &html_format,       &junit_format,  &hyperfine_format, &benchstat_format,  &bencher_format,
+    &bencher_v1_format, &github_format, &commands_format,  &prometheus_format,
 };
 const size_t format_count = COUNT(formats);
 

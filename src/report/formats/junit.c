@@ -9,9 +9,12 @@ static void write_attribute(FILE *out, const char *name, const char *value)
 
 static void write_check(FILE *out, const struct check *check)
 {
-    const char *element = check->outcome == OUTCOME_PASSED   ? "system-out"
-                          : check->outcome == OUTCOME_FAILED ? "failure"
-                                                             : "skipped";
+    static const char *const elements[] = {[OUTCOME_PASSED] = "system-out",
+                                           [OUTCOME_FAILED] = "failure",
+                                           [OUTCOME_UNDECIDED] = "error",
+                                           [OUTCOME_SKIPPED] = "skipped"};
+    const char *element = elements[check->outcome];
+    bool is_fault = check->outcome == OUTCOME_FAILED || check->outcome == OUTCOME_UNDECIDED;
 
     fputs("    <testcase", out);
     write_attribute(out, "classname", check->group);
@@ -19,7 +22,7 @@ static void write_check(FILE *out, const struct check *check)
     if (check->status)
         write_attribute(out, "status", check->status);
     fprintf(out, " time=\"%.3f\">", isnan(check->seconds) ? 0 : check->seconds);
-    fprintf(out, "<%s%s", element, check->outcome == OUTCOME_FAILED ? " type=\"cgbench\"" : "");
+    fprintf(out, "<%s%s", element, is_fault ? " type=\"cgbench\"" : "");
     /* Some readers show only the attribute, and GitLab only the text. */
     if (check->outcome != OUTCOME_PASSED)
         write_attribute(out, "message", check->message);
@@ -36,8 +39,9 @@ static void junit_write(FILE *out, const struct report *report)
         counts[report->checks[i].outcome]++;
     fputs("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n  <testsuite", out);
     write_attribute(out, "name", report->title);
-    fprintf(out, " tests=\"%zu\" failures=\"%zu\" errors=\"0\" skipped=\"%zu\">\n",
-            report->check_count, counts[OUTCOME_FAILED], counts[OUTCOME_SKIPPED]);
+    fprintf(out, " tests=\"%zu\" failures=\"%zu\" errors=\"%zu\" skipped=\"%zu\">\n",
+            report->check_count, counts[OUTCOME_FAILED], counts[OUTCOME_UNDECIDED],
+            counts[OUTCOME_SKIPPED]);
     for (size_t i = 0; i < report->check_count; i++)
         write_check(out, &report->checks[i]);
     fputs("  </testsuite>\n</testsuites>\n", out);

@@ -5,6 +5,15 @@
 
 static const char labels[] = "host case tenant name path state cause";
 
+static char *plain_name(struct pool *pool, const char *column)
+{
+    char *plain = text_copy(pool, column);
+
+    for (char *c = plain; *c; c++)
+        *c = isascii(*c) && isalnum((unsigned char)*c) ? *c : '_';
+    return plain;
+}
+
 /* Prometheus wants base units, spelled out. */
 static const char *gauge_name(struct pool *pool, const char *column, double *scale)
 {
@@ -16,10 +25,11 @@ static const char *gauge_name(struct pool *pool, const char *column, double *sca
                  {"us", "seconds", 1e-6},
                  {"kb", "bytes", 1024},
                  {"percent", "ratio", 0.01}};
-    char *plain = text_copy(pool, column);
+    const char *plain = plain_name(pool, column);
 
-    for (char *c = plain; *c; c++)
-        *c = isascii(*c) && isalnum((unsigned char)*c) ? *c : '_';
+    /* burst_us is the setting, and burst_s the time that was used of it. */
+    if (text_starts(plain, metric_names[METRIC_BURST_US]))
+        plain = text_format(pool, "allowed_%s", plain);
     struct strings words = text_split(pool, plain, '_');
     *scale = 1;
     for (size_t i = 1; i < words.count; i++) {
@@ -60,15 +70,20 @@ static void prometheus_write(FILE *out, const struct report *report)
     struct pool *pool = report->pool;
     const struct node *node = report->node;
     const struct table *table = node ? groups_table(pool, node->groups, node->count) : report->data;
-    struct strings written = {0};
+    struct strings taken = {0};
 
     for (size_t i = 0; table && i < table->columns.count; i++) {
         double scale = 1;
         const char *column = table->columns.items[i], *name = gauge_name(pool, column, &scale);
         bool has_heading = false;
 
-        while (strings_find(&written, name) != NOT_FOUND) /* x_ms beside x_s */
-            name = text_format(pool, "%s_again", name);
+        if (strings_find(&taken, name) != NOT_FOUND) { /* x_ms beside x_s keeps its own unit */
+            name = text_format(pool, "cgbench_%s", plain_name(pool, column));
+            scale = 1;
+        }
+        if (strings_find(&taken, name) != NOT_FOUND) /* a.b beside a-b */
+            name = text_format(pool, "%s_column%zu", name, i + 1);
+        strings_add(pool, &taken, name);
         for (size_t at = 0; at < table->count && !text_has_word(labels, column, " ");
              at += table->columns.count) {
             const struct cell *cell = &table->cells[at + i];
@@ -76,11 +91,9 @@ static void prometheus_write(FILE *out, const struct report *report)
 
             if (!isfinite(value))
                 continue;
-            if (!has_heading) {
+            if (!has_heading)
                 fprintf(out, "# HELP %s A column of cgbench's summary.csv.\n# TYPE %s gauge\n",
                         name, name);
-                strings_add(pool, &written, name);
-            }
             has_heading = true;
             fputs(name, out);
             write_labels(out, table, &table->cells[at], node && node->record_count > 1);
