@@ -17,7 +17,7 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 include(GNUInstallDirs)
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(LIBS REQUIRED IMPORTED_TARGET libcgroup>=2.0 hwloc>=2.4 jansson yaml-0.1 smartcols)
+pkg_check_modules(LIBS REQUIRED IMPORTED_TARGET libcgroup>=2.0 hwloc>=2.4 jansson yaml-0.1 smartcols libpcre2-8)
 pkg_check_modules(CURL REQUIRED IMPORTED_TARGET libcurl>=7.80)
 
 add_compile_options(-Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wwrite-strings
@@ -55,8 +55,7 @@ embed(studies studies)
 embed(kernel_checks checks)
 
 file(GLOB core_sources CONFIGURE_DEPENDS src/*/*.c src/*/*/*.c workloads/*.c)
-file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.c)
-list(REMOVE_ITEM core_sources ${cli_sources})
+list(REMOVE_ITEM core_sources "${PROJECT_SOURCE_DIR}/src/cli/main.c")
 file(RELATIVE_PATH libexec_from_bin "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBEXECDIR}/cgbench")
 
 add_library(cgbench_core STATIC ${core_sources} "${PROJECT_BINARY_DIR}/studies.c" "${PROJECT_BINARY_DIR}/kernel_checks.c")
@@ -65,7 +64,7 @@ target_compile_definitions(cgbench_core PUBLIC _GNU_SOURCE CGBENCH_VERSION="${PR
                            PRIVATE CGBENCH_LIBEXEC_FROM_BIN="${libexec_from_bin}")
 target_link_libraries(cgbench_core PUBLIC PkgConfig::LIBS Threads::Threads m)
 
-add_executable(cgbench ${cli_sources})
+add_executable(cgbench src/cli/main.c)
 target_link_libraries(cgbench PRIVATE cgbench_core)
 install(TARGETS cgbench)
 

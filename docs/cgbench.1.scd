@@ -130,10 +130,6 @@ unit: 500us, 100ms, 2s, 1min.
 *--work-cpus* _N_
 	For sweep, size: sizes a built-in's work for N CPUs (by the budgets).
 
-*--defaults* _1.1_
-	For sweep, run, reproduce, size, verify: the work, budgets and CPUs that
-	release 1.1 chose. --against and --resume imply it for a record of 1.1.
-
 *--period* _LIST_
 	For sweep, size: the subject's quota periods (100ms).
 

@@ -4,7 +4,7 @@
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 cache=${CGBENCH_TEST_CACHE:-/var/cache/cgbench-tests}
 # shellcheck disable=SC2034 # for the scripts that source this
-build_packages=(build-essential cmake pkg-config libcgroup-dev libhwloc-dev libjansson-dev libyaml-dev libsmartcols-dev libcurl4-openssl-dev)
+build_packages=(build-essential cmake pkg-config libcgroup-dev libhwloc-dev libjansson-dev libyaml-dev libsmartcols-dev libpcre2-dev libcurl4-openssl-dev)
 
 say() {
     printf '%s: %s\n' "${0##*/}" "$*" >&2

@@ -7,6 +7,7 @@ foreach(source IN LISTS unit_tests)
   target_link_libraries(${name} PRIVATE cgbench_core PkgConfig::CMOCKA)
   add_test(NAME ${name} COMMAND ${name} WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
 endforeach()
+target_link_options(test_rounds PRIVATE -Wl,--wrap=heat_run,--wrap=clock_now_ns,--wrap=folder_sync)
 
 # One program fuzzes every parser; CGBENCH_FUZZ_TARGET picks which.
 if(CGBENCH_FUZZ)

@@ -16,13 +16,15 @@ def port():
 
 
 @pytest.fixture(autouse=True)
-def leaves_nothing(tmp_path, monkeypatch):
+def leaves_nothing(request, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for name in ("SUDO_UID", "SUDO_GID"):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv(support.MARK, str(os.getpid()))
     yield
-    support.wait_for(lambda: not support.leftovers(), 2 * support.SLOW, support.leftovers)
+    # An offline test makes no group, so any that it sees is of another cgbench on this host.
+    left = support.processes if request.path.parent.name == "offline" else support.leftovers
+    support.wait_for(lambda: not left(), 2 * support.SLOW, left)
 
 
 @pytest.hookimpl(hookwrapper=True)

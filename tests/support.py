@@ -35,18 +35,34 @@ def words(line, *more):
 
 
 def cgbench(line, *more, status=0, prefix=(), env=None, **options):
-    """A run whose load generator was held up by the hypervisor is made again, twice at most, with a warning."""
-    for left in (2, 1, 0):
-        done = subprocess.run([*prefix, *words(line, *more)], capture_output=True, text=True, errors="surrogateescape",
-                              env={**os.environ, **(env or {})}, timeout=300, **options)
-        said, is_expected = done.stdout + done.stderr, done.returncode in (status if isinstance(status, tuple) else (status,))
-        held_up = re.search(r"fell behind its schedule.*hypervisor stole.*note column of (\S+)/trials.csv", said, re.S)
-        if is_expected or not (left and held_up):
-            break
-        warnings.warn(f"tried again, because the host was disturbed: {said}")
-        shutil.rmtree(held_up[1])
-    assert is_expected, said
+    """Where the host has a say in the outcome, `status` is a function that gives the one for what was printed."""
+    done = subprocess.run([*prefix, *words(line, *more)], capture_output=True, text=True, errors="surrogateescape",
+                          env={**os.environ, **(env or {})}, timeout=300, **options)
+    said = done.stdout + done.stderr
+    assert done.returncode == (status(said) if callable(status) else status), said
     return done
+
+
+def as_the_gate_says(said):
+    return {"passes": 0, "fails": 1, "is": 3}[re.search(r"The gate (passes|fails|is) ", said)[1]]
+
+
+def as_the_search_says(said):
+    return 0 if said.startswith("Use ") else 1 if said.startswith("No budget is enough") else 3
+
+
+def unless_held_up(said):
+    return 4 if "fell behind its schedule" in said else 0
+
+
+def warned(line, **options):
+    """The codes of a command's warnings."""
+    return json.loads(cgbench(f"{line} --format json", **options).stdout)["warning_codes"]
+
+
+def told(line, **options):
+    """The codes of its findings."""
+    return json.loads(cgbench(f"{line} --format json", **options).stdout)["finding_codes"]
 
 
 def start(line, *more):
@@ -66,7 +82,7 @@ def on_terminal(line, *more, columns=80, env=None, stderr=None, status=0, cwd=No
         with contextlib.suppress(OSError):  # the end is EIO
             while part := terminal.read(1 << 16):
                 shown += part
-    assert run.returncode in (status if isinstance(status, tuple) else (status,)), shown
+    assert run.returncode == status, shown
     return shown.decode().replace("\r\n", "\n")
 
 

@@ -1,12 +1,13 @@
 /* Plays what `observe` recorded: each sample's CPU time comes at its moment, whatever became of the
  * earlier ones. */
 #include "arrivals.h"
-#include "cgbench/results.h"
+#include "cgbench/recording.h"
 #include "crew.h"
 
 #include <limits.h>
 #include <math.h>
 #include <pthread.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/param.h>
 
@@ -17,14 +18,14 @@ struct job {
 };
 
 /* One for the process, since every case of a sweep names the same. */
-static struct recording {
+static struct replay {
     char path[PATH_MAX];
     struct pool pool;
     struct job *jobs;
     size_t count;
     int64_t length_ns;
     int width;
-} recording = {.pool.unforked = true};
+} replay = {.pool.unforked = true};
 
 static struct {
     _Atomic uint64_t next;
@@ -40,44 +41,41 @@ static void make_jobs(const struct trace *trace)
     int64_t owed_us = 0;
 
     FOR_EACH (s, trace->samples, trace->count) {
-        int64_t parts = MAX(MIN(llround((double)s->used_us / s->span_us), recording.width), 1);
+        int64_t parts = MAX(MIN(llround((double)s->used_us / s->span_us), replay.width), 1);
 
         if (trace_is_gap(trace, s))
             continue;
         owed_us += s->used_us;
         for (int64_t i = 0; owed_us >= LEAST_JOB_US && i < parts; i++)
-            *PUSH(&recording.pool, recording.jobs, recording.count) =
-                (struct job){recording.length_ns, owed_us * US / parts};
+            *PUSH(&replay.pool, replay.jobs, replay.count) =
+                (struct job){replay.length_ns, owed_us * US / parts};
         owed_us = owed_us >= LEAST_JOB_US ? 0 : owed_us;
-        recording.length_ns += s->span_us * US;
+        replay.length_ns += s->span_us * US;
     }
 }
 
 static bool load(const char *path, struct error *err)
 {
     SCRATCH_POOL(pool);
-    struct record record;
+    struct recording recording;
     char real[PATH_MAX];
 
-    if (realpath(path, real) && text_equal(real, recording.path))
+    if (realpath(path, real) && text_equal(real, replay.path))
         return true;
-    if (!record_load(&pool, path, &record, err))
+    if (!recording_load(&pool, path, &recording, err))
         return false;
-    const struct observation *o = &record.observation;
+    const struct observation *o = &recording.observation;
     if (o->has_members) {
         error_input(err, "%s is an observation of several groups", path);
         return error_hint(err, "observe the one to replay by itself");
     }
-    pool_free(&recording.pool);
-    recording =
-        (struct recording){.pool.unforked = true,
-                           .width = trace_width(&o->trace, o->count ? (int)o->seconds->cpus : 1)};
+    pool_free(&replay.pool);
+    replay = (struct replay){.pool.unforked = true,
+                             .width = trace_width(&o->trace, o->count ? (int)o->seconds->cpus : 1)};
     make_jobs(&o->trace);
-    if (recording.count && realpath(path, recording.path))
+    if (replay.count && realpath(path, replay.path))
         return true;
-    error_input(err,
-                o->target ? "%s recorded no use of CPU" : "%s is not the folder of an observation",
-                path);
+    error_input(err, "%s recorded no use of CPU", path);
     return error_hint(err, "record a service under load with `cgbench observe`");
 }
 
@@ -85,19 +83,19 @@ static bool configure(const struct options *options, struct workload_config *con
                       struct error *err)
 {
     if (!load(config->operand, err) ||
-        !crew_configure(options, recording.width, recording.length_ns, config, err))
+        !crew_configure(options, replay.width, replay.length_ns, config, err))
         return false;
     /* A sweep makes `latest` its own folder. */
-    config->fixed_operand = recording.path;
-    config->content = bytes_hash(0, recording.jobs, recording.count * sizeof(*recording.jobs));
+    config->fixed_operand = replay.path;
+    config->content = bytes_hash(0, replay.jobs, replay.count * sizeof(*replay.jobs));
     config->demand = NAN;
     return true;
 }
 
 static int64_t planned_ns(const struct crew *crew, uint64_t number)
 {
-    return crew->start_ns + (int64_t)(number / recording.count) * recording.length_ns +
-           recording.jobs[number % recording.count].at_ns;
+    return crew->start_ns + (int64_t)(number / replay.count) * replay.length_ns +
+           replay.jobs[number % replay.count].at_ns;
 }
 
 /* What waking up costs is taken off the work. */
@@ -108,8 +106,7 @@ static void play(struct worker *worker)
     for (uint64_t number;
          planned_ns(worker->crew, number = player.next++) < worker->crew->end_ns;) {
         clock_sleep_until(planned_ns(worker->crew, number));
-        for (due_ns += recording.jobs[number % recording.count].work_ns;
-             clock_thread_cpu_ns() < due_ns;)
+        for (due_ns += replay.jobs[number % replay.count].work_ns; clock_thread_cpu_ns() < due_ns;)
             burn_ops(5);
         int64_t latency_ns = clock_now_ns() - planned_ns(worker->crew, number);
         pthread_mutex_lock(&player.lock);

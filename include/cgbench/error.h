@@ -23,3 +23,6 @@ bool error_unknown(struct error *err, const char *what, const char *name, const 
                    size_t count, size_t stride);
 #define ERROR_UNKNOWN(err, what, name, table)                                                      \
     error_unknown(err, what, name, table, COUNT(table), sizeof((table)[0]))
+
+/* For a step that runs even after a failure. Takes `later` as the error if all was `ok` before. */
+bool error_after(bool ok, struct error *err, const struct error *later);

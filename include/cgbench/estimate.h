@@ -64,6 +64,7 @@ struct estimate {
     double rounds_needed;   /* in all, to get past noise; NAN: unknown */
     double span_needed_s;   /* of two runs on a host that may drift; else NAN */
     struct blame blame;
+    bool is_aside; /* of a ranking: neither of the two did best */
 };
 
 /* Uses every round. */
@@ -101,18 +102,21 @@ enum inquiry_kind {
     INQUIRY_KINDS
 };
 
+struct analysis;
+
 /* One thing to be settled. */
 struct inquiry {
-    enum inquiry_kind kind;
-    bool is_asked; /* --decide goes on with it */
+    enum inquiry_kind kind; /* under --decide, all of a kind share one error rate */
+    bool is_asked;          /* --decide goes on with it */
+    const char *title;      /* for a sentence about it; NULL: its tenant and case will do */
+    /* Draws a job's own conclusion from the estimates. NULL: there is one pair, to be held against
+     * the margin. */
+    void (*judge)(const struct analysis *analysis, struct inquiry *inquiry);
+    void *topic; /* for that */
     size_t *cases, case_count;
     struct estimate *estimates;
     size_t count;
-    const struct sweep_group *group; /* of a ranking, and of deployed settings */
-    struct sweep_row *row;
-    const struct claim *claim;
-    const struct axis *axis; /* along which a case is held against the first value */
-
+    const struct axis *axis;       /* along which a case is held against the first value */
     const struct estimate *answer; /* where one of several gives it */
     const struct estimate *open;   /* the one that keeps it open; NULL: it is settled */
 };
@@ -121,3 +125,10 @@ struct inquiries {
     struct inquiry **items;
     size_t count;
 };
+
+/* For one of so many contrasts, given how the record's run stopped. */
+struct confidence record_confidence(const struct record *record, size_t contrasts);
+struct inquiry *inquiries_add(struct pool *pool, struct inquiries *list, struct inquiry inquiry);
+void inquiry_add_case(struct pool *pool, struct inquiry *inquiry, size_t case_index);
+/* Takes it as what keeps the inquiry open, if it is in a worse way than what does so far. */
+void inquiry_note_open(struct inquiry *inquiry, const struct estimate *estimate);

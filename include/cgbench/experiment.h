@@ -11,9 +11,6 @@
 #include <sys/types.h>
 
 enum {
-    MOST_FILE_BYTES = 1 << 20,
-    MOST_DEPTH = 64,     /* of YAML nesting */
-    MOST_NODES = 200000, /* of YAML, with aliases expanded */
     MOST_TENANTS = 4096, /* in one case */
     MOST_CASES = 10000,
     MOST_TENANTS_IN_ALL = 100000,

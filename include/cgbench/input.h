@@ -11,10 +11,6 @@ bool experiment_parse(struct pool *pool, const struct experiment_source *source,
 bool experiment_set(struct pool *pool, struct experiment *experiment, const char *key,
                     const char *text, struct error *err);
 
-/* Writes an experiment with a tenant for each container, service and unit in other tools' files. */
-bool import_write(struct pool *pool, const struct strings *paths, const char *weight_rule,
-                  const char **text, struct strings *notes, struct error *err);
-
 struct sweep_neighbor {
     const char *line;
     bool is_command;
@@ -31,8 +27,8 @@ struct sweep {
     struct pairs lists;        /* -L */
     struct pairs settings;     /* top-level keys, such as runs */
     bool is_brief;             /* built-ins do their brief work */
-    bool has_old_defaults;     /* those of 1.1, which follow the arena and not the budgets */
-    int64_t work_cpus;         /* what a built-in's work is sized for; 0: by the budgets */
+
+    int64_t work_cpus;      /* what a built-in's work is sized for; 0: by the budgets */
     const char *target;     /* makes it a search: only beside the neighbor, on a grid of budgets */
     const char *resolution; /* the step of that grid */
 };

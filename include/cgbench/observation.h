@@ -1,4 +1,4 @@
-/* What `observe` records of a live group. Its lines are part of an ordinary record. */
+/* What `observe` records of a live group. */
 #pragma once
 
 #include "cgbench/text.h"

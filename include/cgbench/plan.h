@@ -55,19 +55,6 @@ struct cpulist placement_choose(const struct topology *topology, const struct cp
 struct cpulist placement_at(const struct topology *topology, const struct cpulist *available,
                             const struct cpulist *near, enum distance distance);
 
-/* warmth.c. A server is warm when its CPU time for a request has stopped falling. */
-#define SOONEST_WARM_S 2.0
-
-/* Running totals, from the start of the load. Where requests cannot be counted, seconds stand in.
- */
-struct warmth_sample {
-    double time_s, cpu_s, answered;
-    double open; /* requests that wait at this moment */
-};
-
-/* `start_cpu_s` is what the server used to come up. If it is warm, gives since when; else NAN. */
-double warmth_since(const struct warmth_sample *samples, size_t count, double start_cpu_s);
-
 /* One group in the model of the expected share. Parents come before their children. */
 struct share_node {
     size_t parent; /* or NOT_FOUND */

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "cgbench/cgroup.h"
-#include "cgbench/results.h"
+#include "cgbench/record.h"
 
 enum counter {
     COUNTER_USAGE_S,

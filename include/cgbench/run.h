@@ -1,9 +1,9 @@
-/* A whole run: its plan, the host and the folder that it holds, and the strategy that its goal
- * calls for. */
+/* A whole run: its plan, the host and the folder that it holds, and the loop that runs its rounds.
+ */
 #pragma once
 
 #include "cgbench/analysis.h"
-#include "cgbench/compare.h"
+#include "cgbench/folder.h"
 #include "cgbench/trial.h"
 
 enum { MOST_PRECISION_ROUNDS = 100 };
@@ -20,11 +20,17 @@ struct progress {
 
 struct run;
 
+/* What is asked of the trials so far. --decide goes on with those inquiries that are open. */
+typedef struct inquiries run_asker(struct pool *pool, const struct run *run);
+/* Runs the trials. Returns true when a signal stops it. */
+typedef bool run_strategy(struct run *run, struct error *err);
+
 struct run_request {
+    run_asker *ask;
     const struct topology *topology;
     struct cgroup_layout layout;
     unsigned optional; /* features whose absence skips cases, instead of being an error */
-    const struct arena *arena;
+
     struct strings words;  /* as typed, to start again under systemd */
     struct strings repeat; /* those that repeat the run elsewhere */
     struct strings notes;
@@ -56,47 +62,44 @@ struct run {
     /* Of the trials. */
     struct case_state *states;
     struct progress progress;
-    int64_t last_round, trial_start_ns, begun_ns;
+    int64_t trial_start_ns, begun_ns;
     double earlier_s; /* spent by earlier starts */
-    size_t current, failed_in_a_row;
-    struct trial_search search; /* for the next one */
+    size_t failed_in_a_row;
 };
 
 /* Takes a run with its first three members set, and does all that can refuse it before the host is
  * touched. */
 bool run_plan(struct run *run, struct error *err);
 struct strings run_notes(const struct run *run);
-/* How many trials it takes when nothing is too close to call. */
-double run_trials_expected(const struct run *run);
+/* Every metric that the experiment can give; NULL if a command may report any. */
+const struct strings *run_known_metrics(const struct run *run);
 /* Returns true when a signal stops it: see bench.stop_signal. The folder stays locked until the
  * caller closes it. */
-bool run_measure(struct run *run, struct error *err);
+bool run_measure(struct run *run, run_strategy *strategy, struct error *err);
 
-/* The search by itself: the smallest of `steps` budgets that meets the targets. `measure` judges a
- * step on fresh values: a few to steer by, or a full set to confirm with. It fills an interval per
- * target, and gives VERDICT_SKIPPED to stop the search. */
-typedef enum verdict search_measure(void *context, size_t step, bool confirming,
-                                    struct interval *measured);
-/* `guess` is the step to begin at, or NOT_FOUND. */
-bool search_smallest(size_t steps, size_t guess, search_measure *measure, void *context,
-                     struct sizing *found);
+const char *run_date(struct pool *pool);
+/* The host's facts and noise, with what its cgroups add to them. */
+void run_describe_host(struct pool *pool, const struct topology *topology,
+                       const struct cgroup_layout *layout, struct host_facts *host);
 
-struct observer {
-    struct pool *pool;
-    const struct topology *topology;
-    const char *command, *out, *user;
-    struct strings targets; /* none: the whole host */
-    struct what_if_request request;
-    int64_t duration_ns, step_us; /* the second may be 0 */
-    bool traces;
-    void (*on_begin)(const struct observer *observer);
+/* The one loop. A strategy only says which round comes next. */
 
-    struct observation observation;
-    struct folder folder;
-    bool is_saved; /* folder.record has what was recorded, even after a failure */
-    int stop_signal;
+struct round {
+    int64_t number;      /* below 1: a warm-up, which is not saved */
+    const size_t *cases; /* in their order */
+    size_t count;        /* 0 ends the loop */
+    bool is_timed; /* it ends before a trial that --decide cannot hold, and the loop with it */
+    struct trial_search search;
 };
 
-/* Takes an observer with its members set as far as `on_begin`. The folder stays locked until the
- * caller closes it. */
-bool run_observe(struct observer *observer, struct error *err);
+typedef struct round round_chooser(struct pool *pool, struct run *run, void *state);
+
+bool rounds_run(struct run *run, round_chooser *next, void *state, struct error *err);
+bool round_run(struct run *run, const struct round *round, struct error *err); /* just one */
+double run_spent_s(const struct run *run); /* over all its starts */
+
+/* The usual one: a fixed number of rounds; then those that --precision needs, or under --decide
+ * those of the open inquiries. */
+run_strategy run_schedule;
+/* Stein's second stage: the rounds that a pilot says a series needs, up to the cap. */
+int64_t run_rounds_needed(const struct run *run, struct series pilot);

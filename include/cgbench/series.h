@@ -1,7 +1,7 @@
 /* A record's values by round, with the evidence that limits what they can show. */
 #pragma once
 
-#include "cgbench/results.h"
+#include "cgbench/record.h"
 
 struct metric_descriptor metric_of(const struct record *record, size_t metric);
 /* Fails with "did you mean" if the record has no such metric. */
@@ -78,12 +78,3 @@ struct source {
 enum obstacle trial_obstacle(const struct record *record, const struct trial_record *trial,
                              const struct source *source);
 struct readings readings_of(struct pool *pool, const struct record *record, struct source source);
-
-/* A measure is arithmetic over `metric[tenant name=value ...]`. This checks one against the cases
- * of a record that need have no trial yet. `known` lists the metrics that it may use, or is NULL.
- */
-bool measure_check(const struct record *record, const struct strings *known, const char *measure,
-                   struct error *err);
-/* The cases that `name=value ...` selects. */
-size_t *measure_select(struct pool *pool, const struct record *record, const char *selector,
-                       size_t *count);

@@ -3,6 +3,8 @@
 
 #include "cgbench/error.h"
 
+#include <stdarg.h>
+
 struct strings {
     const char **items; /* ends with NULL once anything has been added */
     size_t count;
@@ -49,6 +51,7 @@ bool text_has_word(const char *text, const char *word, const char *separators);
 char *text_copy(struct pool *pool, const char *text);
 char *text_slice(struct pool *pool, const char *text, size_t length);
 PRINTF(2) char *text_format(struct pool *pool, const char *format, ...);
+char *text_vformat(struct pool *pool, const char *format, va_list args);
 /* Both with the separator between, or the one that is neither NULL nor empty. */
 const char *text_join(struct pool *pool, const char *first, const char *separator,
                       const char *second);

@@ -1,12 +1,13 @@
-/* One trial: spawn, gate, watch, tear down. And the bench that trials run on. */
+/* A heat of one or more trials: spawn, gate, watch, tear down. And the bench that heats run on. */
 #pragma once
 
 #include "cgbench/cycles.h"
 #include "cgbench/knobs.h"
+#include "cgbench/owner.h"
 #include "cgbench/plan.h"
 #include "cgbench/probe.h"
 #include "cgbench/profiler.h"
-#include "cgbench/results.h"
+#include "cgbench/record.h"
 #include "cgbench/tasks.h"
 
 #include <signal.h>
@@ -95,9 +96,12 @@ struct trial_search {
     double quantile, bound_ms; /* a latency that a client may give up on; 0: none */
 };
 
-struct trial_request {
+struct heat_request {
     struct trial_search search;
-    const struct planned_case *planned;
+    /* A trial for each. With several, none has a server, a partition or a knob, and all have one
+     * duration. */
+    const struct planned_case *const *cases;
+    size_t count;
     const struct strings *parameters; /* names that a metric may not take */
     uint64_t seed;
     int64_t timeout_ns, sample_ns;
@@ -111,14 +115,14 @@ struct trial_log {
 };
 
 struct trial_result {
-    bool finished; /* false: a signal stopped it, and it does not count */
     struct trial_record record;
     struct trial_log *logs; /* by tenant */
 };
 
-/* A workload's failure is a status in the result; false means that the harness failed. */
-bool trial_run(struct pool *pool, struct bench *bench, const struct trial_request *request,
-               struct trial_result *result, struct error *err);
+/* A workload's failure is a status in the result; false means that the harness failed. Fills a
+ * result for each case. They do not count unless `*finished`: a signal stopped it. */
+bool heat_run(struct pool *pool, struct bench *bench, const struct heat_request *request,
+              struct trial_result *results, bool *finished, struct error *err);
 
 /* Fills in the settings and the expectation of a row. */
 void row_describe(struct row *row, const struct planned_tenant *planned, int cpu_version);

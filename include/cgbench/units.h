@@ -28,3 +28,8 @@ int64_t clock_process_cpu_ns(int pid); /* 0 is this process */
 void clock_sleep_until(int64_t ns);
 /* The first moment after `now_ns` that is a whole number of steps from `due_ns`. */
 int64_t clock_next_step(int64_t due_ns, int64_t step_ns, int64_t now_ns);
+
+/* 0 for an amount that is missing (NAN), or below 0. */
+double amount_or_zero(double amount);
+
+bool number_within(double number, double least, double most); /* false for NAN */

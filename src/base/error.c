@@ -1,7 +1,11 @@
 #include "cgbench/text.h"
 
 #include <ctype.h>
+#include <errno.h>
 #include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/param.h>
 
 #define FORMAT_INTO(buffer, format)                                                                \
     do {                                                                                           \
@@ -107,5 +111,12 @@ bool error_unknown(struct error *err, const char *what, const char *name, const 
     err->no_guess = true;
     if (count > 0)
         error_hint(err, "choose from %s", strings_join(&pool, &names, ", "));
+    return false;
+}
+
+bool error_after(bool ok, struct error *err, const struct error *later)
+{
+    if (ok)
+        *err = *later;
     return false;
 }

@@ -1,36 +1,15 @@
-/* Thompson's construction, run as Pike's machine. glibc's regexec starts again at every position,
- * which takes minutes on one long line of a tool's progress dots. It still checks the syntax, and
- * says what a bracket holds. */
+/* Expressions as for grep -E, matched by PCRE2. */
 #include "cgbench/pattern.h"
 #include "cgbench/text.h"
+#include "cgbench/units.h"
 
-#include <ctype.h>
-#include <regex.h>
+#include <stdio.h>
+#include <string.h>
 
-enum { LONGEST_PATTERN = 500, MOST_REPEATS = 1000, MOST_STEPS = 20000, UNBOUNDED = -1 };
+#define PCRE2_CODE_UNIT_WIDTH 8
+#include <pcre2.h>
 
-struct step {
-    enum { STEP_BYTE, STEP_FORK, STEP_JUMP, STEP_MARK, STEP_ANCHOR, STEP_MATCH } kind;
-    int offset;         /* where a fork or a jump leads; which end of which group; which anchor */
-    const bool *allows; /* by byte */
-};
-
-struct thread {
-    size_t step;
-    int marks[2 * PATTERN_GROUPS];
-};
-
-struct threads {
-    struct thread *items;
-    size_t count;
-    int64_t *seen, turn; /* by step: the turn in which a thread last came there */
-};
-
-struct compiler {
-    struct pool *pool;
-    const char *at;
-    struct pattern *out;
-};
+enum { LONGEST_PATTERN = 500, MOST_HEAP_KB = 64 << 10, STEPS_BETWEEN_LOOKS = 64 };
 
 static size_t bracket_length(const char *open)
 {
@@ -70,258 +49,160 @@ const char *pattern_as_posix(struct pool *pool, const char *pattern)
     return result;
 }
 
-/* regcomp writes repeats out in full. */
-static bool is_tame(const char *pattern)
+/* Perl has these, and grep has not. They would mean nothing in a search for the longest match. */
+static bool has_perl_syntax(const char *pattern)
 {
-    double repeats = 1;
-
     for (const char *c = pattern; *c; c++) {
         if ((*c == '\\' && c[1] >= '1' && c[1] <= '9') ||
-            (strchr("*+?}", *c) && c[1] && strchr("*+?{", c[1])) || text_starts(c, "(?"))
-            return false;
-        if (*c == '{') {
-            const char *comma = c + 1 + strspn(c + 1, "0123456789");
-            repeats *= 1 + fmax(strtod(c + 1, NULL), *comma == ',' ? strtod(comma + 1, NULL) : 0);
+            (strchr("*+?}", *c) && c[1] && strchr("*+?{", c[1])) || text_starts(c, "(?") ||
+            text_starts(c, "(*"))
+            return true;
+        if (*c == '[')
+            c += bracket_length(c) - 1;
+        else if (*c == '\\' && c[1])
+            c++;
+    }
+    return false;
+}
+
+/* For grep a backslash in a bracket is itself, and [^...] stays on its line. */
+static const char *bracket_as_perl(struct pool *pool, const char *bracket, size_t length)
+{
+    struct strings pieces = {0};
+
+    if (bracket[1] == '^')
+        strings_add(pool, &pieces, "(?:(?!\\n)");
+    FOR_EACH (c, bracket, length)
+        strings_add(pool, &pieces, *c == '\\' ? "\\\\" : text_slice(pool, c, 1));
+    if (bracket[1] == '^')
+        strings_add(pool, &pieces, ")");
+    return strings_join(pool, &pieces, "");
+}
+
+/* In ([0-9.]+) req, a start in the middle of a run of dots cannot match if its first did not. To
+ * try each would take hours on one long line of a tool's progress. */
+static bool leads_with_run(const char *pattern, const char *bracket)
+{
+    const char *after = bracket + bracket_length(bracket);
+
+    if (bracket == pattern)
+        return *after == '+';
+    return bracket == pattern + 1 && *pattern == '(' && text_starts(after, "+)") &&
+           !(after[2] && strchr("*+?{", after[2]));
+}
+
+static const char *as_perl(struct pool *pool, const char *pattern)
+{
+    static const struct pair spellings[] = {
+        {"\\<", "\\b(?=\\w)"}, {"\\>", "\\b(?<=\\w)"}, {"{,", "{0,"}, {"\\S", "\\S"},
+        {"\\W", "[^\\w\\n]"},  {"\\b", "\\b"},         {"\\B", "\\B"}};
+    struct strings pieces = {0};
+
+    for (const char *c = pattern; *c;) {
+        const struct pair *spelling = LOOKUP(text_slice(pool, c, strnlen(c, 2)), spellings);
+        size_t length = *c == '[' ? bracket_length(c) : 1;
+        const char *piece = *c == '[' ? bracket_as_perl(pool, c, length) : text_slice(pool, c, 1);
+
+        if (*c == '[' && leads_with_run(pattern, c))
+            strings_add(pool, &pieces, text_format(pool, "(?:\\G|(?<!%s))", piece));
+        if (spelling || (*c == '\\' && c[1])) { /* any other escape is the character itself */
+            piece = spelling ? spelling->value : text_format(pool, "\\x%02x", (unsigned char)c[1]);
+            length = 2;
         }
-        repeats *= *c == ')' && c[1] && strchr("*+", c[1]) ? 4 : 1;
-        c += *c == '\\' && c[1];
+        strings_add(pool, &pieces, piece);
+        c += length;
     }
-    return repeats <= MOST_REPEATS && strlen(pattern) <= LONGEST_PATTERN;
+    return strings_join(pool, &pieces, "");
 }
 
-static void emit(struct compiler *c, struct step step)
+bool pattern_compile(const char *text, struct pattern *pattern, struct error *err)
 {
-    if (c->out->count < MOST_STEPS)
-        *PUSH(c->pool, c->out->steps, c->out->count) = step;
-}
-
-/* Takes the steps from `start` on off the end, to be emitted again with others around them. */
-static struct pattern take_back(struct compiler *c, size_t start)
-{
-    struct pattern part = {.count = c->out->count - start};
-
-    part.steps = NEW(c->pool, struct step, part.count);
-    for (size_t i = 0; i < part.count; i++)
-        part.steps[i] = c->out->steps[start + i];
-    c->out->count = start;
-    return part;
-}
-
-static void emit_part(struct compiler *c, const struct pattern *part)
-{
-    FOR_EACH (step, part->steps, part->count)
-        emit(c, *step);
-}
-
-/* A character, an escape, a dot or a bracket. */
-static void parse_byte(struct compiler *c)
-{
-    bool is_escape = *c->at == '\\' && c->at[1];
-    size_t length = *c->at == '[' ? bracket_length(c->at) : is_escape ? 2 : 1;
-    bool *allows = NEW(c->pool, bool, 256);
-    regex_t regex;
-
-    if (length == 1 && *c->at != '.') {
-        allows[(unsigned char)*c->at] = true;
-    } else if (regcomp(&regex, text_slice(c->pool, c->at, length),
-                       REG_EXTENDED | REG_NEWLINE | REG_NOSUB) == 0) {
-        for (int byte = 1; byte < 256; byte++)
-            allows[byte] = regexec(&regex, (char[]){(char)byte, 0}, 0, NULL, 0) == 0;
-        regfree(&regex);
-    }
-    emit(c, (struct step){STEP_BYTE, .allows = allows});
-    c->at += length;
-}
-
-static void parse_choices(struct compiler *c, int depth);
-
-static void parse_atom(struct compiler *c, int depth)
-{
-    if (*c->at == '(') {
-        int group = (int)++c->out->group_count;
-
-        c->at++;
-        emit(c, (struct step){STEP_MARK, .offset = 2 * group});
-        parse_choices(c, depth + 1);
-        emit(c, (struct step){STEP_MARK, .offset = 2 * group + 1});
-        c->at += *c->at == ')';
-    } else if (strchr("^$", *c->at) || (*c->at == '\\' && c->at[1] && strchr("bB<>`'", c->at[1]))) {
-        c->at += *c->at == '\\';
-        emit(c, (struct step){STEP_ANCHOR, .offset = *c->at++});
-    } else {
-        parse_byte(c);
-    }
-}
-
-static void parse_repeat(struct compiler *c, size_t start)
-{
-    char sign = *c->at++, *end = NULL;
-    long least = sign == '+', most = sign == '?' ? 1 : UNBOUNDED;
-
-    if (sign == '{') {
-        most = least = strtol(c->at, &end, 10);
-        if (*end == ',')
-            most = end[1] == '}' ? UNBOUNDED : strtol(end + 1, NULL, 10);
-        c->at = strchrnul(c->at, '}');
-        c->at += *c->at == '}';
-    }
-    struct pattern part = take_back(c, start);
-    int length = (int)part.count;
-
-    for (long i = 0; i < MAX(least, most); i++) {
-        if (i >= least)
-            emit(c, (struct step){STEP_FORK, .offset = length + 1});
-        emit_part(c, &part);
-    }
-    if (most != UNBOUNDED)
-        return;
-    emit(c, (struct step){STEP_FORK, .offset = length + 2});
-    emit_part(c, &part);
-    emit(c, (struct step){STEP_JUMP, .offset = -length - 1});
-}
-
-static void parse_choices(struct compiler *c, int depth)
-{
-    size_t first = c->out->count;
-
-    while (*c->at && *c->at != '|' && !(*c->at == ')' && depth)) {
-        size_t start = c->out->count;
-
-        parse_atom(c, depth);
-        if (*c->at && strchr("*+?{", *c->at))
-            parse_repeat(c, start);
-    }
-    if (*c->at != '|')
-        return;
-    struct pattern left = take_back(c, first);
-    c->at++;
-    parse_choices(c, depth);
-    struct pattern right = take_back(c, first);
-    emit(c, (struct step){STEP_FORK, .offset = (int)left.count + 2});
-    emit_part(c, &left);
-    emit(c, (struct step){STEP_JUMP, .offset = (int)right.count + 1});
-    emit_part(c, &right);
-}
-
-bool pattern_compile(struct pool *pool, const char *text, struct pattern *pattern,
-                     struct error *err)
-{
-    struct compiler c = {pool, text, pattern};
-    char why[100];
-    regex_t regex;
+    SCRATCH_POOL(pool);
+    PCRE2_UCHAR why[120];
+    PCRE2_SIZE place = 0;
+    uint32_t groups = 0;
+    int code = 0;
 
     *pattern = (struct pattern){0};
-    if (!is_tame(c.at))
+    if (strlen(text) > LONGEST_PATTERN || has_perl_syntax(text))
         return error_input(err,
                            "it is too long, or has a lazy repeat, a (?...) or a back-reference");
-    int code = regcomp(&regex, c.at, REG_EXTENDED);
-    if (code) {
-        regerror(code, &regex, why, sizeof(why));
+    pattern->code = pcre2_compile((PCRE2_SPTR)as_perl(&pool, text), PCRE2_ZERO_TERMINATED,
+                                  PCRE2_MULTILINE | PCRE2_ALT_CIRCUMFLEX | PCRE2_AUTO_CALLOUT,
+                                  &code, &place, NULL);
+    if (!pattern->code) {
+        pcre2_get_error_message(code, why, sizeof(why));
         return error_input(err, "%s", why);
     }
-    regfree(&regex);
-    parse_choices(&c, 0);
-    emit(&c, (struct step){.kind = STEP_MATCH});
-    if (pattern->count == MOST_STEPS)
-        return error_input(err, "its repeats make it too long");
-    pattern->lists = NEW(pool, struct threads, 2);
-    FOR_EACH (list, pattern->lists, 2)
-        *list = (struct threads){NEW(pool, struct thread, pattern->count), 0,
-                                 NEW(pool, int64_t, pattern->count), 0};
+    pcre2_pattern_info(pattern->code, PCRE2_INFO_CAPTURECOUNT, &groups);
+    pattern->group_count = groups;
+    pattern->match = pcre2_match_data_create(PATTERN_GROUPS, NULL);
+    pattern->limits = pcre2_match_context_create(NULL);
+    pcre2_set_heap_limit(pattern->limits, MOST_HEAP_KB);
     return true;
 }
 
-struct search {
-    const struct pattern *pattern;
-    const char *text;
-    int size;
-    int64_t *budget;
-};
-
-static bool is_word(const struct search *s, int at)
+void pattern_free(struct pattern *pattern)
 {
-    return at >= 0 && at < s->size && (isalnum((unsigned char)s->text[at]) || s->text[at] == '_');
+    pcre2_match_context_free(pattern->limits);
+    pcre2_match_data_free(pattern->match);
+    pcre2_code_free(pattern->code);
 }
 
-static bool anchor_holds(const struct search *s, int anchor, int at)
+/* PCRE2's own limit starts afresh at every position, so it does not bound a whole search. */
+static int check_limit(pcre2_callout_block *step, void *context)
 {
-    switch (anchor) {
-    case '^':
-        return at == 0 || s->text[at - 1] == '\n';
-    case '$':
-        return at == s->size || s->text[at] == '\n';
-    case '`':
-        return at == 0;
-    case '\'':
-        return at == s->size;
-    case '<':
-    case '>':
-        return is_word(s, at - 1) != is_word(s, at) && is_word(s, at) == (anchor == '<');
-    default:
-        return (is_word(s, at - 1) != is_word(s, at)) == (anchor == 'b');
-    }
+    struct search_limit *limit = context;
+
+    (void)step;
+    if (++limit->steps % STEPS_BETWEEN_LOOKS == 0 && clock_now_ns() > limit->deadline_ns)
+        return PCRE2_ERROR_MATCHLIMIT;
+    return 0;
 }
 
-/* Follows a thread up to where it needs a byte. Of two that meet, the first goes on: it began
- * earlier, or was greedier. */
-static void follow(const struct search *s, struct threads *list, struct thread t, int at)
+static void read_groups(const struct pattern *pattern, struct span *groups)
 {
-    while (list->seen[t.step] != list->turn) {
-        const struct step *step = &s->pattern->steps[t.step];
-        size_t far = (size_t)((ptrdiff_t)t.step + step->offset);
+    const PCRE2_SIZE *ends = pcre2_get_ovector_pointer(pattern->match);
 
-        list->seen[t.step] = list->turn;
-        --*s->budget;
-        if (step->kind == STEP_BYTE || step->kind == STEP_MATCH) {
-            list->items[list->count++] = t;
-            return;
-        }
-        if (step->kind == STEP_ANCHOR && !anchor_holds(s, step->offset, at))
-            return;
-        if (step->kind == STEP_MARK && step->offset < 2 * PATTERN_GROUPS)
-            t.marks[step->offset] = at;
-        t.step++;
-        if (step->kind == STEP_FORK)
-            follow(s, list, t, at);
-        if (step->kind == STEP_FORK || step->kind == STEP_JUMP)
-            t.step = far;
-    }
+    for (size_t i = 0; i < PATTERN_GROUPS; i++)
+        groups[i] = i > pattern->group_count || ends[2 * i] == PCRE2_UNSET
+                        ? (struct span){-1, -1}
+                        : (struct span){(int)ends[2 * i], (int)ends[2 * i + 1]};
+}
+
+/* Perl takes the first choice that matches, and grep the longest: (m|ms) is all of "ms". */
+static void lengthen(const struct pattern *pattern, const char *text, int size, struct span *groups)
+{
+    int workspace[4096];
+
+    if (pcre2_dfa_match(pattern->code, (PCRE2_SPTR)text, (size_t)size, (size_t)groups->from,
+                        PCRE2_ANCHORED, pattern->match, pattern->limits, workspace,
+                        COUNT(workspace)) < 0)
+        return;
+    size_t end = pcre2_get_ovector_pointer(pattern->match)[1];
+    uint32_t options =
+        PCRE2_ANCHORED | PCRE2_ENDANCHORED | (text[end] && text[end] != '\n' ? PCRE2_NOTEOL : 0);
+
+    if ((int)end > groups->to &&
+        pcre2_match(pattern->code, (PCRE2_SPTR)text, end, (size_t)groups->from, options,
+                    pattern->match, pattern->limits) >= 0)
+        read_groups(pattern, groups);
 }
 
 bool pattern_find(const struct pattern *pattern, const char *text, int size, int from,
-                  struct span *groups, int64_t *budget)
+                  struct span *groups, struct search_limit *limit)
 {
-    const struct search s = {pattern, text, size, budget};
-    struct threads *now = pattern->lists, *next = now + 1;
-    struct thread fresh = {0};
-    bool is_found = false;
+    if (from > size)
+        return false;
+    pcre2_set_callout(pattern->limits, check_limit, limit);
+    int found = pcre2_match(pattern->code, (PCRE2_SPTR)text, (size_t)size, (size_t)from, 0,
+                            pattern->match, pattern->limits);
 
-    memset(fresh.marks, -1, sizeof(fresh.marks));
-    now->count = 0;
-    now->turn++;
-    for (int at = from; at <= size && *budget > 0 && (!is_found || now->count); at++) {
-        fresh.marks[0] = at;
-        if (!is_found)
-            follow(&s, now, fresh, at);
-        next->count = 0;
-        next->turn++;
-        FOR_EACH (t, now->items, now->count) {
-            const struct step *step = &pattern->steps[t->step];
-
-            if (is_found && t->marks[0] > groups->from)
-                break;
-            if (step->kind == STEP_MATCH) {
-                t->marks[1] = at;
-                memcpy(groups, t->marks, sizeof(t->marks));
-                is_found = true;
-            } else if (at < size && step->allows[(unsigned char)text[at]]) {
-                t->step++;
-                follow(&s, next, *t, at + 1);
-            }
-        }
-        struct threads *done = now;
-        now = next;
-        next = done;
+    if (found < 0) {
+        limit->has_run_out = found != PCRE2_ERROR_NOMATCH;
+        return false;
     }
-    return is_found && *budget > 0;
+    read_groups(pattern, groups);
+    lengthen(pattern, text, size, groups);
+    return true;
 }

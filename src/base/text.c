@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <stdarg.h>
+#include <string.h>
 
 bool text_equal(const char *a, const char *b)
 {
@@ -51,24 +52,6 @@ char *text_copy(struct pool *pool, const char *text)
     return text ? text_slice(pool, text, strlen(text)) : NULL;
 }
 
-char *text_format(struct pool *pool, const char *format, ...)
-{
-    char small[256];
-    va_list args;
-
-    va_start(args, format);
-    int length = vsnprintf(small, sizeof(small), format, args);
-    va_end(args);
-    if (length < (int)sizeof(small))
-        return text_slice(pool, small, length < 0 ? 0 : (size_t)length);
-
-    char *text = NEW(pool, char, (size_t)length + 1);
-    va_start(args, format);
-    vsnprintf(text, (size_t)length + 1, format, args);
-    va_end(args);
-    return text;
-}
-
 const char *text_join(struct pool *pool, const char *first, const char *separator,
                       const char *second)
 {
@@ -92,4 +75,33 @@ uint64_t bytes_hash(uint64_t hash, const void *bytes, size_t size)
     FOR_EACH (byte, (const unsigned char *)bytes, size)
         hash = (hash ^ *byte) * 0x100000001b3;
     return hash;
+}
+
+char *text_vformat(struct pool *pool, const char *format, va_list args)
+{
+    char small[256];
+    va_list again;
+
+    va_copy(again, args);
+    int printed = vsnprintf(small, sizeof(small), format, args);
+    size_t length = printed < 0 ? 0 : (size_t)printed;
+    char *text = NEW(pool, char, length + 1);
+
+    if (length < sizeof(small))
+        memcpy(text, small, length);
+    else
+        vsnprintf(text, length + 1, format, again);
+    va_end(again);
+    return text;
+}
+
+char *text_format(struct pool *pool, const char *format, ...)
+{
+    va_list args;
+
+    va_start(args, format);
+    char *text = text_vformat(pool, format, args);
+
+    va_end(args);
+    return text;
 }

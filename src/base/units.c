@@ -2,7 +2,11 @@
 #include "cgbench/units.h"
 #include "cgbench/text.h"
 
+#include <errno.h>
 #include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
 #include <strings.h>
 
 struct unit {
@@ -110,7 +114,7 @@ bool bytes_parse(const char *text, int64_t *bytes, struct error *err)
                                         {"GiB", 0x1p30}, {"GB", 0x1p30}};
     double value = with_unit(text, units, COUNT(units));
 
-    if (!(value >= 4096 && value <= 0x1p36)) {
+    if (!number_within(value, 4096, 0x1p36)) {
         error_input(err, "\"%.80s\" is not a size from 4K to 64G", text);
         return error_hint(err, "write it like 512K or 32M");
     }
@@ -171,4 +175,14 @@ char *duration_rounded(struct pool *pool, double seconds)
     if (whole < 3600)
         return text_format(pool, "%ld min %ld s", whole / 60, whole % 60);
     return text_format(pool, "%ld h %ld min", whole / 3600, whole / 60 % 60);
+}
+
+double amount_or_zero(double amount)
+{
+    return amount > 0 ? amount : 0;
+}
+
+bool number_within(double number, double least, double most)
+{
+    return number >= least && number <= most;
 }

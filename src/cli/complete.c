@@ -1,6 +1,8 @@
 /* What the shells' completions ask us. */
 #include "cli.h"
 
+#include <stdio.h>
+
 static void list_options(const struct option_row *rows, size_t count, unsigned user)
 {
     for (size_t i = 0; i < count; i++)
@@ -16,24 +18,17 @@ static void list_workloads(void)
 }
 
 /* An option that takes a path or free text lists nothing, and the shell offers files. */
-static void list_values(const struct command *command, const char *option)
+static void list_values(const struct command *command, const struct flag *flag)
 {
-    static const struct pair choices[] = {
-        {"--mode", "cpuset\nshare\nquota\nall"},
-        {"--placement", "cores\nspread"},
-        {"--better", "higher\nlower"},
-        {"--as", "kubernetes\ndocker\nsystemd"},
-        {"--load", "http"},
-        {"--weight-rule", "kernel\nsystemd\nrunc-1.3.1\nrunc-1.3.2\ncrun-1.23"},
-        {"--extract", "wrk\nhey\nab\npgbench\nsysbench\nredis-benchmark"},
-        {"--fail-on", "regressed\ninconclusive"}};
-    const struct pair *choice = LOOKUP(option, choices);
+    SCRATCH_POOL(pool);
+    struct strings choices = text_split(&pool, flag->choices, ' ');
+    const char *option = flag->row.name;
 
-    if (choice)
-        puts(choice->value);
-    if (text_has_word("--workload --neighbor --jerry", option, " "))
+    FOR_EACH (choice, choices.items, choices.count)
+        puts(*choice);
+    if (text_has_word("--workload --neighbor", option, " "))
         list_workloads();
-    if (text_has_word("--neighbor --jerry", option, " "))
+    if (text_equal(option, "--neighbor"))
         puts("all\nnone");
     for (size_t i = 0; text_equal(option, "--require") && i < FEATURE_COUNT; i++)
         puts(feature_names[i]);
@@ -51,9 +46,6 @@ void complete_print(const struct strings *words)
     const struct command *command = command_find(words->items[0]);
     const char *last = words->count ? words->items[words->count - 1] : "";
     struct error ignored;
-    SCRATCH_POOL(pool);
-    size_t option_row_count = 0;
-    const struct option_row *option_rows = flags_list(&pool, &option_row_count);
 
     for (size_t i = 0; words->count == 0 && i < command_count; i++)
         printf("%s%s\n", i ? "" : "--help\n--version\n", commands[i].name);
@@ -68,14 +60,17 @@ void complete_print(const struct strings *words)
             list_workloads();
         return;
     }
-    FOR_EACH (row, option_rows, option_row_count) {
+    FOR_EACH (flag, flag_table, flag_count) {
+        const struct option_row *row = &flag->row;
+
         if (row->users & command->bit && row->argument &&
             (text_equal(row->name, last) || text_equal(row->alias, last))) {
-            list_values(command, last);
+            list_values(command, flag);
             return;
         }
     }
     for (size_t i = 0; command->bit == REPRODUCE && i < studies_count; i++)
         puts(studies[i].name);
-    list_options(option_rows, option_row_count, command->bit);
+    FOR_EACH (flag, flag_table, flag_count)
+        list_options(&flag->row, 1, command->bit);
 }

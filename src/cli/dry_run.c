@@ -1,6 +1,9 @@
 /* What a command would do: --dry-run and --emit-experiment. */
 #include "cli.h"
 
+#include <math.h>
+#include <stdio.h>
+
 void emit_experiment(struct pool *pool, const struct experiment_source *source)
 {
     struct strings flags = {0};
@@ -13,6 +16,14 @@ void emit_experiment(struct pool *pool, const struct experiment_source *source)
         printf("# For the same run: cgbench run FILE %s\n",
                utf8_printable(pool, words_quote(pool, &flags)));
     fputs(source->text, stdout);
+}
+
+/* When nothing is too close to call. */
+static double run_trials_expected(const struct run *run)
+{
+    if (run->header.question.goal == GOAL_SIZE)
+        return (double)size_count_trials(run);
+    return (double)run->plan.runnable * (double)(run->experiment.runs + run->experiment.warmup);
 }
 
 double plan_seconds(const struct run *run)
@@ -29,7 +40,7 @@ const char *plan_shortfall_text(const struct run *run, double seconds)
     const struct experiment *x = &run->experiment;
 
     if (!x->decide_ns || x->question.goal == GOAL_SIZE || run->request.is_baseline ||
-        !(seconds * SECOND > (double)x->decide_ns))
+        isnan(seconds) || seconds * SECOND <= (double)x->decide_ns)
         return NULL;
     return text_format(run->pool,
                        "%s cannot hold the first %d rounds, which take about %s, so much may stay "
@@ -129,7 +140,7 @@ bool dry_run_print(struct call *call, const struct run *run)
     struct table *data = trials_table(pool, header),
                  *table = table_new(pool, has_smt(&call->topology) ? "case,group,CPUs,cores,writes"
                                                                    : "case,group,CPUs,writes");
-    struct strings skipped = {0}, varying = analysis_varying(pool, header);
+    struct strings skipped = {0}, varying = record_varying(pool, header);
     struct report report;
 
     table->key_count = table->columns.count - 1;

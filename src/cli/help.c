@@ -1,5 +1,6 @@
 #include "cli.h"
 
+#include <stdio.h>
 #include <string.h>
 
 enum format_reach command_reach(const struct command *command)
@@ -10,13 +11,6 @@ enum format_reach command_reach(const struct command *command)
         return FOR_OBSERVE;
     return command->bit == COMPARE ? FOR_COMPARE : FOR_ALL;
 }
-
-/* The longest lists of options only name these, so as to fit two screens. */
-static const char rare[] =
-    "--name --neighbor-name --placement --accept-exit --better --precision --warmup --seed "
-    "--sample --parent --user --wait --quiet --resolution --load-cpus --env --ready --load-command "
-    "--fail-on --timeout --within --weight-rule --resume --emit-experiment --preset --set --burst "
-    "--period";
 
 static void print_names(const struct strings *names)
 {
@@ -36,14 +30,10 @@ static void print_options(const struct command *command, bool in_full)
     SCRATCH_POOL(pool);
     struct strings names = format_names(&pool, command_reach(command));
 
-    size_t count = 0;
-    const struct option_row *rows = flags_list(&pool, &count);
-
-    FOR_EACH (listed, rows, count) {
-        struct option_row row = *listed;
+    FOR_EACH (flag, flag_table, flag_count) {
+        struct option_row row = flag->row;
         row.help = row.help ?: text_format(&pool, "%s (table)", strings_join(&pool, &names, ", "));
-        if (in_full || !(row.users & command->bit & (SWEEP | SIZE)) ||
-            !text_has_word(rare, row.name, " "))
+        if (in_full || !(row.users & command->bit & (SWEEP | SIZE)) || !flag->is_rare)
             options_print(stdout, &row, 1, command->bit);
         else
             strings_add(&pool, &named, row.name);
@@ -71,16 +61,4 @@ void help_print(const struct command *command, bool in_full)
     if (command->bit & (SWEEP | SIZE))
         puts("`cgbench workload --help` lists the built-ins. Durations carry a unit: 100ms, 2s, "
              "1min.");
-}
-
-void help_print_workload(const struct workload *workload)
-{
-    SCRATCH_POOL(pool);
-
-    printf("cgbench workload %s: %s\n\nExample:\n  %s\n\nOptions, with defaults in brackets:\n",
-           text_join(&pool, workload->name, " ", workload->operand), workload->summary,
-           workload->example
-               ?: text_format(&pool, "cgbench sweep --workload '%s --threads 2'", workload->name));
-    options_print(stdout, workload->options, workload->option_count, workload->variant);
-    printf("\nReports: %s\n", workload->reports);
 }

@@ -1,5 +1,8 @@
 #include "cli.h"
 
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 /* A closed stdout must stay one that fails, not become the first file that we open. */
@@ -56,8 +59,18 @@ static int run_command(struct call *call, const char *name)
     if (call->command->bit != WORKLOAD && !parse(call)) /* a workload has options of its own */
         return call_fail(call);
     bool lacks_workload = call->command->bit == WORKLOAD && call->words.count == 1;
-    if (!call->flags.help && !lacks_workload)
-        return call->command->run(call);
+
+    if (call->command->bit == WORKLOAD) {
+        call->flags.help = strings_find(&call->words, "--help") != NOT_FOUND ||
+                           strings_find(&call->words, "-h") != NOT_FOUND;
+        if (!lacks_workload &&
+            (!call->flags.help || workload_find(call->words.items[1], &call->err)))
+            return call->command->run(call);
+    } else if (!call->flags.help) {
+        bool measures = call->command->order && (!call->command->run || call->flags.operands.count);
+
+        return measures ? call_measure(call) : call->command->run(call);
+    }
     help_print(call->command, call->flags.verbose);
     return lacks_workload ? EXIT_BAD_INPUT : EXIT_DONE;
 }

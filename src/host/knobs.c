@@ -4,6 +4,8 @@
 #include "cgbench/file.h"
 #include "cgbench/units.h"
 
+#include <string.h>
+
 #define NEGATION "NO_" /* as in sched/features */
 
 static struct strings words_of(struct pool *pool, const char *text)
@@ -84,10 +86,11 @@ bool knobs_set(const struct pairs *knobs, struct error *err)
     FOR_EACH (knob, knobs->items, knobs->count) {
         if (check_one(knob, &later))
             continue;
-        if (!file_put(AT_FDCWD, knob->name, knob->value))
-            ok = error_system(ok ? err : &later, "%s refuses \"%.100s\"", knob->name, knob->value);
-        else if (!await_one(knob, ok ? err : &later))
-            ok = false;
+        if (!file_put(AT_FDCWD, knob->name, knob->value)) {
+            error_system(&later, "%s refuses \"%.100s\"", knob->name, knob->value);
+            ok = error_after(ok, err, &later);
+        } else if (!await_one(knob, &later))
+            ok = error_after(ok, err, &later);
     }
     return ok;
 }

@@ -4,12 +4,16 @@
 #include "cgbench/metric.h"
 #include "cgbench/units.h"
 
-/* Signals wait while output is searched, so the steps of that are bounded: to about a second. */
-enum { MOST_EXTRACTORS = 100, MOST_STEPS = 150000000 };
+#include <math.h>
+#include <string.h>
+#include <sys/param.h>
+
+enum { MOST_EXTRACTORS = 100 };
+#define LONGEST_SEARCH_NS (2 * SECOND) /* signals wait meanwhile */
 
 bool extractors_add(struct pool *pool, const char *text, struct extractors *all, struct error *err)
 {
-    SCRATCH_POOL(scratch);
+    SCOPED_PATTERN(compiled);
     char *pattern = text_copy(pool, text);
     const char *name = strsep(&pattern, "=");
     const struct ready_made *set =
@@ -32,7 +36,7 @@ bool extractors_add(struct pool *pool, const char *text, struct extractors *all,
         return error_input(err, "\"%.80s\" is not NAME=REGEX", text);
     const char *posix = pattern_as_posix(pool, pattern);
     *PUSH(pool, all->items, all->count) = (struct extractor){name, posix, EXTRACT_NEEDED};
-    if (pattern_compile(&scratch, posix, &(struct pattern){0}, err))
+    if (pattern_compile(posix, &compiled, err))
         return true;
     error_prefix(err, "the regular expression for %s is unusable", name);
     return error_hint(err,
@@ -43,7 +47,7 @@ struct output {
     struct pool *pool;
     char *text;
     int size;
-    int64_t budget;
+    struct search_limit limit;
 };
 
 static const char *text_of(const struct output *o, struct span span)
@@ -68,13 +72,13 @@ static struct quantity quantity_of(const struct output *o, const struct extracto
 static bool apply_one(struct output *o, const struct extractor *x, double *value, struct error *err)
 {
     struct span groups[PATTERN_GROUPS], last[PATTERN_GROUPS];
-    struct pattern pattern;
+    SCOPED_PATTERN(pattern);
     size_t matches = 0;
 
-    if (!pattern_compile(o->pool, x->pattern, &pattern, err))
+    if (!pattern_compile(x->pattern, &pattern, err))
         return false;
     *value = x->kind == EXTRACT_SUM ? 0 : NAN;
-    for (int from = 0; pattern_find(&pattern, o->text, o->size, from, groups, &o->budget);
+    for (int from = 0; pattern_find(&pattern, o->text, o->size, from, groups, &o->limit);
          from = MAX(groups->to, groups->from + 1)) {
         if (groups->to == groups->from)
             continue;
@@ -82,9 +86,9 @@ static bool apply_one(struct output *o, const struct extractor *x, double *value
         memcpy(last, groups, sizeof(last));
         FOR_EACH (group, groups + 1, PATTERN_GROUPS - 1)
             if (x->kind == EXTRACT_SUM && group->from >= 0)
-                *value += fmax(number_or_nan(text_of(o, *group)), 0);
+                *value += amount_or_zero(number_or_nan(text_of(o, *group)));
     }
-    if (o->budget <= 0)
+    if (o->limit.has_run_out)
         return error_input(err,
                            "the search for %s takes too long in this much output; make its "
                            "regular expression simpler, or the command quieter",
@@ -184,7 +188,10 @@ bool extractors_apply(struct pool *pool, const struct extractors *all, const cha
 {
     SCRATCH_POOL(scratch);
     const char *whole = plain_text(&scratch, output);
-    struct output o = {&scratch, text_copy(&scratch, whole), (int)strlen(whole), MOST_STEPS};
+    struct output o = {&scratch,
+                       text_copy(&scratch, whole),
+                       (int)strlen(whole),
+                       {.deadline_ns = clock_now_ns() + LONGEST_SEARCH_NS}};
     if (all->set && !apply_set(pool, &o, all->set, found, count, err))
         return false;
     memcpy(o.text, whole, (size_t)o.size);

@@ -2,6 +2,8 @@
 #include "internal.h"
 
 #include <inttypes.h>
+#include <math.h>
+#include <sys/param.h>
 #include <sys/random.h>
 #include <time.h>
 
@@ -64,6 +66,8 @@ static const char *first_change(struct pool *pool, const struct record *saved,
         return text_format(pool, "its trials were %sprofiled", start->profiled ? "not " : "");
     if (header->seed >= 0 && header->seed != saved->seed)
         return text_format(pool, "its seed is %" PRId64, saved->seed);
+    if (saved->start_count && isnan(saved->starts->timeout_s) && start->timeout_s > 0)
+        return "it does not say what its timeout was";
     const char *now = timeout_text(pool, start->timeout_s),
                *then = saved->start_count ? timeout_text(pool, saved->starts->timeout_s) : now;
     return text_equal(then, now)
@@ -92,21 +96,14 @@ static bool check_resume(const struct record *saved, const struct record *header
     }
     if (!change)
         return true;
+    if (record_has_old_defaults(saved)) {
+        error_input(err, "cannot resume %s, which cgbench %s made with other defaults: %s",
+                    saved->path, saved->version, change);
+        return error_hint(err,
+                          "start a new --out, and set the two side by side with `cgbench compare`");
+    }
     error_input(err, "cannot resume %s: %s", saved->path, change);
     return error_hint(err, "start a new --out, or repeat what made it: %s", saved->command);
-}
-
-/* 1.0.0 saved a timeout that came from the file only as part of its text. */
-static double timeout_in_file_s(const struct run *run, const struct record *saved)
-{
-    struct experiment_source source = run->experiment.source;
-    struct experiment before;
-    struct error ignored;
-
-    source.text = saved->experiment ?: "";
-    source.settings = (struct pairs){0};
-    experiment_parse(run->pool, &source, run->request.arena, &before, &ignored);
-    return (double)before.timeout_ns / SECOND;
 }
 
 const char *run_date(struct pool *pool)
@@ -139,8 +136,6 @@ bool run_begin_record(struct run *run, struct error *err)
                                  .host = run->host.facts,
                                  .notes = run_notes(run)};
 
-    if (saved->start_count && isnan(saved->starts->timeout_s))
-        saved->starts->timeout_s = timeout_in_file_s(run, saved);
     if (saved->version && !check_resume(saved, &run->header, &start, err))
         return false;
     if (saved->version)

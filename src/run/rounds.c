@@ -1,84 +1,87 @@
-/* Rounds: a fixed number, and then those that --precision needs. */
+/* The one loop: rounds, until a strategy has no more, the time is up or a signal comes. */
 #include "internal.h"
 
-/* Counts the trials of a stage. Warm-up rounds are run only if something is left to measure. */
-static size_t plan_stage(struct run *run, int64_t first, const int64_t *last)
-{
-    int64_t warmups = MAX(1 - first, 0);
-    size_t wanted = 0;
+#include <malloc.h>
+#include <math.h>
 
-    for (size_t i = 0; i < run->plan.count; i++) {
-        for (int64_t round = MAX(first, 1); !run->plan.cases[i].skipped && round <= last[i];
-             round++)
-            run->states[i].planned += !run_has(run, i, round);
-        wanted += (size_t)run->states[i].planned;
-    }
-    if (wanted == 0)
-        return 0;
-    for (size_t i = 0; i < run->plan.count; i++)
-        run->states[i].planned += run->plan.cases[i].skipped ? 0 : warmups;
-    return wanted + (size_t)warmups * run->plan.runnable;
+void rounds_begin(struct run *run)
+{
+    malloc_trim(0); /* every fork copies the page tables of what planning has left behind */
+    run->begun_ns = clock_now_ns();
+    run->earlier_s = fmin(amount_or_zero(record_spent_s(&run->folder.record)), 1e9);
+    run->states = NEW(run->pool, struct case_state, run->plan.count);
+    FOR_EACH (state, run->states, run->plan.count)
+        state->seconds = NAN;
 }
 
-/* Runs rounds `first` to `last[case]` of every case. */
-static bool run_stage(struct run *run, int64_t first, const int64_t *last, struct error *err)
+/* A case not yet run takes its guess, scaled by how the guesses have fared so far. */
+double run_seconds_left(const struct run *run)
 {
-    size_t trials = plan_stage(run, first, last);
-    int64_t end = 0;
+    double left = 0, guessed = 0, took = 0, known = 0, unknown_guess = 0, unknown = 0;
 
-    run->progress.total += trials;
-    for (size_t i = 0; i < run->plan.count; i++)
-        end = MAX(end, last[i]);
-    for (int64_t round = first; trials > 0 && round <= end && !run->bench.stop_signal; round++) {
-        SCRATCH_POOL(pool);
-        const size_t *order = plan_order(&pool, &run->plan, (uint64_t)run->header.seed, round);
-        for (size_t i = 0; i < run->plan.runnable; i++)
-            if (round <= last[order[i]] && !run_trial(run, order[i], round, err))
-                return false;
-        if (run->progress.done == run->plan.runnable && run->progress.done < trials &&
-            !run->bench.stop_signal)
-            run->request.on_estimate(run, (double)(clock_now_ns() - run->begun_ns) / SECOND +
-                                              run_seconds_left(run));
+    for (size_t i = 0; i < run->plan.count; i++) {
+        const struct case_state *s = &run->states[i];
+        double guess = run->plan.cases[i].estimate_s;
+        if (!isnan(s->seconds)) {
+            left += s->seconds * (double)s->planned;
+            guessed += guess;
+            took += s->seconds;
+            known++;
+        } else if (s->planned) {
+            unknown_guess += guess * (double)s->planned;
+            unknown += (double)s->planned;
+        }
+    }
+    if (unknown == 0)
+        return left;
+    if (isnan(unknown_guess))
+        return known > 0 ? left + unknown * took / known : NAN;
+    return left + unknown_guess * (guessed > 0 ? took / guessed : 1);
+}
+
+static double time_left_s(const struct run *run)
+{
+    return fmax((double)run->experiment.decide_ns / SECOND - run_spent_s(run), 0);
+}
+
+/* A case's first trial runs in any event: without it the tables would have a hole. */
+static bool has_time_for(const struct run *run, size_t index)
+{
+    return run->folder.record.cases[index].trial_count == 0 ||
+           time_left_s(run) > amount_or_zero(run->states[index].seconds);
+}
+
+static bool run_cases(struct run *run, const struct round *round, bool *is_whole, struct error *err)
+{
+    FOR_EACH (index, round->cases, round->count) {
+        if (run->bench.stop_signal || (round->is_timed && !has_time_for(run, *index))) {
+            *is_whole = false;
+            continue;
+        }
+        if (round->is_timed)
+            run->progress.left_s = time_left_s(run);
+        else
+            run->progress.left_s = run->progress.total ? run_seconds_left(run) : NAN;
+        if (!run_trial(run, round, *index, err))
+            return false;
     }
     return true;
 }
 
-int64_t run_rounds_needed(const struct run *run, struct series pilot)
+bool round_run(struct run *run, const struct round *round, struct error *err)
 {
-    double needed =
-        fmin(stein_rounds(pilot, run->experiment.precision, ALPHA), MOST_PRECISION_ROUNDS);
-    return needed > (double)run->experiment.runs ? (int64_t)needed : run->experiment.runs;
+    return run_cases(run, round, &(bool){true}, err);
 }
 
-/* Sized once, from the pilot rounds alone: running until the result looks right would bias it. */
-static void size_from_pilot(struct run *run, int64_t *last)
+bool rounds_run(struct run *run, round_chooser *next, void *state, struct error *err)
 {
-    struct record *record = &run->folder.record;
+    for (bool goes_on = true; goes_on && !run->bench.stop_signal;) {
+        SCRATCH_POOL(pool);
+        struct round round = next(&pool, run, state);
 
-    record_settle(record);
-    for (size_t i = 0; i < record->case_count; i++) {
-        for (size_t t = 0; t < record->cases[i].tenant_count; t++) {
-            SCRATCH_POOL(pool);
-            if (!record_tenant_is_timed(&record->cases[i].tenants[t]))
-                continue;
-            struct series pilot = metric_series(&pool, record, i, t, metric_default(record, i, t));
-            int64_t needed =
-                run_rounds_needed(run, series_first(pilot, (size_t)run->experiment.runs));
-            last[i] = MAX(needed, last[i]);
-        }
+        goes_on = round.count > 0;
+        if (!run_cases(run, &round, &goes_on, err))
+            return false;
     }
-}
-
-bool run_rounds(struct run *run, struct error *err)
-{
-    int64_t *last = NEW(run->pool, int64_t, run->plan.count);
-
-    for (size_t i = 0; i < run->plan.count; i++)
-        last[i] = run->experiment.runs;
-    if (!run_stage(run, 1 - run->experiment.warmup, last, err))
-        return false;
-    if (run->experiment.precision == 0 || run->bench.stop_signal)
-        return true;
-    size_from_pilot(run, last);
-    return run_stage(run, run->experiment.runs + 1, last, err);
+    return true;
 }

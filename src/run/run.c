@@ -1,8 +1,7 @@
-/* Takes the host and the folder, and lets the goal's strategy run. */
+/* Takes the host and the folder, and lets a strategy run. */
 #include "internal.h"
 
-#include "cgbench/inspect.h"
-
+#include <math.h>
 #include <signal.h>
 
 static bool check_borrowed(const struct run *run, bool *wants_partition, struct error *err)
@@ -109,7 +108,7 @@ static bool take_host(struct run *run, const struct account *account, struct err
     /* Counting costs a little at each context switch, so trials that are compared do it alike. */
     const struct record *earlier = r->baseline ?: &run->folder.record;
     run->bench.request.counts_cycles = earlier->trial_count == 0 || record_has_cycles(earlier);
-    doctor_describe(run->pool, r->topology, &r->layout, &run->host);
+    run_describe_host(run->pool, r->topology, &r->layout, &run->host);
     if (!bench_open(run->pool, &run->bench, err))
         return false;
 
@@ -128,17 +127,10 @@ static bool take_host(struct run *run, const struct account *account, struct err
            error_host(err, "this host can run none of the cases: %s", run->plan.cases[0].skipped);
 }
 
-double run_trials_expected(const struct run *run)
-{
-    if (run->header.question.goal == GOAL_SIZE)
-        return (double)run_search_trials(run);
-    return (double)run->plan.runnable * (double)(run->experiment.runs + run->experiment.warmup);
-}
-
-bool run_measure(struct run *run, struct error *err)
+bool run_measure(struct run *run, run_strategy *strategy, struct error *err)
 {
     struct account account;
-    struct error later; /* the first failure matters more */
+    struct error later;
     bool ok = account_find(run->pool, run->request.user, &account, err);
 
     run->folder = folder_describe(run->request.out, account_owner(&account));
@@ -146,16 +138,13 @@ bool run_measure(struct run *run, struct error *err)
          take_host(run, &account, err) && run_begin_record(run, err);
     if (ok) {
         run->request.on_begin(run);
-        run_begin(run);
-        if (run->header.question.goal == GOAL_SIZE)
-            ok = run_search(run, err);
-        else
-            ok = run->experiment.decide_ns ? run_decide(run, err) : run_rounds(run, err);
+        rounds_begin(run);
+        ok = strategy(run, err);
     }
-    if (run->bench.request.topology && !bench_close(&run->bench, ok ? err : &later))
-        ok = false;
-    if (run->is_saved && !folder_sync(&run->folder, INFINITY, ok ? err : &later))
-        ok = false;
+    if (run->bench.request.topology && !bench_close(&run->bench, &later))
+        ok = error_after(ok, err, &later);
+    if (run->is_saved && !folder_sync(&run->folder, INFINITY, &later))
+        ok = error_after(ok, err, &later);
     record_settle(&run->folder.record);
     return ok;
 }

@@ -3,67 +3,22 @@
 
 #include <inttypes.h>
 #include <malloc.h>
+#include <math.h>
 
-void run_begin(struct run *run)
+double run_spent_s(const struct run *run)
 {
-    const struct record *resumed = &run->folder.record;
-
-    malloc_trim(0); /* every fork copies the page tables of what planning has left behind */
-    run->begun_ns = clock_now_ns();
-    run->earlier_s = fmin(fmax(record_spent_s(resumed), 0), 1e9);
-    run->states = NEW(run->pool, struct case_state, run->plan.count);
-    run->last_round = STEERING_ROUNDS + MAX(run->experiment.runs, MOST_PRECISION_ROUNDS);
-    for (size_t i = 0; i < run->plan.count; i++)
-        run->states[i].seconds = NAN;
-    for (size_t i = 0; i < resumed->trial_count; i++) {
-        const struct trial_record *trial = &resumed->trials[i];
-        struct case_state *state = &run->states[trial->case_index];
-        state->saved = state->saved ?: NEW(run->pool, bool, (size_t)run->last_round + 1);
-        if (trial->round <= run->last_round)
-            state->saved[trial->round] = true;
-    }
-}
-
-bool run_has(const struct run *run, size_t index, int64_t round)
-{
-    return run->states[index].saved && round >= 1 && round <= run->last_round &&
-           run->states[index].saved[round];
-}
-
-/* A case not yet run takes its guess, scaled by how the guesses have fared so far. */
-double run_seconds_left(const struct run *run)
-{
-    double left = 0, guessed = 0, took = 0, known = 0, unknown_guess = 0, unknown = 0;
-
-    for (size_t i = 0; i < run->plan.count; i++) {
-        const struct case_state *s = &run->states[i];
-        double guess = run->plan.cases[i].estimate_s;
-        if (!isnan(s->seconds)) {
-            left += s->seconds * (double)s->planned;
-            guessed += guess;
-            took += s->seconds;
-            known++;
-        } else if (s->planned) {
-            unknown_guess += guess * (double)s->planned;
-            unknown += (double)s->planned;
-        }
-    }
-    if (unknown == 0)
-        return left;
-    if (isnan(unknown_guess))
-        return known > 0 ? left + unknown * took / known : NAN;
-    return left + unknown_guess * (guessed > 0 ? took / guessed : 1);
+    return run->earlier_s + (double)(clock_now_ns() - run->begun_ns) / SECOND;
 }
 
 static void tick(void *context)
 {
     struct run *run = context;
     struct progress now = run->progress;
+    size_t current = (size_t)(now.c - run->header.cases);
 
     now.is_tick = true;
-    now.left_s -=
-        fmin((double)(clock_now_ns() - run->trial_start_ns) / SECOND,
-             fmax(run->states[run->current].seconds, run->plan.cases[run->current].estimate_s));
+    now.left_s -= fmin((double)(clock_now_ns() - run->trial_start_ns) / SECOND,
+                       fmax(run->states[current].seconds, run->plan.cases[current].estimate_s));
     run->request.on_progress(&now);
 }
 
@@ -78,7 +33,7 @@ static bool check_server(struct run *run, const struct trial_result *result, str
         return true;
     FOR_EACH (row, result->record.rows, c->tenant_count)
         if (row->status == STATUS_FAILED ||
-            (row->status == STATUS_TIMEOUT && !(row->events[EVENT_TIMED_OUT_S] > 0)))
+            (row->status == STATUS_TIMEOUT && row->events[EVENT_TIMED_OUT_S] == 0))
             fault = row;
     run->failed_in_a_row = fault ? run->failed_in_a_row + 1 : 0;
     if (!fault ||
@@ -128,42 +83,39 @@ static void mark_if_disturbed(struct pool *pool, const struct record *record,
     }
 }
 
-bool run_trial(struct run *run, size_t index, int64_t round, struct error *err)
+bool run_trial(struct run *run, const struct round *round, size_t index, struct error *err)
 {
     SCRATCH_POOL(pool);
+    const struct planned_case *planned = &run->plan.cases[index];
     struct case_state *state = &run->states[index];
-    struct random stream = random_seeded((uint64_t)run->header.seed, ~(uint64_t)round);
-    struct trial_request request = {.search = run->search,
-                                    .planned = &run->plan.cases[index],
-                                    .parameters = &run->experiment.parameters,
-                                    .seed = random_next(&stream) >> 16,
-                                    .timeout_ns = run->experiment.timeout_ns,
-                                    .sample_ns = run->experiment.sample_ns,
-                                    .on_tick = tick,
-                                    .context = run};
+    struct random stream = random_seeded((uint64_t)run->header.seed, ~(uint64_t)round->number);
+    struct heat_request request = {.search = round->search,
+                                   .cases = &planned,
+                                   .count = 1,
+                                   .parameters = &run->experiment.parameters,
+                                   .seed = random_next(&stream) >> 16,
+                                   .timeout_ns = run->experiment.timeout_ns,
+                                   .sample_ns = run->experiment.sample_ns,
+                                   .on_tick = tick,
+                                   .context = run};
     struct trial_result result;
+    bool finished = false;
 
-    if (run->bench.stop_signal || run_has(run, index, round))
-        return true;
-    run->current = index;
     run->progress.c = &run->header.cases[index];
-    run->progress.round = round;
-    if (!run->experiment.decide_ns || run->header.question.goal == GOAL_SIZE)
-        run->progress.left_s = run->progress.total ? run_seconds_left(run) : NAN;
+    run->progress.round = round->number;
     run->request.on_progress(&run->progress);
     /* A sync can block, so it goes before the trial that would make it overdue. */
     if (!folder_sync(&run->folder, isnan(state->seconds) ? INFINITY : 2 * state->seconds, err))
         return false;
 
     run->trial_start_ns = clock_now_ns();
-    if (!trial_run(&pool, &run->bench, &request, &result, err))
+    if (!heat_run(&pool, &run->bench, &request, &result, &finished, err))
         return false;
-    if (!result.finished)
+    if (!finished)
         return true;
     result.record.elapsed_s =
         number_round((double)(clock_now_ns() - run->trial_start_ns) / SECOND, 4);
-    result.record.spent_s =
-        number_round(run->earlier_s + (double)(clock_now_ns() - run->begun_ns) / SECOND, 4);
+    result.record.spent_s = number_round(run_spent_s(run), 4);
     state->seconds =
         state->timed++ > 0
             ? state->seconds + (result.record.elapsed_s - state->seconds) / state->timed
@@ -173,7 +125,7 @@ bool run_trial(struct run *run, size_t index, int64_t round, struct error *err)
     state->planned -= state->planned > 0;
     run->progress.done++;
     result.record.case_index = index;
-    result.record.round = round;
+    result.record.round = round->number;
 
-    return (round < 1 || save(run, &result, err)) && check_server(run, &result, err);
+    return (round->number < 1 || save(run, &result, err)) && check_server(run, &result, err);
 }

@@ -1,5 +1,6 @@
 #include "internal.h"
 
+#include <signal.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
@@ -140,7 +141,8 @@ bool bench_close(struct bench *bench, struct error *err)
 
     kept_stop(bench, &later); /* if that fails, so does what follows */
     bool ok = bench->guard_fd < 0 || nest_remove(&bench->nest, err);
-    ok = tuning_end(&bench->tuning, ok ? err : &later) && ok;
+    if (!tuning_end(&bench->tuning, &later))
+        ok = error_after(ok, err, &later);
     scratch_remove(bench->scratch);
     FOR_EACH (path, bench->request.made_files.items, bench->request.made_files.count)
         workload_remove_file(*path);

@@ -2,6 +2,9 @@
  */
 #include "internal.h"
 
+#include <signal.h>
+#include <string.h>
+
 #define CALM_STEP_NS (50 * MS)
 #define CALM_CPUS 0.1
 
@@ -27,13 +30,13 @@ bool kept_stop(struct bench *bench, struct error *err)
     return ok;
 }
 
-bool kept_adopt(struct trial *t, struct error *err)
+bool kept_adopt(struct heat *h, struct error *err)
 {
-    struct kept_server *kept = &t->bench->server;
-    struct member *m = t->server;
+    struct kept_server *kept = &h->bench->server;
+    struct member *m = h->server;
 
-    if (!m || !kept->search || kept->search != t->request->search.keeps_server)
-        return kept_stop(t->bench, err);
+    if (!m || !kept->search || kept->search != h->request->search.keeps_server)
+        return kept_stop(h->bench, err);
     kept->search = NULL;
     pool_free(&kept->pool);
     m->is_adopted = true;
@@ -42,44 +45,44 @@ bool kept_adopt(struct trial *t, struct error *err)
     m->has_daemon = !m->pid;
     m->speakers = 1;
     memcpy(m->outlets[SPEAKER_TENANT].ends, kept->output, sizeof(kept->output));
-    t->ended_background += !m->pid;
-    name_index_add(t->pool, &t->by_session, text_format(t->pool, "%d", m->session),
-                   (size_t)(m - t->members));
-    return watch_add(t, kept->output[READ_END],
-                     WATCHED_OUTLETS + (size_t)(m - t->members) * SPEAKERS, err) &&
+    h->children.ended_background += !m->pid;
+    name_index_add(h->pool, &h->children.by_session, text_format(h->pool, "%d", m->session),
+                   (size_t)(m - h->members));
+    return watch_add(h, kept->output[READ_END],
+                     WATCHED_OUTLETS + (size_t)(m - h->members) * SPEAKERS, err) &&
            group_update(&m->group, err);
 }
 
 /* Before the others are stopped. */
-void kept_choose(struct trial *t)
+void kept_choose(struct heat *h)
 {
-    if (t->server && t->request->search.keeps_server && trial_goes_on(t) &&
-        !t->bench->stop_signal && !t->bench->pause_asked)
-        t->server->stays = true;
+    if (h->server && h->request->search.keeps_server && heat_goes_on(h) && !h->bench->stop_signal &&
+        !h->bench->pause_asked)
+        h->server->stays = true;
 }
 
 /* After they have been. What the server has still to do must not fall into the next trial. */
-void kept_save(struct trial *t)
+void kept_save(struct heat *h)
 {
-    struct kept_server *kept = &t->bench->server;
-    struct member *m = t->server;
+    struct kept_server *kept = &h->bench->server;
+    struct member *m = h->server;
     int64_t deadline_ns = clock_now_ns() + SERVER_GRACE_NS;
     struct counters before, after;
 
     do {
         meter_read(&m->meter, 1U << COUNTER_USAGE_S, &before);
-        watch_until(t, clock_now_ns() + CALM_STEP_NS);
+        watch_until(h, clock_now_ns() + CALM_STEP_NS);
         meter_read(&m->meter, 1U << COUNTER_USAGE_S, &after);
     } while (after.values[COUNTER_USAGE_S] - before.values[COUNTER_USAGE_S] >
                  CALM_CPUS * CALM_STEP_NS / SECOND &&
-             t->now_ns < deadline_ns && trial_goes_on(t));
+             h->now_ns < deadline_ns && heat_goes_on(h));
     if (!m->pid && group_population(&m->group) == 0) /* it died meanwhile */
         return;
     *kept = (struct kept_server){
-        .search = t->request->search.keeps_server, .pid = m->pid, .session = m->session};
-    kept->group = group_describe(&kept->pool, &t->bench->nest, NULL, m->tenant->name, GROUP_LEAF,
+        .search = h->request->search.keeps_server, .pid = m->pid, .session = m->session};
+    kept->group = group_describe(&kept->pool, &h->bench->nest, NULL, m->tenant->name, GROUP_LEAF,
                                  &m->planned->limits);
-    log_drain(t, m, SPEAKER_TENANT);
+    log_drain(h, m, SPEAKER_TENANT);
     memcpy(kept->output, m->outlets[SPEAKER_TENANT].ends, sizeof(kept->output));
     m->outlets[SPEAKER_TENANT].ends[READ_END] = m->outlets[SPEAKER_TENANT].ends[WRITE_END] = -1;
     m->pid = 0;

@@ -1,6 +1,8 @@
 /* What a workload prints: the start and the end are kept, and the middle is dropped. */
 #include "internal.h"
 
+#include <string.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 enum {
@@ -13,12 +15,12 @@ enum {
 };
 static const char cut_mark[] = "\n[cut by cgbench]\n";
 
-static void keep(struct trial *t, struct member *m, const char *data, size_t size)
+static void keep(struct heat *h, struct member *m, const char *data, size_t size)
 {
     struct trial_log *log = m->log;
     size_t room = HEAD_BYTES + TAIL_BYTES - log->size, fitting = MIN(size, room);
 
-    log->data = log->data ? log->data : NEW(t->pool, char, HEAD_BYTES + TAIL_BYTES + 1);
+    log->data = log->data ? log->data : NEW(h->pool, char, HEAD_BYTES + TAIL_BYTES + 1);
     memcpy(log->data + log->size, data, fitting);
     log->size += fitting;
     if (fitting == size)
@@ -30,12 +32,12 @@ static void keep(struct trial *t, struct member *m, const char *data, size_t siz
     m->log_dropped += size - fitting;
 }
 
-bool log_open(struct trial *t, struct member *m, struct error *err)
+bool log_open(struct heat *h, struct member *m, struct error *err)
 {
-    const struct account *account = &t->bench->request.account;
+    const struct account *account = &h->bench->request.account;
 
     m->speakers = m->tenant->prepare || m->tenant->ready || m->tenant->conclude ||
-                          (m->tenant->is_load && trial_warms(t))
+                          (m->tenant->is_load && heat_warms(h))
                       ? SPEAKERS
                       : 1;
     FOR_EACH (outlet, m->outlets, m->speakers) {
@@ -49,7 +51,7 @@ bool log_open(struct trial *t, struct member *m, struct error *err)
 }
 
 /* One read only: an endless writer must not keep us from the clock. */
-void log_drain(struct trial *t, struct member *m, enum speaker speaker)
+void log_drain(struct heat *h, struct member *m, enum speaker speaker)
 {
     struct outlet *o = &m->outlets[speaker];
     char chunk[CHUNK_BYTES];
@@ -57,10 +59,10 @@ void log_drain(struct trial *t, struct member *m, enum speaker speaker)
 
     if (got <= 0)
         return;
-    keep(t, m, chunk, (size_t)got);
+    keep(h, m, chunk, (size_t)got);
     o->tail_room = extractors_any(&m->tenant->extractors) ? EXTRACTED_BYTES : QUOTED_BYTES;
     size_t fresh = MIN((size_t)got, o->tail_room), old = o->tail_size;
-    o->tail = o->tail ?: NEW(t->pool, char, o->tail_room);
+    o->tail = o->tail ?: NEW(h->pool, char, o->tail_room);
     if (old + fresh > o->tail_room) {
         old = MIN(old, MIN(o->tail_room / 2, o->tail_room - fresh));
         memmove(o->tail, o->tail + o->tail_size - old, old);
@@ -69,18 +71,18 @@ void log_drain(struct trial *t, struct member *m, enum speaker speaker)
     o->tail_size = old + fresh;
 }
 
-void log_close(struct trial *t, struct member *m)
+void log_close(struct heat *h, struct member *m)
 {
     for (enum speaker speaker = 0; speaker < SPEAKERS; speaker++) {
-        log_drain(t, m, speaker);
+        log_drain(h, m, speaker);
         fd_close(&m->outlets[speaker].ends[READ_END]);
         fd_close(&m->outlets[speaker].ends[WRITE_END]);
     }
 }
 
-const char *log_last_line(struct trial *t, struct member *m, enum speaker speaker)
+const char *log_last_line(struct heat *h, struct member *m, enum speaker speaker)
 {
-    log_drain(t, m, speaker);
+    log_drain(h, m, speaker);
     const char *data = m->outlets[speaker].tail;
     size_t end = m->outlets[speaker].tail_size;
 
@@ -89,15 +91,15 @@ const char *log_last_line(struct trial *t, struct member *m, enum speaker speake
     size_t start = end;
     while (start > 0 && data[start - 1] != '\n')
         start--;
-    return end > start ? utf8_printable(t->pool, text_slice(t->pool, data + start,
+    return end > start ? utf8_printable(h->pool, text_slice(h->pool, data + start,
                                                             MIN(end - start, LONGEST_NOTE)))
                        : NULL;
 }
 
-const char *log_output(struct trial *t, const struct member *m)
+const char *log_output(struct heat *h, const struct member *m)
 {
     const struct outlet *o = &m->outlets[SPEAKER_TENANT];
-    char *text = text_slice(t->pool, o->tail ?: "", o->tail_size);
+    char *text = text_slice(h->pool, o->tail ?: "", o->tail_size);
 
     for (size_t i = 0; i < o->tail_size; i++)
         text[i] = (char)(text[i] ?: ' ');

@@ -1,7 +1,10 @@
 /* What can befall a tenant, and the trial with it. */
 #include "internal.h"
 
+#include <errno.h>
+#include <signal.h>
 #include <stdarg.h>
+#include <sys/wait.h>
 
 void row_note(struct pool *pool, struct row *row, const char *format, ...)
 {
@@ -22,27 +25,29 @@ bool member_accepts(const struct member *m, int status)
     return cpulist_has(&accepted, WEXITSTATUS(status));
 }
 
-void member_fail(struct trial *t, struct member *m, enum status status, const char *why)
+void member_fail(struct heat *h, struct member *m, enum status status, const char *why)
 {
     m->row->status = status;
-    row_note(t->pool, m->row, "%s", why);
-    t->outcome = MAX(t->outcome, TRIAL_FAILED);
-    if (t->culprit)
+    row_note(h->pool, m->row, "%s", why);
+    if (h->outcome != HEAT_DROPPED)
+        h->outcome = HEAT_FAILED;
+    if (h->culprit)
         return;
-    t->culprit = m;
-    FOR_EACH (other, t->members, t->count)
+    h->culprit = m;
+    FOR_EACH (other, h->members, h->count)
         other->has_times = false;
 }
 
-void trial_invalidate(struct trial *t, const char *why)
+void heat_invalidate(struct heat *h, const char *why)
 {
-    FOR_EACH (m, t->members, t->count) {
+    FOR_EACH (m, h->members, h->count) {
         if (m->row->status == STATUS_OK) {
             m->row->status = STATUS_INVALID;
-            row_note(t->pool, m->row, "%s", why);
+            row_note(h->pool, m->row, "%s", why);
         }
     }
-    t->outcome = MAX(t->outcome, TRIAL_INVALID);
+    if (h->outcome == HEAT_GOOD)
+        h->outcome = HEAT_INVALID;
 }
 
 void member_end(struct member *m, int64_t now_ns)
@@ -55,7 +60,7 @@ void member_end(struct member *m, int64_t now_ns)
     m->ended = true;
 }
 
-void member_check(struct trial *t, struct member *m)
+void member_check(struct heat *h, struct member *m)
 {
     struct error why;
     /* A restarted command passes no gate, so nothing tells that it has joined its group yet. */
@@ -65,22 +70,21 @@ void member_check(struct trial *t, struct member *m)
 
     for (size_t i = 0; i < m->tenant->pid_count; i++) {
         if (kill(m->tenant->pids[i], 0) != 0 && errno == ESRCH)
-            trial_invalidate(t, text_format(t->pool, "process %d, borrowed by %s, died",
-                                            m->tenant->pids[i], m->tenant->name));
+            heat_invalidate(h, text_format(h->pool, "process %d, borrowed by %s, died",
+                                           m->tenant->pids[i], m->tenant->name));
         left = left || !group_holds(&m->group, m->tenant->pids[i]);
     }
     if (left)
-        trial_invalidate(t,
-                         text_format(t->pool, "a process of %s left its group", m->tenant->name));
+        heat_invalidate(h, text_format(h->pool, "a process of %s left its group", m->tenant->name));
     if (!group_check(&m->group, m->kept, &why))
-        trial_invalidate(
-            t, text_format(t->pool, "a setting of %s changed: %s", m->tenant->name, why.message));
+        heat_invalidate(
+            h, text_format(h->pool, "a setting of %s changed: %s", m->tenant->name, why.message));
 }
 
-void trial_check_cpus(struct trial *t)
+void heat_check_cpus(struct heat *h)
 {
-    int lost = hotplug_lost_cpu(&t->bench->hotplug, &t->bench->request.topology->arena);
+    int lost = hotplug_lost_cpu(&h->bench->hotplug, &h->bench->request.topology->arena);
 
     if (lost >= 0)
-        trial_invalidate(t, text_format(t->pool, "CPU %d went offline", lost));
+        heat_invalidate(h, text_format(h->pool, "CPU %d went offline", lost));
 }

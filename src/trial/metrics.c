@@ -1,6 +1,9 @@
 /* The numbers that a workload reports through $CGBENCH_METRICS. */
 #include "internal.h"
 
+#include <math.h>
+#include <string.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -83,28 +86,28 @@ static const char *last_lines(struct pool *pool, const char *output)
                 : "it printed nothing";
 }
 
-void metrics_extract(struct trial *t, struct member *m)
+void metrics_extract(struct heat *h, struct member *m)
 {
-    const char *output = log_output(t, m);
+    const char *output = log_output(h, m);
     struct extracted *found = NULL;
     size_t count = 0;
     struct error why;
 
-    if (!extractors_apply(t->pool, &m->tenant->extractors, output, &found, &count, &why)) {
-        member_fail(t, m, STATUS_FAILED,
-                    text_format(t->pool, "%s; %s", why.message, last_lines(t->pool, output)));
+    if (!extractors_apply(h->pool, &m->tenant->extractors, output, &found, &count, &why)) {
+        member_fail(h, m, STATUS_FAILED,
+                    text_format(h->pool, "%s; %s", why.message, last_lines(h->pool, output)));
         return;
     }
     FOR_EACH (number, found, count)
-        set_own(t->pool, m->row, number->name, number->value);
-    row_add_metrics(t->pool, m->row, "", 0, t->request->parameters,
+        set_own(h->pool, m->row, number->name, number->value);
+    row_add_metrics(h->pool, m->row, "", 0, h->request->parameters,
                     false); /* renames those that clash */
 }
 
 /* An untouched file serves the next trial too; creating one costs more than the rest of this. */
-void metrics_collect(struct trial *t, struct member *m, bool wanted)
+void metrics_collect(struct heat *h, struct member *m, bool wanted)
 {
-    int dir = t->bench->scratch_fd;
+    int dir = h->bench->scratch_fd;
     struct stat info;
     size_t size = 0;
 
@@ -112,14 +115,14 @@ void metrics_collect(struct trial *t, struct member *m, bool wanted)
         (S_ISREG(info.st_mode) && info.st_size == 0))
         return;
     const char *bytes = wanted && S_ISREG(info.st_mode)
-                            ? file_read(t->pool, dir, m->metrics_name, METRICS_BYTES, &size)
+                            ? file_read(h->pool, dir, m->metrics_name, METRICS_BYTES, &size)
                             : NULL;
     m->row->events[EVENT_UNREAD_METRICS] = wanted && !bytes;
     if (bytes)
-        row_add_metrics(t->pool, m->row, bytes, size, t->request->parameters,
+        row_add_metrics(h->pool, m->row, bytes, size, h->request->parameters,
                         m->tenant->kind == TENANT_WORKLOAD);
     else if (wanted)
-        row_note(t->pool, m->row,
+        row_note(h->pool, m->row,
                  "$" ENV_METRICS " was not read: it must stay a file of at most 1 MiB");
     if (unlinkat(dir, m->metrics_name, 0) != 0)
         unlinkat(dir, m->metrics_name, AT_REMOVEDIR);

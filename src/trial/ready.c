@@ -1,6 +1,10 @@
 /* `prepare` and `conclude`, and the wait until all that runs before the gate is up. */
 #include "internal.h"
 
+#include <math.h>
+#include <signal.h>
+#include <sys/param.h>
+
 #define READY_PATIENCE_NS (60 * SECOND)
 #define IDLE_PATIENCE_NS (5 * SECOND) /* for a server that is not even starting up */
 #define IDLE_CPUS 0.005
@@ -9,59 +13,59 @@
 
 enum { CALM_LOOKS = 3 };
 
-static int64_t deadline_after(const struct trial *t, int64_t fallback_ns)
+static int64_t deadline_after(const struct heat *h, int64_t fallback_ns)
 {
-    int64_t span = t->request->timeout_ns ? t->request->timeout_ns : fallback_ns;
+    int64_t span = h->request->timeout_ns ? h->request->timeout_ns : fallback_ns;
     return span ? clock_now_ns() + span : INT64_MAX;
 }
 
-/* Afterwards t->helper is not 0 if it is still running. */
-static bool run_helper(struct trial *t, struct member *m, const char *line, int64_t deadline_ns,
+/* Afterwards h->helper.pid is not 0 if it is still running. */
+static bool run_helper(struct heat *h, struct member *m, const char *line, int64_t deadline_ns,
                        struct error *err)
 {
-    if (!spawn_helper(t, m, line, err))
+    if (!spawn_helper(h, m, line, err))
         return false;
-    while (t->helper && trial_goes_on(t) && t->now_ns < deadline_ns)
-        watch_step(t, deadline_ns);
+    while (h->helper.pid && heat_goes_on(h) && h->now_ns < deadline_ns)
+        watch_step(h, deadline_ns);
     return true;
 }
 
-bool ready_prepare(struct trial *t, struct member *m, struct error *err)
+bool ready_prepare(struct heat *h, struct member *m, struct error *err)
 {
     const char *line = m->tenant->prepare;
 
-    if (!shell_watch(t, m, SPEAKER_HELPER, &line, err) ||
-        !run_helper(t, m, line, deadline_after(t, 0), err))
+    if (!shell_watch(h, m, SPEAKER_HELPER, &line, err) ||
+        !run_helper(h, m, line, deadline_after(h, 0), err))
         return false;
-    if (trial_goes_on(t) && t->helper) {
-        member_fail(t, m, STATUS_TIMEOUT, "prepare timed out");
-    } else if (trial_goes_on(t) && t->helper_status) {
-        m->row->values[METRIC_EXIT_CODE] = exit_code_of(t->helper_status);
-        member_fail(t, m, STATUS_FAILED,
-                    text_format(t->pool, "prepare failed: %s",
-                                shell_complaint(t, m, SPEAKER_HELPER, t->helper_status)
+    if (heat_goes_on(h) && h->helper.pid) {
+        member_fail(h, m, STATUS_TIMEOUT, "prepare timed out");
+    } else if (heat_goes_on(h) && h->helper.status) {
+        m->row->values[METRIC_EXIT_CODE] = exit_code_of(h->helper.status);
+        member_fail(h, m, STATUS_FAILED,
+                    text_format(h->pool, "prepare failed: %s",
+                                shell_complaint(h, m, SPEAKER_HELPER, h->helper.status)
                                     ?: "it printed nothing"));
     }
     return true;
 }
 
 /* It runs after a Ctrl-C too. Another one ends it. */
-bool ready_conclude(struct trial *t, struct member *m, struct error *err)
+bool ready_conclude(struct heat *h, struct member *m, struct error *err)
 {
-    int64_t deadline_ns = deadline_after(t, 0);
-    size_t stops = t->stops;
+    int64_t deadline_ns = deadline_after(h, 0);
+    size_t stops = h->loop.stops;
     const char *line = m->tenant->conclude;
 
-    if (!shell_watch(t, m, SPEAKER_HELPER, &line, err) || !spawn_helper(t, m, line, err))
+    if (!shell_watch(h, m, SPEAKER_HELPER, &line, err) || !spawn_helper(h, m, line, err))
         return false;
-    while (t->helper && t->stops == stops && t->now_ns < deadline_ns)
-        watch_step(t, deadline_ns);
-    if (t->helper && t->stops == stops)
-        trial_invalidate(t, "conclude timed out");
-    else if (!t->helper && t->helper_status)
-        trial_invalidate(t, text_format(t->pool, "conclude failed: %s",
-                                        shell_complaint(t, m, SPEAKER_HELPER, t->helper_status)
-                                            ?: "it printed nothing"));
+    while (h->helper.pid && h->loop.stops == stops && h->now_ns < deadline_ns)
+        watch_step(h, deadline_ns);
+    if (h->helper.pid && h->loop.stops == stops)
+        heat_invalidate(h, "conclude timed out");
+    else if (!h->helper.pid && h->helper.status)
+        heat_invalidate(h, text_format(h->pool, "conclude failed: %s",
+                                       shell_complaint(h, m, SPEAKER_HELPER, h->helper.status)
+                                           ?: "it printed nothing"));
     return true;
 }
 
@@ -72,20 +76,20 @@ struct patience {
     double usage_s;
 };
 
-static struct patience patience_for(const struct trial *t, const struct member *server)
+static struct patience patience_for(const struct heat *h, const struct member *server)
 {
-    return (struct patience){t->request->timeout_ns ? NULL : server,
-                             deadline_after(t, READY_PATIENCE_NS),
+    return (struct patience){h->request->timeout_ns ? NULL : server,
+                             deadline_after(h, READY_PATIENCE_NS),
                              clock_now_ns() + IDLE_PATIENCE_NS, 0};
 }
 
-static bool is_out_of(const struct trial *t, struct patience *p)
+static bool is_out_of(const struct heat *h, struct patience *p)
 {
     struct counters now;
 
-    if (t->now_ns >= p->deadline_ns || t->now_ns < p->look_ns)
-        return t->now_ns >= p->deadline_ns;
-    p->look_ns = t->now_ns + IDLE_PATIENCE_NS;
+    if (h->now_ns >= p->deadline_ns || h->now_ns < p->look_ns)
+        return h->now_ns >= p->deadline_ns;
+    p->look_ns = h->now_ns + IDLE_PATIENCE_NS;
     if (!p->server)
         return false;
     meter_read(&p->server->meter, 1U << COUNTER_USAGE_S, &now);
@@ -94,21 +98,21 @@ static bool is_out_of(const struct trial *t, struct patience *p)
     return used_s < IDLE_CPUS * IDLE_PATIENCE_NS / SECOND;
 }
 
-static bool await_ready(struct trial *t, struct member *m, struct error *err)
+static bool await_ready(struct heat *h, struct member *m, struct error *err)
 {
-    struct patience patience = patience_for(t, m->tenant->is_server ? m : NULL);
+    struct patience patience = patience_for(h, m->tenant->is_server ? m : NULL);
 
-    for (int64_t gap = 2 * MS; trial_goes_on(t); gap = gap < 100 * MS ? 2 * gap : gap) {
-        if (!run_helper(t, m, m->tenant->ready, patience.deadline_ns, err))
+    for (int64_t gap = 2 * MS; heat_goes_on(h); gap = gap < 100 * MS ? 2 * gap : gap) {
+        if (!run_helper(h, m, m->tenant->ready, patience.deadline_ns, err))
             return false;
-        if (!t->helper && t->helper_status == 0)
+        if (!h->helper.pid && h->helper.status == 0)
             break;
-        if (trial_goes_on(t) && is_out_of(t, &patience))
-            member_fail(t, m, STATUS_TIMEOUT,
-                        text_format(t->pool, "never ready: %s (the probe: %s)",
-                                    log_last_line(t, m, SPEAKER_TENANT) ?: "it printed nothing",
-                                    log_last_line(t, m, SPEAKER_HELPER) ?: "no output"));
-        watch_until(t, t->now_ns + gap);
+        if (heat_goes_on(h) && is_out_of(h, &patience))
+            member_fail(h, m, STATUS_TIMEOUT,
+                        text_format(h->pool, "never ready: %s (the probe: %s)",
+                                    log_last_line(h, m, SPEAKER_TENANT) ?: "it printed nothing",
+                                    log_last_line(h, m, SPEAKER_HELPER) ?: "no output"));
+        watch_until(h, h->now_ns + gap);
     }
     return true;
 }
@@ -137,91 +141,91 @@ static bool has_levelled_off(struct ramp *ramp, double elapsed_s)
 }
 
 /* A command gives no sign that it is at full load, and a counter raises no event, so we look. */
-static void await_load(struct trial *t, const struct member *probed)
+static void await_load(struct heat *h, const struct member *probed)
 {
     struct ramp *ramps = NULL;
     size_t count = 0;
     int64_t before = clock_now_ns(), deadline = before + LOAD_PATIENCE_NS;
 
-    FOR_EACH (m, t->members, t->count)
+    FOR_EACH (m, h->members, h->count)
         if (m->tenant->background && m->tenant->kind == TENANT_COMMAND && !m->tenant->ready &&
             m != probed && !m->is_adopted && (m->tenant->demand != 0 || m->tenant->is_support))
-            *PUSH(t->pool, ramps, count) = (struct ramp){.member = m};
-    for (; count > 0 && trial_goes_on(t) && before <= deadline; before = t->now_ns) {
-        watch_until(t, before + LOAD_STEP_NS);
+            *PUSH(h->pool, ramps, count) = (struct ramp){.member = m};
+    for (; count > 0 && heat_goes_on(h) && before <= deadline; before = h->now_ns) {
+        watch_until(h, before + LOAD_STEP_NS);
         for (size_t i = count; i-- > 0;)
-            if (has_levelled_off(&ramps[i], (double)(t->now_ns - before) / SECOND))
+            if (has_levelled_off(&ramps[i], (double)(h->now_ns - before) / SECOND))
                 ramps[i] = ramps[--count];
     }
 }
 
-static const char *why_unanswered(struct trial *t, struct member *client, struct member *server)
+static const char *why_unanswered(struct heat *h, struct member *client, struct member *server)
 {
-    const char *refusal = log_last_line(t, client, SPEAKER_TENANT),
+    const char *refusal = log_last_line(h, client, SPEAKER_TENANT),
                *url = client->tenant->config->operand,
-               *said = (server ? log_last_line(t, server, SPEAKER_TENANT) : NULL)
+               *said = (server ? log_last_line(h, server, SPEAKER_TENANT) : NULL)
                            ?: "it printed nothing";
 
     if (refusal)
-        return text_format(t->pool,
+        return text_format(h->pool,
                            "the server never answered well at %s: %s (%s); check the URL, "
                            "or wait longer with --timeout",
                            url, refusal, said);
-    return text_format(t->pool,
+    return text_format(h->pool,
                        "the server never listened at %s (%s); check the port, or wait "
                        "longer with --timeout",
                        url, said);
 }
 
-static void await_acks_above(struct trial *t, size_t left, struct patience patience,
+static void await_acks_above(struct heat *h, size_t left, struct patience patience,
                              struct member *client)
 {
-    while (t->acks_due > left && trial_goes_on(t)) {
-        watch_step(t, MIN(patience.deadline_ns, patience.look_ns));
-        if (t->acks_due > left && trial_goes_on(t) && is_out_of(t, &patience))
-            member_fail(t, t->server ?: client, STATUS_TIMEOUT,
-                        why_unanswered(t, client, t->server));
+    while (h->gates.acks_due > left && heat_goes_on(h)) {
+        watch_step(h, MIN(patience.deadline_ns, patience.look_ns));
+        if (h->gates.acks_due > left && heat_goes_on(h) && is_out_of(h, &patience))
+            member_fail(h, h->server ?: client, STATUS_TIMEOUT,
+                        why_unanswered(h, client, h->server));
     }
 }
 
 /* Lets the clients go, and waits until their server has answered and they are warm. */
-static bool await_clients(struct trial *t, struct member *client, struct error *err)
+static bool await_clients(struct heat *h, struct member *client, struct error *err)
 {
     size_t clients = 0;
     int64_t warmup_ns = 0;
 
-    FOR_EACH (m, t->members, t->count) {
+    FOR_EACH (m, h->members, h->count) {
         if (member_is_client(m) && m->pid && kill(m->pid, SIGUSR1) == 0) {
             clients++;
             warmup_ns = MAX(warmup_ns, m->tenant->config->warmup_ns);
         }
     }
-    t->acks_due = (CLIENT_STEPS - 1) * clients;
-    await_acks_above(t, clients, patience_for(t, t->server), client);
-    warm_note_start(t);
-    if (trial_warms(t) && member_is_client(t->load_member) && !warm_by_client(t, err))
+    h->gates.acks_due = (CLIENT_STEPS - 1) * clients;
+    await_acks_above(h, clients, patience_for(h, h->server), client);
+    warm_note_start(h);
+    if (heat_warms(h) && member_is_client(h->load_member) && !warm_by_client(h, err))
         return false;
     await_acks_above(
-        t, 0, (struct patience){NULL, t->now_ns + warmup_ns + READY_PATIENCE_NS, INT64_MAX, 0},
+        h, 0, (struct patience){NULL, h->now_ns + warmup_ns + READY_PATIENCE_NS, INT64_MAX, 0},
         client);
     return true;
 }
 
-bool ready_await(struct trial *t, struct error *err)
+bool ready_await(struct heat *h, struct error *err)
 {
     struct member *client = NULL;
 
-    FOR_EACH (m, t->members, t->count) {
-        if (m->tenant->ready && !m->is_adopted && !await_ready(t, m, err))
+    FOR_EACH (m, h->members, h->count) {
+        if (m->tenant->ready && !m->is_adopted && !await_ready(h, m, err))
             return false;
         client = member_is_client(m) ? m : client;
     }
-    await_load(t, client ? t->server : NULL);
-    if (!trial_goes_on(t))
+    await_load(h, client ? h->server : NULL);
+    if (!heat_goes_on(h))
         return true;
     if (!client)
-        warm_note_start(t);
-    else if (!await_clients(t, client, err))
+        warm_note_start(h);
+    else if (!await_clients(h, client, err))
         return false;
-    return !trial_warms(t) || member_is_client(t->load_member) || warm_by_command(t, err);
+    return !heat_warms(h) || member_is_client(h->load_member) || warm_by_command(h, err);
 }

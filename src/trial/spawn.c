@@ -2,19 +2,25 @@
  * page touched is a fault. */
 #include "internal.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <grp.h>
 #include <inttypes.h>
+#include <math.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/param.h>
 #include <sys/prctl.h>
 #include <time.h>
 #include <unistd.h>
 
-static void tell_load(struct pool *pool, const struct trial *t, struct pairs *changes)
+static void tell_load(struct pool *pool, const struct heat *h, struct pairs *changes)
 {
-    const struct trial_search *search = &t->request->search;
+    const struct trial_search *search = &h->request->search;
 
     pairs_set(pool, changes, ENV_PROGRESS,
-              trial_warms(t) ? text_format(pool, "%s/" PROGRESS_FILE, t->bench->scratch) : NULL);
-    pairs_set(pool, changes, ENV_IS_WARM, t->server && t->server->is_adopted ? "1" : NULL);
+              heat_warms(h) ? text_format(pool, "%s/" PROGRESS_FILE, h->bench->scratch) : NULL);
+    pairs_set(pool, changes, ENV_IS_WARM, h->server && h->server->is_adopted ? "1" : NULL);
     pairs_set(pool, changes, ENV_SEARCH, search->keeps_server ? "1" : NULL);
     pairs_set(pool, changes, ENV_BOUND,
               search->quantile > 0 ? text_format(pool, "%g %g", search->quantile, search->bound_ms)
@@ -22,10 +28,10 @@ static void tell_load(struct pool *pool, const struct trial *t, struct pairs *ch
 }
 
 /* A NULL value takes the variable away. */
-static struct pairs changes_for(struct pool *pool, const struct trial *t, const struct member *m,
+static struct pairs changes_for(struct pool *pool, const struct heat *h, const struct member *m,
                                 bool builtin, bool tells_ready)
 {
-    const struct account *account = &t->bench->request.account;
+    const struct account *account = &h->bench->request.account;
     struct pairs changes = {0};
 
     if (account->differs && account->name) {
@@ -34,23 +40,23 @@ static struct pairs changes_for(struct pool *pool, const struct trial *t, const 
         pairs_set(pool, &changes, "HOME", account->home);
     }
     pairs_set(pool, &changes, ENV_ARENA,
-              text_format(pool, "%zu", t->bench->request.topology->count));
+              text_format(pool, "%zu", h->bench->request.topology->count));
     pairs_set(pool, &changes, ENV_SEED,
-              text_format(pool, "%" PRIu64, t->request->seed + (uint64_t)(m - t->members)));
+              text_format(pool, "%" PRIu64, h->request->seed + (uint64_t)(m - h->members)));
     pairs_set(pool, &changes, ENV_METRICS,
-              m->metrics_name ? text_format(pool, "%s/%s", t->bench->scratch, m->metrics_name)
+              m->metrics_name ? text_format(pool, "%s/%s", h->bench->scratch, m->metrics_name)
                               : "/dev/null");
     pairs_set(pool, &changes, ENV_LOOP, builtin && m->tenant->config->loop ? "1" : NULL);
     pairs_set(pool, &changes, ENV_READY_FD,
-              tells_ready ? text_format(pool, "%d", t->acks[WRITE_END]) : NULL);
+              tells_ready ? text_format(pool, "%d", h->gates.acks[WRITE_END]) : NULL);
     pairs_set(pool, &changes, ENV_GATE_FD,
               builtin && member_starts_early(m)
-                  ? text_format(pool, "%d", t->foreground_gate[READ_END])
+                  ? text_format(pool, "%d", h->gates.foreground[READ_END])
                   : NULL);
     pairs_set(pool, &changes, ENV_OWN_SERVER,
-              m->tenant->is_load && t->server && !t->server->is_adopted ? "1" : NULL);
-    if (builtin && m == t->load_member)
-        tell_load(pool, t, &changes);
+              m->tenant->is_load && h->server && !h->server->is_adopted ? "1" : NULL);
+    if (builtin && m == h->load_member)
+        tell_load(pool, h, &changes);
     FOR_EACH (variable, m->tenant->env.items, m->tenant->env.count)
         pairs_set(pool, &changes, variable->name, variable->value);
     return changes;
@@ -64,10 +70,10 @@ static bool is_changed(const struct pairs *changes, const char *entry)
     return false;
 }
 
-static char **environment_make(struct pool *pool, const struct trial *t, const struct member *m,
+static char **environment_make(struct pool *pool, const struct heat *h, const struct member *m,
                                bool builtin, bool tells_ready)
 {
-    struct pairs changes = changes_for(pool, t, m, builtin, tells_ready);
+    struct pairs changes = changes_for(pool, h, m, builtin, tells_ready);
     struct strings entries = {0};
 
     for (char **entry = environ; *entry; entry++)
@@ -111,11 +117,11 @@ static void reset_signals(bool builtin)
     sigprocmask(SIG_SETMASK, &set, NULL);
 }
 
-static bool settle_in(const struct trial *t, const struct member *m, const struct launch *launch,
+static bool settle_in(const struct heat *h, const struct member *m, const struct launch *launch,
                       struct error *err)
 {
     struct cpulist own = cpulist_of(m->planned->by_mask ? m->planned->cpus : NULL);
-    const struct cpulist *arena = m->planned->by_mask ? &own : &t->bench->request.topology->arena;
+    const struct cpulist *arena = m->planned->by_mask ? &own : &h->bench->request.topology->arena;
 
     /* The mask is the whole arena, so that any narrower confinement is the cpuset's doing. */
     if (!cpulist_set_affinity(0, arena))
@@ -127,7 +133,7 @@ static bool settle_in(const struct trial *t, const struct member *m, const struc
     if (!launch->is_helper && m->tenant->nice &&
         setpriority(PRIO_PROCESS, 0, (int)m->tenant->nice) != 0)
         return error_system(err, "cannot set nice to %d", (int)m->tenant->nice);
-    return become_user(&t->bench->request.account, err);
+    return become_user(&h->bench->request.account, err);
 }
 
 /* Before the gate, so that the search is not timed. */
@@ -146,7 +152,7 @@ static const char *advice_for(const struct launch *launch, int code)
                : "";
 }
 
-static _Noreturn void child_main(const struct trial *t, const struct member *m,
+static _Noreturn void child_main(const struct heat *h, const struct member *m,
                                  const struct launch *launch, char **environment, pid_t harness)
 {
     struct error err;
@@ -157,12 +163,12 @@ static _Noreturn void child_main(const struct trial *t, const struct member *m,
          STDOUT_FILENO);
     dup2(STDOUT_FILENO, STDERR_FILENO);
     /* At once, for the guard waits for the last copy of its pipe to close. */
-    fd_close_others((int[]){launch->gate, t->acks[WRITE_END]}, 2);
+    fd_close_others((int[]){launch->gate, h->gates.acks[WRITE_END]}, 2);
     setsid();
     int null = open("/dev/null", O_RDONLY | O_CLOEXEC);
     if (null >= 0)
         dup2(null, STDIN_FILENO);
-    if (!settle_in(t, m, launch, &err)) {
+    if (!settle_in(h, m, launch, &err)) {
         dprintf(STDERR_FILENO, "%s%s%s\n", err.message, *err.hint ? "; " : "", err.hint);
         _exit(EXIT_CANNOT_RUN);
     }
@@ -171,20 +177,20 @@ static _Noreturn void child_main(const struct trial *t, const struct member *m,
         _exit(EXIT_CANNOT_RUN);
     environ = environment;
     if (launch->tells_ready)
-        fcntl(t->acks[WRITE_END], F_SETFD, 0);
+        fcntl(h->gates.acks[WRITE_END], F_SETFD, 0);
     if (launch->keeps_gate)
         fcntl(launch->gate, F_SETFD, 0);
     if (!launch->argv)
         _exit(EXIT_NOT_FOUND);
     const char *name = launch->argv[0];
-    const char *program = launch->builtin ? "/proc/self/exe" : find_program(t->pool, name);
-    setrlimit(RLIMIT_NOFILE, &t->bench->files);
+    const char *program = launch->builtin ? "/proc/self/exe" : find_program(h->pool, name);
+    setrlimit(RLIMIT_NOFILE, &h->bench->files);
     reset_signals(launch->builtin);
     getrusage(RUSAGE_SELF, &usage);
-    t->bench->launch->rss_kb = MAX(t->bench->launch->rss_kb, usage.ru_maxrss);
-    t->bench->launch->cpu_s = fmax(t->bench->launch->cpu_s, (double)clock() / CLOCKS_PER_SEC);
+    h->bench->launch->rss_kb = MAX(h->bench->launch->rss_kb, usage.ru_maxrss);
+    h->bench->launch->cpu_s = fmax(h->bench->launch->cpu_s, (double)clock() / CLOCKS_PER_SEC);
     if (launch->gate >= 0 && !launch->keeps_gate &&
-        (!file_write_all(t->acks[WRITE_END], "g", 1) || read(launch->gate, &byte, 1) != 0))
+        (!file_write_all(h->gates.acks[WRITE_END], "g", 1) || read(launch->gate, &byte, 1) != 0))
         _exit(EXIT_CANNOT_RUN);
     execvp(program, (char *const *)launch->argv);
     int code = errno;
@@ -193,24 +199,24 @@ static _Noreturn void child_main(const struct trial *t, const struct member *m,
     _exit(code == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN);
 }
 
-static pid_t launch_child(const struct trial *t, const struct member *m,
-                          const struct launch *launch, struct error *err)
+static pid_t launch_child(const struct heat *h, const struct member *m, const struct launch *launch,
+                          struct error *err)
 {
     SCRATCH_POOL(pool);
-    char **environment = environment_make(&pool, t, m, launch->builtin, launch->tells_ready);
+    char **environment = environment_make(&pool, h, m, launch->builtin, launch->tells_ready);
     pid_t harness = getpid(), pid = fork();
 
     if (pid == 0)
-        child_main(t, m, launch, environment, harness);
+        child_main(h, m, launch, environment, harness);
     if (pid < 0)
         error_system(err, "cannot start tenant \"%s\"", m->tenant->name);
     return MAX(pid, 0);
 }
 
-bool spawn_member(struct trial *t, struct member *m, bool gated, struct error *err)
+bool spawn_member(struct heat *h, struct member *m, bool gated, struct error *err)
 {
     SCRATCH_POOL(pool);
-    const int *gate = m->tenant->background ? t->background_gate : t->foreground_gate;
+    const int *gate = m->tenant->background ? h->gates.background : h->gates.foreground;
     struct launch launch = {.group = &m->group,
                             .builtin = m->tenant->kind == TENANT_WORKLOAD,
                             .gate = gated && !member_is_client(m) ? gate[READ_END] : -1};
@@ -226,35 +232,35 @@ bool spawn_member(struct trial *t, struct member *m, bool gated, struct error *e
     for (size_t i = 0; i < m->tenant->words.count; i++)
         strings_add(&pool, &argv, m->tenant->words.items[i]);
     if (!launch.builtin && shell_runs(&argv) &&
-        !shell_watch(t, m, SPEAKER_TENANT, &argv.items[2], err))
+        !shell_watch(h, m, SPEAKER_TENANT, &argv.items[2], err))
         return false;
     launch.argv = argv.items;
     m->spawned_ns = clock_now_ns();
-    m->session = m->pid = launch_child(t, m, &launch, err);
-    name_index_add(t->pool, &t->by_session, text_format(t->pool, "%d", m->pid),
-                   (size_t)(m - t->members));
+    m->session = m->pid = launch_child(h, m, &launch, err);
+    name_index_add(h->pool, &h->children.by_session, text_format(h->pool, "%d", m->pid),
+                   (size_t)(m - h->members));
     if (m->pid)
-        profile_follow(t, m->pid, m);
-    if (m->pid && gated && t->bench->cycles.is_open && t->count <= MOST_KEEPING)
+        profile_follow(h, m->pid, m);
+    if (m->pid && gated && h->bench->cycles.is_open && h->count <= MOST_KEEPING)
         cycles_open(&m->cycles, m->pid, &cpu_events);
-    t->acks_due += gated && m->pid;
+    h->gates.acks_due += gated && m->pid;
     return m->pid != 0;
 }
 
-bool spawn_helper(struct trial *t, struct member *m, const char *line, struct error *err)
+bool spawn_helper(struct heat *h, struct member *m, const char *line, struct error *err)
 {
-    struct launch launch = {.group = &t->helpers,
+    struct launch launch = {.group = &h->helper.group,
                             .argv = (const char *const[]){"/bin/sh", "-c", line, NULL},
                             .is_helper = true,
                             .gate = -1};
 
-    if (!t->helpers.path) {
-        t->helpers = group_describe(t->pool, &t->bench->nest, NULL, "helpers", GROUP_HELPER,
-                                    &(struct cpu_limits){0});
-        if (!group_create(&t->helpers, err) || !group_check(&t->helpers, NULL, err))
+    if (!h->helper.group.path) {
+        h->helper.group = group_describe(h->pool, &h->bench->nest, NULL, "helpers", GROUP_HELPER,
+                                         &(struct cpu_limits){0});
+        if (!group_create(&h->helper.group, err) || !group_check(&h->helper.group, NULL, err))
             return false;
     }
-    t->helped = m;
-    t->helper = launch_child(t, m, &launch, err);
-    return t->helper != 0;
+    h->helper.member = m;
+    h->helper.pid = launch_child(h, m, &launch, err);
+    return h->helper.pid != 0;
 }

@@ -3,10 +3,11 @@
 #include "internal.h"
 
 #include <math.h>
+#include <stdio.h>
 
-static bool is_counted(const struct trial *t, const struct member *m)
+static bool is_counted(const struct heat *h, const struct member *m)
 {
-    return t->bench->exits.fd >= 0 &&
+    return h->bench->exits.fd >= 0 &&
            (m->tenant->kind == TENANT_COMMAND || m->tenant->kind == TENANT_PIDS);
 }
 
@@ -23,80 +24,80 @@ static void add_id(struct pool *pool, struct name_index *index, pid_t id, size_t
     name_index_add(pool, index, text_format(pool, "%d", id), position);
 }
 
-void waits_assign(struct trial *t, pid_t id, const struct member *m)
+void waits_assign(struct heat *h, pid_t id, const struct member *m)
 {
-    if (t->bench->exits.fd >= 0)
-        add_id(t->pool, &t->waits.owners, id, (size_t)(m - t->members));
+    if (h->bench->exits.fd >= 0)
+        add_id(h->pool, &h->waits.owners, id, (size_t)(m - h->members));
 }
 
 /* Gives the sum of the waits of those of its threads that live. */
-static double read_living(struct trial *t, const struct member *m, struct name_index *seen)
+static double read_living(struct heat *h, const struct member *m, struct name_index *seen)
 {
     struct tasks living = {0};
     double sum = 0;
 
     if (m->tenant->background || m->tenant->kind == TENANT_PIDS || (m->pid && seen)) {
-        struct strings ids = group_threads(t->pool, &m->group);
+        struct strings ids = group_threads(h->pool, &m->group);
 
         FOR_EACH (id, ids.items, ids.count)
-            tasks_add_living(t->pool, (pid_t)number_or_nan(*id), &living);
+            tasks_add_living(h->pool, (pid_t)number_or_nan(*id), &living);
     } else if (m->pid) { /* at the gate */
-        tasks_add_living(t->pool, m->pid, &living);
+        tasks_add_living(h->pool, m->pid, &living);
     }
     FOR_EACH (task, living.items, living.count) {
-        waits_assign(t, task->id, m);
+        waits_assign(h, task->id, m);
         sum += task->wait_s;
         if (seen)
-            add_id(t->pool, seen, task->id, 0);
+            add_id(h->pool, seen, task->id, 0);
     }
     return sum;
 }
 
-void waits_begin(struct trial *t)
+void waits_begin(struct heat *h)
 {
     SCRATCH_POOL(earlier);
 
-    if (t->bench->exits.fd < 0)
+    if (h->bench->exits.fd < 0)
         return;
-    exits_read(&earlier, &t->bench->exits, &(struct tasks){0});
-    FOR_EACH (m, t->members, t->count)
-        m->wait_s = is_counted(t, m) ? -read_living(t, m, NULL) : 0;
+    exits_read(&earlier, &h->bench->exits, &(struct tasks){0});
+    FOR_EACH (m, h->members, h->count)
+        m->wait_s = is_counted(h, m) ? -read_living(h, m, NULL) : 0;
 }
 
-void waits_listen(struct trial *t)
+void waits_listen(struct heat *h)
 {
-    if (t->bench->exits.fd >= 0 && !exits_read(t->pool, &t->bench->exits, &t->waits.ended))
-        t->waits.are_lost = true;
+    if (h->bench->exits.fd >= 0 && !exits_read(h->pool, &h->bench->exits, &h->waits.ended))
+        h->waits.are_lost = true;
 }
 
-void waits_end(struct trial *t)
+void waits_end(struct heat *h)
 {
-    FOR_EACH (m, t->members, t->count)
-        m->wait_s += is_counted(t, m) ? read_living(t, m, &t->waits.living) : 0;
-    waits_listen(t);
+    FOR_EACH (m, h->members, h->count)
+        m->wait_s += is_counted(h, m) ? read_living(h, m, &h->waits.living) : 0;
+    waits_listen(h);
 }
 
-void waits_finish(struct trial *t)
+void waits_finish(struct heat *h)
 {
     struct name_index descendants = {0};
 
     /* Backwards, since a parent ends after its child, or else leaves it to us. */
-    for (size_t i = t->waits.ended.count; i-- > 0;) {
-        const struct task *task = &t->waits.ended.items[i];
-        size_t owner = find_id(&t->waits.owners, task->process);
+    for (size_t i = h->waits.ended.count; i-- > 0;) {
+        const struct task *task = &h->waits.ended.items[i];
+        size_t owner = find_id(&h->waits.owners, task->process);
 
-        owner = owner != NOT_FOUND ? owner : find_id(&t->waits.owners, task->parent);
+        owner = owner != NOT_FOUND ? owner : find_id(&h->waits.owners, task->parent);
         owner = owner != NOT_FOUND ? owner : find_id(&descendants, task->parent);
-        add_id(t->pool, &descendants, task->process, owner);
-        if (owner != NOT_FOUND && find_id(&t->waits.living, task->id) == NOT_FOUND)
-            t->members[owner].wait_s += task->wait_s;
+        add_id(h->pool, &descendants, task->process, owner);
+        if (owner != NOT_FOUND && find_id(&h->waits.living, task->id) == NOT_FOUND)
+            h->members[owner].wait_s += task->wait_s;
     }
-    FOR_EACH (m, t->members, t->count) {
-        if (!is_counted(t, m) || !m->has_times)
+    FOR_EACH (m, h->members, h->count) {
+        if (!is_counted(h, m) || !m->has_times)
             continue;
-        if (t->waits.are_lost || t->has_stray_usage)
-            row_note(t->pool, m->row, "no wait_s: %s",
-                     t->waits.are_lost ? "too many threads ended at once"
+        if (h->waits.are_lost || h->children.has_stray_usage)
+            row_note(h->pool, m->row, "no wait_s: %s",
+                     h->waits.are_lost ? "too many threads ended at once"
                                        : "a daemon ended that could be any command's");
         else
             m->row->values[METRIC_WAIT_S] = number_round(fmax(m->wait_s, 0), 6);

@@ -11,7 +11,7 @@ import subprocess
 import time
 
 from measuring import count_until_missed, run, show, show_count
-from support import ROOT, cgbench, rows, words
+from support import ROOT, as_the_gate_says, cgbench, rows, words
 
 STUDIES = ("zorro-2015", "openvz-2014", "kernel-hacks", "ubicloud-2025", "gomaxprocs", "zorro-today", "burst-2021")
 
@@ -72,7 +72,7 @@ def gates():
     def gate(size):
         pathlib.Path("input").write_text(text[:size])
         run(words(f"{line} --decide 5min --against base --out out {command}"), statuses=(0, 1, 3))
-        return json.loads(cgbench("compare base out --format json", status=(0, 1, 3)).stdout)["regression"]
+        return json.loads(cgbench("compare base out --format json", status=as_the_gate_says).stdout)["regression"]
 
     def passes():
         shutil.rmtree("base", ignore_errors=True)

@@ -1,13 +1,22 @@
 /* libFuzzer targets for every parser of ours. Run them with scripts/fuzz. */
+#include "../../src/cli/cli.h"
+#include "../../src/jobs/observe/internal.h"
+
 #include "cgbench/file.h"
 #include "cgbench/input.h"
-#include "cgbench/inspect.h"
+#include "cgbench/jobs/import.h"
+#include "cgbench/jobs/inspect.h"
 #include "cgbench/pipeline.h"
-#include "cgbench/report.h"
 #include "cgbench/run.h"
 #include "cgbench/scheduler.h"
 #include "cgbench/units.h"
 
+#include <fcntl.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 
 static struct error err;
@@ -74,7 +83,9 @@ static void fuzz_experiment(struct pool *pool, const char *text, size_t size)
                          &(struct experiment_source){.text = utf8_decode(pool, text, size, &size)},
                          &arena, &run->experiment, &err) &&
         run_plan(run, &err))
-        run_trials_expected(run);
+        if (study_check(&run->header, run_known_metrics(run), &err) &&
+            run->header.question.goal == GOAL_SIZE && size_check(run, &err))
+            size_count_trials(run);
 }
 
 static void fuzz_spellings(struct pool *pool, const char *text, size_t size)
@@ -107,18 +118,18 @@ static void fuzz_claims(struct pool *pool, const char *text, size_t size)
 {
     static struct pool kept;
     static struct record record;
-    struct analysis analysis;
+    struct result result;
     struct targets targets;
 
     (void)size;
     if (!record.path && !record_load(&kept, "tests/fuzz/records/sweep.jsonl", &record, &err))
         abort();
     targets_parse(pool, text, &targets, &err);
-    measure_check(&record, NULL, text, &err);
     record.writeup.claims = NEW(pool, struct claim, 1);
     record.writeup.claims[0] = (struct claim){.measure = text, .least = 0, .most = 1};
     record.writeup.claim_count = 1;
-    analysis_make(pool, &record, NULL, &analysis, &err);
+    study_check(&record, NULL, &err);
+    result_make(pool, &record, NULL, &result);
 }
 
 /* The input is mountinfo, the process's groups, its status and every cgroup file, between \1
@@ -179,28 +190,31 @@ static void fuzz_record(struct pool *pool, const char *text, size_t size)
     static FILE *sink;
     FILE *in = fmemopen((void *)text, size, "r");
     struct record record;
-    struct analysis analysis;
-    struct comparison comparison;
+    struct result result;
     struct report report;
 
-    struct node node;
+    struct recording recording;
+    struct survey survey;
     bool is_read = in && record_read(pool, in, "record", &record, &err);
 
     sink = sink ? sink : fopen("/dev/null", "w");
-    if (is_read && record.observation.target &&
-        node_make(pool, &record, 1, (struct what_if_request){.aim = NAN}, &node, &err)) {
-        report_node(pool, &node, true, &report);
-        FOR_EACH (format, formats, format_count)
-            if ((*format)->full || format_is_offered(*format, FOR_OBSERVE))
-                (*format)->write(sink, &report);
-        report_free(&report);
-    } else if (is_read && analysis_make(pool, &record, NULL, &analysis, &err)) {
-        report_results(pool, &analysis, 1, true, &report);
-        if (compare_sides(pool, &(struct compare_request){.old = {&record, 1}, .new = {&record, 1}},
-                          &comparison, &err))
-            report_add_gate(&report, &comparison);
+    if (is_read && record.question.goal == GOAL_OBSERVE) {
+        rewind(in);
+        if (recording_read(pool, in, "record", &recording, &err) &&
+            survey_make(pool, &recording, 1, (struct what_if_request){.aim = NAN}, &survey, &err)) {
+            report_survey(pool, &survey, true, &report);
+            FOR_EACH (format, formats, format_count)
+                if ((*format)->full || format_is_offered(*format, FOR_OBSERVE))
+                    (*format)->write(sink, &report);
+            report_free(&report);
+        }
+    } else if (is_read) {
+        result_make(pool, &record, NULL, &result);
+        result_add_gate(&result,
+                        &(struct compare_request){.old = {&record, 1}, .new = {&record, 1}}, &err);
+        result_report(&result, true, &report);
         for (size_t i = 0; i < format_count; i++)
-            if (formats[i]->subjects != OF_OBSERVATIONS)
+            if (formats[i]->subjects != SHOWS_OBSERVATIONS)
                 formats[i]->write(sink, &report);
         report_free(&report);
     }

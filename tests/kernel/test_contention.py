@@ -5,7 +5,7 @@ import pathlib
 import shutil
 
 import pytest
-from support import cgbench, experiment, lines, median, needs_cgroups, read, rows, TWO
+from support import TWO, as_the_gate_says, cgbench, experiment, lines, median, needs_cgroups, read, rows, warned
 
 pytestmark = needs_cgroups
 OPERATIONS = ("read", "write", "stat", "open", "mmap", "futex")
@@ -91,5 +91,5 @@ def test_compare_and_resume_know_a_profiled_record():
     line = "sweep --mode quota --cpus 1 --neighbor none --runs 2"
     cgbench(f"{line} --out plain -- true")
     cgbench(f"{line} --profile --out out -- true")
-    assert lines()[1]["profiled"] and "out was profiled" in cgbench("compare plain out", status=(0, 1)).stdout
+    assert lines()[1]["profiled"] and "one-side-profiled" in warned("compare plain out", status=as_the_gate_says)
     assert "were profiled" in cgbench(f"{line} --resume --out out -- true", status=2).stderr

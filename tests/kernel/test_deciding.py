@@ -8,7 +8,7 @@ import subprocess
 
 import pytest
 
-from support import CGBENCH, CPUS, TWO, cgbench, experiment, lines, needs_cgroups, read, rows, save, start, wait_for
+from support import CGBENCH, CPUS, TWO, as_the_gate_says, as_the_search_says, cgbench, experiment, lines, needs_cgroups, read, rows, save, start, wait_for, warned
 
 pytestmark = needs_cgroups
 COSTS = """
@@ -40,7 +40,7 @@ def test_what_is_settled_is_dropped_and_the_cases_of_a_contrast_run_together():
 def test_what_stays_open_says_why_and_a_resume_goes_on():
     experiment(COSTS, "--decide 150ms --margin 0.1%")
     before = len(rows())
-    assert "undecided" in {row["verdict"] for row in found()["rankings"]} and "at 1 CPU is undecided: " in found()["findings"][-1]
+    assert "undecided" in {row["verdict"] for row in found()["rankings"]} and found()["finding_codes"][-1] == "open"
     experiment(COSTS, "--decide 150ms --margin 0.1% --resume")
     assert len(rows()) <= before + 4
     experiment(COSTS, "--decide 1min --resume")
@@ -50,7 +50,7 @@ def test_what_stays_open_says_why_and_a_resume_goes_on():
 def test_a_resumed_search_counts_the_time_that_it_has_spent():
     def trials_after(options):
         cgbench(f"size --mode share --cpus 1 --neighbor none --target 'cost<100' --out out {options} -- sh -c",
-                "echo >>turns; echo cost=$(( $(wc -l <turns) % 2 ? 10 : 99 )) >$CGBENCH_METRICS", status=(0, 3))
+                "echo >>turns; echo cost=$(( $(wc -l <turns) % 2 ? 10 : 99 )) >$CGBENCH_METRICS", status=as_the_search_says)
         return len(rows())
 
     before = trials_after("--decide 1ms")
@@ -114,7 +114,7 @@ def test_a_gate_is_not_resumed_into_its_own_baseline():
     shutil.copytree("base", "copy")
     for out in ("base", "./base/", "copy"):
         assert "gated against itself" in cgbench(f"{line} --against base --out {out} --resume -- true", status=2).stderr
-    assert "holds the old side's own trials" in cgbench("compare base copy").stdout
+    assert "shared-trials" in warned("compare base copy", status=as_the_gate_says)
 
 
 def test_a_run_that_is_its_own_gate_tells_what_is_wrong_with_its_baseline():
@@ -122,8 +122,8 @@ def test_a_run_that_is_its_own_gate_tells_what_is_wrong_with_its_baseline():
     cgbench(f"{line} --out base -- true")
     header, begun, *trials = lines("base")
     save("base", [header, {**begun, "host": {**begun["host"], "bandwidth_slice_us": "1"}}, *trials])
-    said = json.loads(cgbench(f"{line} --against base --out out --format json -- true", status=(0, 1)).stdout)
-    assert "bandwidth_slice_us was 1" in " ".join(said["warnings"]) and "bandwidth_slice_us was 1" in read("out/report.html")
+    said = json.loads(cgbench(f"{line} --against base --out out --format json -- true", status=as_the_gate_says).stdout)
+    assert "other-scheduling" in said["warning_codes"] and "bandwidth_slice_us was 1" in read("out/report.html")
 
 
 def test_a_job_that_changes_after_its_gate_was_settled_fails_it():
@@ -148,7 +148,7 @@ def test_ctrl_c_is_not_taken_for_noise():
     run = start("run x.yaml --out out --decide 1h --margin 0.01%")
     wait_for(lambda: len(lines()) > 40)
     run.send_signal(signal.SIGINT)
-    assert run.wait() == 130 and "before its time was up" in found()["findings"][-1] and "noise" not in " ".join(found()["findings"])
+    assert run.wait() == 130 and found()["finding_codes"][-1] == "stopped" and "open" not in found()["finding_codes"]
 
 
 def test_sleep_is_not_waiting_for_a_cpu():

@@ -75,7 +75,7 @@ def test_groups_that_come_and_go_are_followed_until_ctrl_c():
             observer.send_signal(signal.SIGINT)
             assert observer.wait() == 130
     found = by_name(json.loads(cgbench("report seen --format json").stdout))
-    assert found["comes"]["state"] == "throttled" and "ended" in found["goes"]["warnings"][0]
+    assert found["comes"]["state"] == "throttled" and found["goes"]["warning_codes"][0] == "ended"
     assert found["stays"]["duration_s"] > found["comes"]["duration_s"]
 
 

@@ -55,7 +55,7 @@ def test_a_limit_that_is_raised_is_not_blamed_for_the_backlog_of_the_one_before(
         observer.wait()
     found = reported()
     assert (found["saturated"], found["limit_cpus"]) == (False, 1.5) and found["cause"] in ("none", "steal")
-    assert found["cpus_used"] == pytest.approx(0.41, rel=0.15) and "saturated under a limit of 0.1" in " ".join(found["findings"])
+    assert found["cpus_used"] == pytest.approx(0.41, rel=0.15) and "saturated-before" in found["finding_codes"]
 
 
 def test_a_parents_quota_is_named():
@@ -124,7 +124,7 @@ def test_a_target_that_ends_or_restarts_keeps_its_samples(restarts):
         with busy("api", HOG):
             observer.wait()
     found = observer.wait() or reported()
-    assert found["warnings"][0].startswith("the target restarted" if restarts else "the target ended") and (found["duration_s"] > 2) == restarts
+    assert found["warning_codes"][0] == ("restarted" if restarts else "ended") and (found["duration_s"] > 2) == restarts
 
 
 def test_a_changed_limit_a_delay_and_ctrl_c_are_told_apart():
@@ -138,7 +138,7 @@ def test_a_changed_limit_a_delay_and_ctrl_c_are_told_apart():
         observer.send_signal(signal.SIGINT)
         assert observer.wait() == 130
     found = reported()
-    assert "changed 1 time" in found["warnings"][0] and "gaps of" in found["warnings"][1] and found["limit_cpus"] == 0.8
+    assert found["warning_codes"][:2] == ["changed", "gaps"] and found["limit_cpus"] == 0.8
     assert found["advice"]["cpus"] == 0.8 and pathlib.Path("seen/report.html").exists()
 
 
@@ -147,7 +147,7 @@ def test_an_idle_target_and_a_short_recording_get_no_advice():
         time.sleep(0.1)
         idle, short = observe("api"), observe("api", "--duration 200ms")
     assert (idle["cause"], short["cause"], idle["advice"]["cpus"], short["advice"]["cpus"]) == ("none", "unknown", None, None)
-    assert "idle" in idle["findings"][0] and "too short" in short["findings"][0]
+    assert (idle["finding_codes"][0], short["finding_codes"][0]) == ("idle", "short")
 
 
 def test_a_target_that_is_not_one_group_of_its_own_is_refused():

@@ -57,14 +57,24 @@ def test_size_names_the_budget_that_was_out_of_reach():
     assert "even with the largest tried, 2." in said
 
 
-@pytest.mark.parametrize("name", ["sweep", "service", "size"])
-def test_a_result_of_the_first_release_resumes_and_gives_the_same_files(name):
+def resume_first_release(name, more="", **how):
     stored = ROOT / "tests/released/1.0.0" / name
     cgbench(f"{ONE_CASE} --runs 1 --within {TWO} --out here -- true")
     header, begun, *rest = lines(stored)
     begun["host"].update({fact: lines("here")[1]["host"][fact] for fact in ("kernel", "arena", "cpu_model", "cgroup")})
     save("out", [header, begun, *rest])
     command, options = header["command"].split(maxsplit=2)[1:]
-    cgbench(f"{command} --resume --within {TWO} --out out {options}")
+    return stored, lines(), cgbench(f"{command} --resume --within {TWO} --out out {more} {options}", **how)
+
+
+@pytest.mark.parametrize("name", ["sweep", "service"])
+def test_a_result_of_the_first_release_resumes_and_gives_the_same_files(name):
+    stored, _, _ = resume_first_release(name)
     for old in set(stored.glob("*.csv")) - {stored / "report.csv"}:
         assert [{key: row[key] for key in rows(old)[0]} for row in rows(f"out/{old.name}")] == rows(old), old.name
+
+
+@pytest.mark.parametrize("name, more", [("size", ""), ("sweep", "--timeout 1min")])
+def test_one_that_had_other_defaults_is_refused_and_left_alone(name, more):
+    _, before, done = resume_first_release(name, more, status=2)
+    assert "cgbench 1.0.0 made with other defaults" in done.stderr and lines() == before and os.listdir("out") == ["results.jsonl"]

@@ -159,7 +159,7 @@ def test_a_regular_expression_takes_a_number_and_no_match_shows_the_last_lines()
 def test_a_request_that_is_never_answered_fails_a_budget(port):
     """The server forgets its 20th request. With random arrivals that could be one of the warm-up, which does not count."""
     found = json.loads(cgbench(f"size --out out --within {TWO} --mode quota --cpus 1 --neighbor none --target 'errors<1' --format json "
-                               f"{load(port, '--timeout 1500ms --arrivals fixed')} --", *odd(port, "forgets"), status=(1, 3)).stdout)
+                               f"{load(port, '--timeout 1500ms --arrivals fixed')} --", *odd(port, "forgets"), status=1).stdout)
     assert found["settings"] == {} and {(int(row["errors"]) > 0, row["unfinished"]) for row in rows(tenant="load", status="ok")} == {(True, "0")}
 
 

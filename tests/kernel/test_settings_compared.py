@@ -4,7 +4,7 @@ import os
 import signal
 
 import pytest
-from support import TWO, cgbench, experiment, lines, needs_cgroups, on_a_quiet_host, read, rows, running, start, wait_for
+from support import TWO, as_the_gate_says, cgbench, experiment, lines, needs_cgroups, on_a_quiet_host, read, rows, running, start, wait_for
 
 pytestmark = needs_cgroups
 ALONE = f"sweep --within {TWO} --mode quota --cpus 1 --neighbor none"
@@ -48,7 +48,7 @@ def test_a_tenant_in_support_is_never_judged():
     experiment("duration: 50ms\nroles: {support: [loader]}\nparameters: {n: [1, 2]}\ntenants: {a: {workload: 'spin --threads {n}'}, loader: {workload: duty}}",
                "--runs 2")
     assert {row["tenant"] for row in rows("out/contrasts.csv")} == {"a"}
-    assert "loader" not in cgbench("compare out out --format csv").stdout and lines()[0]["cases"][0]["tenants"][1]["is_support"]
+    assert "loader" not in cgbench("compare out out --format csv", status=as_the_gate_says).stdout and lines()[0]["cases"][0]["tenants"][1]["is_support"]
 
 
 @on_a_quiet_host

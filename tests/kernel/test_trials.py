@@ -108,7 +108,7 @@ def test_under_sudo_the_user_owns_what_is_written_and_can_open_stderr(as_sudo):
 
 def test_under_sudo_no_folder_is_made_where_the_user_could_not(as_sudo):
     os.mkdir("roots")
-    assert "--user root" in cgbench(f"{ONE_TRIAL} --out roots/out -- true", status=(2, 3), **as_sudo).stderr
+    assert "--user root" in cgbench(f"{ONE_TRIAL} --out roots/out -- true", status=2, **as_sudo).stderr
     assert not os.listdir("roots")
 
 

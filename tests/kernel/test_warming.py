@@ -5,7 +5,7 @@ import signal
 
 import pytest
 from servers import odd
-from support import CGBENCH, TWO, burner, cgbench, lines, needs_cgroups, on_a_quiet_host, read, rows, start, wait_for
+from support import CGBENCH, TWO, as_the_search_says, burner, cgbench, lines, needs_cgroups, on_a_quiet_host, read, rows, start, wait_for
 
 pytestmark = needs_cgroups
 ALONE = f"--out out --within {TWO} --mode quota --neighbor none"
@@ -61,13 +61,13 @@ def short_search(port):
 
 
 def test_a_kept_server_that_dies_between_trials_is_started_again(port):
-    cgbench(short_search(port), *odd(port, "quits"), status=(0, 3))
+    cgbench(short_search(port), *odd(port, "quits"), status=as_the_search_says)
     assert len(trials()) >= 3 and {row["status"] for row in rows()} == {"ok"}
 
 
 def test_what_a_kept_server_reports_when_it_is_stopped_is_in_no_later_trial(port):
     server = f"trap 'echo stopped_$$=1 >>$CGBENCH_METRICS; exit' TERM; {shlex.join(burner(port, 100))} & wait"
-    cgbench(short_search(port), "sh", "-c", server, status=(0, 3))
+    cgbench(short_search(port), "sh", "-c", server, status=as_the_search_says)
     assert {len(trial["subject"]["metrics"]) for trial in trials() if not trial["load"].get("search")} == {1}
 
 
@@ -80,5 +80,5 @@ def test_a_search_that_is_stopped_leaves_no_server_and_goes_on(port, number):
     if number == signal.SIGINT:
         before = trials()
         assert "stopped before its end" in cgbench("report out").stdout
-        cgbench(*search(port, "--runs 2 --resume"), status=(0, 3))
+        cgbench(*search(port, "--runs 2 --resume"), status=as_the_search_says)
         assert trials()[:len(before)] == before and lines()[-1]["type"] == "size"

@@ -7,7 +7,7 @@ import statistics
 
 import pytest
 from records import TIMED_OUT, make, release  # noqa: F401
-from support import cgbench, lines, table
+from support import as_the_gate_says, cgbench, lines, table
 
 pytestmark = pytest.mark.usefixtures("release")
 NUMBER = r"-?\d+(?:\.\d+)?"
@@ -89,7 +89,7 @@ def test_a_report_agrees_with_itself_and_with_its_rounds(seed):
 def test_a_gate_agrees_with_itself_and_with_its_rounds(seed):
     make("old", lambda mode, beside, n: {"real_s": 1.3 + n % 3 / 100, "metrics": {"errors": 0}}, rounds=20)
     invent("new", seed)
-    done = cgbench("compare old new --fail-on inconclusive --format json", status=(0, 1))
+    done = cgbench("compare old new --fail-on inconclusive --format json", status=as_the_gate_says)
     found = json.loads(done.stdout)
     page = cgbench("compare old new --fail-on inconclusive --verbose", status=done.returncode).stdout
     assert_numbers_are_contrasts(page.splitlines(), found["contrasts"])

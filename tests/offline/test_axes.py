@@ -28,7 +28,7 @@ def test_the_largest_clear_effect_opens_the_answer_and_the_table(release, factor
 
 
 def test_values_that_are_alike_are_called_so(release):  # noqa: F811
-    assert "No value of n differs from 0" in " ".join(with_axis([1, 1, 1])["findings"])
+    assert "no-effect" in with_axis([1, 1, 1])["finding_codes"]
 
 
 @pytest.mark.parametrize("mode, said", [("concur", "weight mode gives less"), ("unknown", "a possible cause is the weight mode"), ("smp", None)])

@@ -41,7 +41,7 @@ RULES = {
 
 
 def export(form, folder="r", options=""):
-    found = json.loads(cgbench(f"report --format {form} {options}", folder, status=(0, 1)).stdout, parse_constant=pytest.fail)
+    found = json.loads(cgbench(f"report --format {form} {options}", folder).stdout, parse_constant=pytest.fail)
     jsonschema.validate(found, RULES[form])
     return found
 
@@ -131,7 +131,7 @@ def test_junit_gives_a_reason_as_attribute_and_as_text():
     record = lines("r")
     record[0]["cases"].append({**record[0]["cases"][0], "name": "other", "skipped": reason})
     save("r", record)
-    suite = xml.fromstring(cgbench("report r --format junit", status=(0, 1)).stdout)
+    suite = xml.fromstring(cgbench("report r --format junit").stdout)
     (failure,), (skip,) = suite.iter("failure"), suite.iter("skipped")
     assert failure.text and failure.text == failure.get("message") and len(failure) == 0
     assert skip.text == skip.get("message") == reason

@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 from records import TIMED_OUT, VIRTUAL, make, nights, release  # noqa: F401
-from support import CGBENCH, ROOT, cgbench, read, table
+from support import CGBENCH, ROOT, cgbench, read, table, told
 
 pytestmark = pytest.mark.usefixtures("release")
 
@@ -58,7 +58,7 @@ def test_fixed_work_is_judged_by_its_time_whatever_is_reported():
 def test_a_name_that_does_not_tell_ranks_nothing():
     make("r", lambda mode, beside, n: {"metrics": {"widgets": len(mode) * 100 + n}})
     found = answer("report r --metric widgets")
-    assert {row["verdict"] for row in found["rankings"] + found["contrasts"]} == {"undecided"} and "--better" in found["findings"][0]
+    assert {row["verdict"] for row in found["rankings"] + found["contrasts"]} == {"undecided"} and found["finding_codes"][0] == "no-direction"
 
 
 def test_a_failed_first_folder_does_not_choose_the_metric():
@@ -81,8 +81,8 @@ def test_a_case_with_too_few_nights_gets_no_all_clear():
         header["cases"] = [case for case in header["cases"] if case["parameters"]["mode"] != "quota"]
     for n in range(8):
         make(str(n), rounds=1, start={"date": f"2026-01-{n + 1:02}T03:00:00Z"}, header=without_quota if n < 3 else lambda line: None)
-    findings = answer("report --history 0 1 2 3 4 5 6 7")["findings"]
-    assert len(findings) == 2 and all("too few nights to judge quota" in text for text in findings)
+    codes = told("report --history 0 1 2 3 4 5 6 7")
+    assert codes == ["few-nights-of-case"] * 2
 
 
 def test_two_programs_are_pointed_to_race():

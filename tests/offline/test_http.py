@@ -6,7 +6,7 @@ import time
 
 import pytest
 from servers import free_port, odd, serving
-from support import burner, cgbench, metrics, read, words
+from support import burner, cgbench, metrics, read, unless_held_up, words
 
 BRIEF = "--rate 100 --duration 300ms --warmup 0 --arrivals fixed"
 
@@ -20,7 +20,7 @@ def test_every_request_is_answered_and_no_proxy_or_redirect_is_followed(port, ho
     proxy = f"http://127.0.0.1:{free_port()}"
     with serving(port, odd(port, how)):
         found = metrics(cgbench(f"workload http http://127.0.0.1:{port}/ {BRIEF}", env={"http_proxy": proxy, "ALL_PROXY": proxy, "no_proxy": ""},
-                                status=(0, 4)).stdout)
+                                status=unless_held_up).stdout)
     assert (found["requests"], found["errors"], found["unfinished"]) == (len(requests()) - 1, 0, 0) and found["requests"] >= 29
     assert {request[1] for request in requests()} == {"/"}
     assert (len({request[2] for request in requests()}) > 25) == (how == "closes"), "connections are kept"
@@ -29,7 +29,7 @@ def test_every_request_is_answered_and_no_proxy_or_redirect_is_followed(port, ho
 def test_a_body_and_headers_are_sent(port):
     pathlib.Path("body").write_text("a=1")
     with serving(port, odd(port, "plain")):
-        cgbench(f"workload http http://127.0.0.1:{port}/in {BRIEF} --body body --header 'Authorization: x'", status=(0, 4))
+        cgbench(f"workload http http://127.0.0.1:{port}/in {BRIEF} --body body --header 'Authorization: x'", status=unless_held_up)
     assert {(request[0], request[1], *request[3:]) for request in requests()} == {("POST", "/in", "x", "b'a=1'")}
 
 
@@ -42,7 +42,7 @@ def test_an_error_is_never_a_fast_answer(port):
 def test_a_request_is_sent_once(port):
     pathlib.Path("body").write_text("a=1")
     with serving(port, odd(port, "resets")):
-        found = metrics(cgbench(f"workload http http://127.0.0.1:{port}/ {BRIEF} --body body", status=(0, 4)).stdout)
+        found = metrics(cgbench(f"workload http http://127.0.0.1:{port}/ {BRIEF} --body body", status=unless_held_up).stdout)
     assert (found["requests"], found["errors"]) == (len(requests()) - 1, len(requests()) // 5)
 
 
@@ -52,7 +52,7 @@ def test_https_needs_a_trusted_certificate(port):
     line = f"workload http https://127.0.0.1:{port}/ {BRIEF}"
     with serving(port, odd(port, "tls")):
         assert "--cacert" in cgbench(line, status=3).stderr
-        assert [metrics(cgbench(f"{line} {trust}", status=(0, 4)).stdout)["errors"] for trust in ("--cacert cert.pem", "--insecure")] == [0, 0]
+        assert [metrics(cgbench(f"{line} {trust}", status=unless_held_up).stdout)["errors"] for trust in ("--cacert cert.pem", "--insecure")] == [0, 0]
 
 
 def stalled(port, whom):

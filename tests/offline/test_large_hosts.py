@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 from records import make, release  # noqa: F401
-from support import cgbench, lines, pick, save, table
+from support import cgbench, lines, pick, save, table, warned
 
 HOSTS = {2: "core:2 pu:1", 16: "l3:1 core:8 pu:2", 64: "pack:2 numa:1(memory=256GB) l3:4(size=32MB) core:4 pu:2",
          192: "pack:2 numa:1(memory=256GB) l3:6(size=32MB) core:8 pu:2(indexes=2*96:1*2)", 384: "pack:2 numa:2 l3:6 core:8 pu:2"}
@@ -25,17 +25,15 @@ def budgets(found, **wanted):
 
 @pytest.mark.parametrize("cpus", HOSTS)
 def test_the_usual_sweeps_are_short_on_any_host_and_have_the_budgets_of_containers(cpus):
-    usual, old = planned("sweep", cpus), planned("sweep --defaults 1.1", cpus)
+    usual = planned("sweep", cpus)
     assert planned("sweep --cpus 0.5,1", cpus)["estimate_s"] < 300 and usual["estimate_s"] < 900
-    assert set(budgets(usual)) >= {1, 2} | set(budgets(old))
+    assert set(budgets(usual)) >= {1, 2}
 
 
-def test_every_case_has_the_same_work_and_the_old_one_can_be_had():
+def test_every_case_has_the_same_work():
     text = emitted("sweep --cpus 0.5,1 --neighbor cache", 192)
     assert text.count("subject: {") == text.count("prime --work-cpus 2 --hand-over counter") and "cache --size 732M" in text
-    assert " --" not in emitted("sweep --cpus 0.5,1 --neighbor cache --defaults 1.1", 192)
     assert "--work-cpus" not in emitted("sweep --workload 'prime --range 3:99'", 192)
-    assert planned("sweep --cpus 0.5,1 --defaults 1.1", 192)["estimate_s"] > 7200
 
 
 def test_a_baseline_keeps_its_work_and_compare_names_the_flag(release):  # noqa: F811
@@ -49,9 +47,8 @@ def test_a_baseline_keeps_its_work_and_compare_names_the_flag(release):  # noqa:
     make("old")
     make("four", header=sized(4))
     make("eight", header=sized(8))
-    assert "--defaults 1.1" in cgbench("compare old four --verbose").stdout
+    assert "other-work" in warned("compare old four")
     assert "--work-cpus 4" in cgbench("compare four eight --verbose").stdout.replace("\n", " ")
-    assert "--work-cpus" not in emitted("sweep --cpus 1 --resume --out old", 192)
     assert "--work-cpus 8" in emitted("sweep --cpus 1 --resume --out eight", 192)
 
 
@@ -112,7 +109,7 @@ def test_the_arena_can_be_a_kind_of_core():
 
 @pytest.mark.parametrize("line, said", [
     ("--within node:2", "nodes 0-1"), ("--within performance", "one kind"), ("--within socket:0", "node:0"), ("--distance near", "sibling"),
-    ("--distance core --mode quota", "--mode cpuset"), ("--distance core --neighbor none", "needs a neighbor"), ("--defaults 2", "1.1")])
+    ("--distance core --mode quota", "--mode cpuset"), ("--distance core --neighbor none", "needs a neighbor"), ("--defaults 1.1", "unknown option")])
 def test_what_cannot_be_planned_is_refused(line, said):
     assert said in cgbench(f"sweep {line} --dry-run", env={"HWLOC_SYNTHETIC": HOSTS[64]}, status=2).stderr
 
@@ -148,3 +145,8 @@ def test_a_slower_clock_is_not_contention(release, cycles, cause, clock, said): 
     row = next(row for row in table(cgbench("report out --format csv").stdout) if row["slowdown"] and row["tenant"] == "subject")
     assert row["cause"] == cause and (float(row["slowdown_clock"]) == pytest.approx(clock, abs=0.01) if clock else "slowdown_clock" not in row)
     assert said in " ".join(json.loads(cgbench("report out --format json").stdout)["findings"])
+
+
+def test_a_baseline_with_the_defaults_of_an_old_release_is_refused_as_such():
+    said = cgbench("sweep --cpus 0.25 --decide 1s --dry-run --against", ROOT / "tests/released/1.1.0/brief", status=2).stderr
+    assert "cgbench 1.1.0 made the baseline" in said and "--baseline" in said

@@ -38,7 +38,7 @@ def test_help_opens_with_examples_that_work_and_agrees_with_the_rest(command):
     assert text.split("\n")[2] == "Examples:" and text.count("\n") <= 48
     for line in re.findall(r"^  cgbench (.*)", text, re.M):
         try_out(line)
-    listed = options_in("\n".join(line[:28] for line in re.findall(r"^  -.*", cgbench(f"{command} --help --verbose", status=(0, 2)).stdout or text, re.M)))
+    listed = options_in("\n".join(line[:28] for line in re.findall(r"^  -.*", cgbench(f"help {command}").stdout, re.M)))
     assert listed <= options_in(text)
     assert listed == options_in(cgbench(f"--complete {command}").stdout)
     manual = (ROOT / "docs/cgbench.1.scd").read_text()

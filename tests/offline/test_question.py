@@ -4,7 +4,7 @@ import pathlib
 import re
 
 import pytest
-from support import ROOT, cgbench, lines, save, table
+from support import ROOT, cgbench, lines, save, table, told
 
 SWEEP = ROOT / "tests/released/1.0.0/sweep"
 MACHINE = {"HWLOC_SYNTHETIC": "core:2 pu:1"}
@@ -39,7 +39,7 @@ def test_a_stated_question_needs_none_of_the_usual_names():
 
 def test_a_search_that_was_killed_is_not_ranked_as_a_sweep():
     save("r", [line for line in lines(SWEEP.parent / "size") if line["type"] != "size"])
-    assert json.loads(cgbench("report r --format json").stdout)["findings"] == ["The search was stopped before it had an answer; finish it with --resume."]
+    assert told("report r") == ["search-unfinished"]
 
 
 @pytest.mark.parametrize("line", ["sweep --burst 0,50% -L n 1,2 --env 'A={n}' --metric cpu_s --better higher", "size --target 'real_s<1' --mode quota"])

@@ -9,7 +9,7 @@ import xml.etree.ElementTree as xml
 import jsonschema
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
-from support import ROOT, SAMPLE, cgbench, lines, on_terminal, pick, rows, save, table
+from support import ROOT, SAMPLE, cgbench, lines, on_terminal, pick, rows, save, table, told, warned
 
 HOSTILE = '=1+1,"a"|<script>alert(1)</script>&'
 NUMBER = {"type": "number"}
@@ -199,7 +199,7 @@ def test_a_missing_or_failed_case_fails_the_gate_and_differences_are_told():
     variant("new", change=spoil)
     found = json.loads(cgbench("compare old new --format json", status=1).stdout)
     assert all((row["verdict"] == "same") == row["case"].startswith("mode=quota") for row in found["comparison"])
-    assert "9.9" in found["host_differences"][0] and "work differed" in found["warnings"][0]
+    assert "9.9" in found["host_differences"][0] and found["warning_codes"][0] == "other-work"
 
 
 def test_several_results_a_side_are_the_unit_of_repetition():
@@ -223,7 +223,7 @@ def test_the_gate_does_not_say_that_it_passes_when_it_decided_nothing():
     variant("cut", 3, change=lambda line: line if line.get("round", 1) == 1 else None)
     said = cgbench("compare old cut", status=3).stdout
     assert "The gate is undecided" in said and "cut is unfinished" in said and "in the same boot" in said
-    assert "the run is unfinished" in report("table", "cut") and "cut has only" in cgbench("report old cut").stdout.split("Medians")[0]
+    assert "unfinished" in warned("report cut") and told("report old cut")[0] == "few-good-trials"
     assert "The gate fails" in cgbench("compare old cut --fail-on inconclusive --output r.xml", status=1).stderr
 
 

@@ -4,7 +4,7 @@ import re
 
 import pytest
 from records import TIMED_OUT, make, nights, release  # noqa: F401
-from support import ROOT, SAMPLE, cgbench, lines, pick, save, table
+from support import ROOT, SAMPLE, cgbench, lines, pick, save, table, told, warned
 
 pytestmark = pytest.mark.usefixtures("release")
 
@@ -63,7 +63,7 @@ def test_the_direction_decides_and_is_printed(name, options, winner):
 
 def test_a_verdict_stands_only_if_the_later_rounds_agree():
     make("r", lambda mode, beside, n: {"real_s": 2 * (1.1 if n > 8 else 4) ** beside + n / 1000}, rounds=20)
-    assert "changed within the run, after 8 rounds" in said("report r")
+    assert "changed" in warned("report r")
     make("r", lambda mode, beside, n: {"real_s": 2 * (0.99 if n > 8 else 4) ** (mode != "cpuset") + n / 10000}, rounds=20)
     assert "did best" not in said("report r") and "is undecided: it changed within the run" in said("report r")
 
@@ -136,7 +136,7 @@ def test_a_run_that_was_stopped_does_not_blame_noise():
 @pytest.mark.parametrize("rounds, was_stopped", [(4999, True), (5000, False)])
 def test_a_run_that_had_all_its_rounds_was_not_stopped(rounds, was_stopped):
     make("r", lambda mode, beside, n: {"real_s": 2 * 9 ** ((n + len(mode)) % 3)} if beside else None, rounds=rounds, start={"decide_s": 3600}, elapsed_s=0.01)
-    assert ("ended before its time was up" in said("report r --verbose")) == was_stopped
+    assert ("stopped" in told("report r")) == was_stopped
 
 
 def test_an_interval_that_says_nothing_is_not_printed():
@@ -165,7 +165,7 @@ def test_a_quotas_head_start_neither_wins_nor_counts_against_jerry():
     make("r", lambda mode, beside, n: {"real_s": (1.9 if beside else 1.6) + n / 100} if mode == "quota" else {})
     found = json.loads(said("report r --format json"))
     assert [(row["cpus"], row["verdict"], row["best"]) for row in found["rankings"]] == [(1, "tie", ["cpuset", "share", "quota"])]
-    assert "because a new quota starts full" in found["findings"][-1] and pick(found["summary"], mode="quota")[0]["real_s"] == 1.635
+    assert "cost-partial" in found["finding_codes"] and pick(found["summary"], mode="quota")[0]["real_s"] == 1.635
     assert {row["basis"] for row in found["contrasts"] if "none" not in row["base"]} == {"steady"} and "quota 2 " in said("report r")
 
 
@@ -176,7 +176,7 @@ def test_a_command_is_judged_as_measured_and_told_what_a_longer_job_would_lose()
     make("r", lambda mode, beside, n: {"real_s": 1.6 + n / 1000} if mode == "quota" else {}, header=as_command)
     found = json.loads(said("report r --format json"))
     assert found["rankings"][0]["best"] == ["quota"] and {row["basis"] for row in found["contrasts"]} == {"measured"}
-    assert "helps only a short job" in found["findings"][1] and "up to 25% slower" in found["warnings"][0]
+    assert "helps only a short job" in found["findings"][1] and found["warning_codes"][0] == "head-start" and "25%" in found["warnings"][0]
 
 
 @pytest.mark.parametrize("middle, verdict", [(1, "tie"), (2 / 2.2, "winner")])
@@ -185,7 +185,7 @@ def test_a_slow_start_and_end_do_not_lose_a_ranking_but_a_slow_middle_does(middl
     found = json.loads(said("report r --format json"))
     assert [row["verdict"] for row in found["rankings"]] == [verdict]
     assert {row["real_s"] for row in pick(found["summary"], tenant="subject", neighbor="prime") if row["mode"] != "cpuset"} == {2.2}
-    assert ("starting and ending changes their time" in said("report r")) == (verdict == "tie")
+    assert ("short-trials" in warned("report r")) == (verdict == "tie")
 
 
 def test_a_claim_does_not_fail_under_foreign_load():

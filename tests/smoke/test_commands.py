@@ -3,7 +3,7 @@ import json
 import pathlib
 
 import pytest
-from support import CGBENCH, ROOT, TWO, burner, cgbench, needs_cgroups, read, rows
+from support import CGBENCH, ROOT, TWO, as_the_gate_says, burner, cgbench, needs_cgroups, read, rows
 
 pytestmark = needs_cgroups
 SWEEP = f"sweep --within {TWO} --cpus 1 --runs 2 --workload 'spin --cpu-time 20ms'"
@@ -19,7 +19,7 @@ def test_sweep_report_and_compare():
     assert len(found["rankings"]) == 1 and [row["case"] for row in found["contrasts"]] == [row["case"] for row in rows("out/contrasts.csv")]
     assert answer("report out") == found and "<svg" in read("out/report.html")
     answer(f"{SWEEP} --out again")
-    assert len(answer("compare out again", status=(0, 1))["comparison"]) == 6
+    assert len(answer("compare out again", status=as_the_gate_says)["comparison"]) == 6
 
 
 def test_import_and_run():
@@ -39,8 +39,8 @@ def test_size(port):
 
 
 def test_verify():
-    assert {claim["verdict"] for claim in answer("verify --runs 1 --decide 1ms --out out", status=(3, 4))["claims"]} <= {"inconclusive", "skipped"}
-    assert {row["round"] for row in rows()} == {"1"}
+    verdicts = [claim["verdict"] for claim in answer("verify --runs 3 --out out")["claims"]]
+    assert "holds" in verdicts and "fails" not in verdicts
 
 
 @pytest.mark.parametrize("line, key, value", [("observe $$ --duration 1s --out seen", "limit_cpus", 0.5), ("limits", "effective_cpus", 0.5)])

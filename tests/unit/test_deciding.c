@@ -1,101 +1,13 @@
-/* Seeded simulations of --decide and --history, on a host with drift, heavy tails and bursts of
- * noise. */
+/* Seeded simulations of the statistics behind gates and --history. */
 #include "check.h"
 
-#include "cgbench/analysis.h"
-#include "cgbench/compare.h"
+#include "noise.h"
 
-enum { RUNS = 400, MOST_ROUNDS = 40, NIGHTS = 30 };
+#include "cgbench/estimate.h"
 
-struct host {
-    struct random random;
-    double level;
-    int burst_left;
-};
+#include <math.h>
 
-static double normal(struct random *random)
-{
-    return sqrt(-2 * log(random_uniform(random))) * cos(2 * M_PI * random_uniform(random));
-}
-
-/* Student's t with three degrees of freedom, scaled to a deviation of 1. */
-static double heavy(struct random *random)
-{
-    return normal(random) /
-           sqrt(pow(normal(random), 2) + pow(normal(random), 2) + pow(normal(random), 2));
-}
-
-static double next_trial(struct host *h, double truth)
-{
-    h->level += 0.003 * normal(&h->random);
-    h->burst_left = random_uniform(&h->random) < 0.02 ? 6 : MAX(h->burst_left - 1, 0);
-    return truth * exp(h->level + 0.03 * heavy(&h->random) +
-                       (h->burst_left ? 0.2 * random_uniform(&h->random) : 0));
-}
-
-/* Runs one contrast as --decide does: until it is settled, and with a last look if it never is. */
-static struct estimate decide(struct host *h, double truth, double contrasts, size_t most,
-                              struct bounds bounds)
-{
-    static double own[MOST_ROUNDS], other[MOST_ROUNDS];
-    struct confidence confidence = {
-        .alpha = ALPHA / contrasts, .is_sequential = true, .time_up = 1};
-    struct estimate e = {.better = BETTER_LOWER, .obstacle = OBSTACLE_FEW_ROUNDS};
-
-    for (size_t n = 0; n < most && e.obstacle; n++) {
-        bool own_first = random_uniform(&h->random) < 0.5;
-        double first = next_trial(h, 1), second = next_trial(h, 1);
-
-        own[n] = truth * (own_first ? first : second);
-        other[n] = own_first ? second : first;
-        e.own.series = SERIES(own, n + 1);
-        e.other.series = SERIES(other, n + 1);
-        confidence.is_last_look = n + 1 == most;
-        estimate_make(&e, confidence);
-        estimate_judge(&e, bounds);
-    }
-    return e;
-}
-
-static bool is_wrong(const struct estimate *e, double truth, struct bounds bounds)
-{
-    return (e->effect == EFFECT_SAME && fabs(log(truth)) > log1p(bounds.margin)) ||
-           (e->effect == EFFECT_WORSE && truth <= 1 + bounds.lead) ||
-           (e->effect == EFFECT_BETTER && truth >= 1 / (1 + bounds.lead)) ||
-           (e->is_no_worse && truth > 1 + bounds.margin);
-}
-
-/* The worst cases: each truth lies on a bound, or just beyond it. */
-TEST(runs_are_wrong_no_more_often_than_the_reports_state)
-{
-    static const struct {
-        const char *name;
-        size_t contrasts;
-        double truths[3];
-        struct bounds bounds;
-    } scenes[] = {{"a ranking", 3, {1.01, 1.0501, 1}, {0.05, 0.01, false}},
-                  {"a gate of one case", 1, {1.0501}, {0.05, 0.05, true}},
-                  {"a gate of three", 3, {1.05, 1.0501, 1.05}, {0.05, 0.05, true}}};
-
-    FOR_EACH (scene, scenes, COUNT(scenes)) {
-        double wrong = 0, missed = 0;
-        for (uint64_t run = 0; run < RUNS; run++) {
-            struct host h = {random_seeded(7, run), 0, 0};
-            bool any_wrong = false, any_missed = false;
-            FOR_EACH (truth, scene->truths, scene->contrasts) {
-                struct estimate e =
-                    decide(&h, *truth, (double)scene->contrasts, MOST_ROUNDS, scene->bounds);
-                any_wrong = any_wrong || is_wrong(&e, *truth, scene->bounds);
-                any_missed = any_missed || *truth < e.interval.low || *truth > e.interval.high;
-            }
-            wrong += any_wrong;
-            missed += any_missed;
-        }
-        print_message("%s: a wrong verdict %.3f, an interval that misses %.3f\n", scene->name,
-                      wrong / RUNS, missed / RUNS);
-        assert_true(wrong / RUNS <= ALPHA && missed / RUNS <= ALPHA);
-    }
-}
+enum { RUNS = 400, NIGHTS = 30 };
 
 /* A shared host as measured: a third slower for about 40 rounds at a time, and as long at full
  * speed. */
@@ -272,7 +184,6 @@ TEST(history_tells_two_steps_from_a_drift)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(runs_are_wrong_no_more_often_than_the_reports_state),
         cmocka_unit_test(a_gate_does_not_take_a_slow_streak_of_the_host_for_a_change),
         cmocka_unit_test(a_slight_drift_of_the_baseline_hides_no_verdict),
 

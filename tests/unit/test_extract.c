@@ -4,7 +4,9 @@
 #include "cgbench/stats.h"
 #include "check.h"
 
+#include <math.h>
 #include <regex.h>
+#include <string.h>
 
 static double number_in(const char *spec, const char *output, const char *name)
 {
@@ -150,6 +152,10 @@ TEST(a_megabyte_of_near_matches_is_searched_within_the_budget_of_steps)
     const char *dots = memset(NEW(&pool, char, (1 << 20) + 1), '.', 1 << 20);
 
     assert_near(number_in("rps=([0-9.]+) req", text_format(&pool, "%s 5 req", dots), "rps"), 5, 0);
+    assert_true(isnan(number_in("x=(.|\\.)*(.*)*[0-9]y", text_format(&pool, "%s y", dots), "x")));
+    assert_near(number_in("x_ms=([0-9]+)(m|ms)", "7ms", "x_ms"), 7, 0);
+    assert_near(number_in("x=a[^0-9]*([0-9])", "a 1\na\n2", "x"), 1, 0);
+    assert_near(number_in("x=[\\]\\<([0-9]{,2})", "\\12", "x"), 12, 0);
 }
 
 static const char *random_text(struct pool *pool, struct random *random, const char *const *parts,
@@ -175,18 +181,18 @@ TEST(patterns_match_where_the_c_librarys_do)
                                          random_text(&pool, &random, atoms, COUNT(atoms), 5),
                                          i % 7 ? "" : "$"),
                    *text = random_text(&pool, &random, bytes, COUNT(bytes), 12);
-        struct pattern ours;
+        SCOPED_PATTERN(ours);
         struct span found[PATTERN_GROUPS];
         struct error err;
         regex_t theirs;
         regmatch_t right;
-        int64_t budget = INT64_MAX;
+        struct search_limit limit = {.deadline_ns = INT64_MAX};
 
         assert_int_equal(regcomp(&theirs, source, REG_EXTENDED | REG_NEWLINE), 0);
         bool matches = regexec(&theirs, text, 1, &right, 0) == 0;
         regfree(&theirs);
-        assert_true(pattern_compile(&pool, source, &ours, &err));
-        if (pattern_find(&ours, text, (int)strlen(text), 0, found, &budget) != matches ||
+        assert_true(pattern_compile(source, &ours, &err));
+        if (pattern_find(&ours, text, (int)strlen(text), 0, found, &limit) != matches ||
             (matches && (found->from != right.rm_so || found->to != right.rm_eo)))
             fail_msg("/%s/ on \"%s\"", source, text);
     }

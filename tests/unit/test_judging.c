@@ -1,7 +1,11 @@
 /* The judge and what rests on it, on series and records made by hand. */
 #include "check.h"
 
-#include "cgbench/report.h"
+#include "../../src/jobs/sweep/internal.h"
+
+#include "cgbench/result.h"
+
+#include <math.h>
 
 enum { ROUNDS = 6 };
 static struct pool pool;
@@ -114,7 +118,7 @@ TEST(equal_counts_meet_a_bound_only_when_the_interval_that_is_shown_does)
 static struct analysis swept(const double *levels, double noise)
 {
     struct record *record = NEW(&pool, struct record, 1);
-    struct analysis a;
+    struct result *result = NEW(&pool, struct result, 1);
     struct error err;
 
     assert_true(record_load(&pool, "tests/released/1.1.0/brief", record, &err));
@@ -131,13 +135,13 @@ static struct analysis swept(const double *levels, double noise)
             trial->fault = row;
         }
     }
-    assert_true(analysis_make(&pool, record, NULL, &a, &err));
-    return a;
+    result_make(&pool, record, NULL, result);
+    return result->analysis;
 }
 
 static const struct sweep_row *ranked(double cpuset, double share, double quota, double noise)
 {
-    return swept((double[]){cpuset, share, quota}, noise).inquiries.items[0]->row;
+    return swept((double[]){cpuset, share, quota}, noise).inquiries.items[0]->topic;
 }
 
 TEST(a_winner_beats_every_other)
@@ -166,83 +170,13 @@ TEST(a_mode_that_failed_once_does_not_win_and_bounds_no_loss)
     assert_false(row->cells[MECHANISM_QUOTA].leads);
 }
 
-/* With every field of its family. */
-static struct finding example_of(enum finding_kind kind, const struct analysis *a)
+TEST(a_name_without_a_word_stays_and_a_word_is_never_filled_in_again)
 {
-    static struct history_change change;
-    static struct diagnosis live;
-    static struct limit_stretch stretches[2];
-    static struct pair unwatched = {"/a", "why"};
-    static struct record observed = {.observation = {.target = "api", .trace_fault = "why"},
-                                     .unwatched = {&unwatched, 1}};
-    static struct node node;
-    static struct estimate e;
-    static const size_t tally[VERDICT_COUNT];
-    static const char *names[] = {"name"};
-    const struct inquiry *ranking = a->inquiries.items[0];
-    struct finding f = {.kind = kind,
-                        .record = a->record,
-                        .c = ranking->estimates->c,
-                        .tenant = "web",
-                        .metric = "real_s"};
-    static const struct axis axis = {.name = "mode", .values = {names, 1}};
-    static const struct claim claim = {.name = "a claim", .text = "It holds."};
-    static struct inquiry along;
+    struct words words = {.pool = &pool};
 
-    along = *ranking;
-    along.axis = &axis;
-    ranking = kind >= FINDING_EFFECT && kind <= FINDING_EFFECT_OPEN ? &along : ranking;
-    e = *ranking->estimates;
-    e.obstacle = OBSTACLE_NOISE;
-    change = (struct history_change){.from = a->record, .to = a->record, .estimate = e};
-    live = (struct diagnosis){.record = &observed,
-                              .observation = &observed.observation,
-                              .culprits = {names, 1},
-                              .quota_group = "/a",
-                              .cap = {.group = "/a", .quota_us = 30000, .period_us = 100000},
-                              .unreadable = "/b"};
-    live.stretches = stretches;
-    live.judged = stretches + 1;
-    live.culprit_names = live.culprits;
-    if (kind > FAMILY_NODE) {
-        f.node = &node;
-        f.record = &observed;
-    } else if (kind > FAMILY_LIVE)
-        f.live = &live;
-    else if (kind > FAMILY_CHANGE)
-        f.change = &change;
-    else if (kind == WARNING_OTHER_THREADS)
-        f.start.other = f.c;
-    else if (kind > FAMILY_CLAIMS)
-        f.claims = (__typeof__(f.claims)){tally, .claim = &claim};
-    else if (kind > FAMILY_QUOTE)
-        f.quote.text = f.quote.now = "text";
-    else if (kind > FAMILY_TRIALS && kind < FAMILY_CPUS)
-        f.trials.status = f.trials.note = "text";
-    else if (kind > FAMILY_ANSWER && kind < FAMILY_COUNT)
-        f.answer = (__typeof__(f.answer)){&e, ranking, ranking->group, true, {names, 1}, 1};
-    return f;
-}
-
-TEST(every_finding_has_words_and_every_name_in_them_resolves)
-{
-    struct analysis a = swept((double[]){2, 1, 1.5}, 0.001);
-    size_t without = 0;
-
-    for (enum finding_kind kind = FINDING_NONE; kind < FINDING_KINDS; kind++) {
-        struct finding f = example_of(kind, &a);
-        const char *texts[] = {finding_text(&pool, &f), finding_for_readers(&pool, &f)};
-
-        without += !texts[0];
-        FOR_EACH (text, texts, COUNT(texts))
-            if (*text && (strchr(*text, '{') || strstr(*text, "(null)")))
-                fail_msg("%s", *text);
-    }
-    assert_int_equal(without, 14); /* FINDING_NONE, and the thirteen families */
-    assert_contains(finding_text(&pool, &(struct finding){.kind = NOTE_NO_CASE}), "[{text}]");
-    assert_contains(
-        finding_text(&pool, &(struct finding){.kind = NOTE_NO_CASE, .quote.text = "{case}"}),
-        "[{case}]");
+    words_set(&words, "text", "{case}");
+    words_set(&words, "case", "a");
+    assert_string_equal(words_fill(&words, "[{text}] {other}"), "[{case}] {other}");
 }
 
 int main(void)
@@ -256,7 +190,7 @@ int main(void)
         cmocka_unit_test(a_winner_beats_every_other),
         cmocka_unit_test(a_close_second_leaves_it_open_though_the_third_is_beaten),
         cmocka_unit_test(a_mode_that_failed_once_does_not_win_and_bounds_no_loss),
-        cmocka_unit_test(every_finding_has_words_and_every_name_in_them_resolves)};
+        cmocka_unit_test(a_name_without_a_word_stays_and_a_word_is_never_filled_in_again)};
 
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,5 +1,7 @@
-#include "cgbench/diagnosis.h"
+#include "../../src/jobs/observe/diagnosis.h"
 #include "check.h"
+
+#include <math.h>
 
 enum { STEP_US = 5000, PER_SECOND = 200 };
 
@@ -54,7 +56,7 @@ TEST(a_gap_is_not_a_burst)
 
 static struct diagnosis diagnose(struct pool *pool, struct second each, size_t seconds)
 {
-    struct record *record = NEW(pool, struct record, 1);
+    struct recording *record = NEW(pool, struct recording, 1);
     struct diagnosis diagnosis;
     struct error err;
 
@@ -123,22 +125,19 @@ TEST(a_quota_that_the_outer_group_repeats_is_one_limit_unless_others_draw_on_it)
                       one_of_two = {"/p/a/b", 40000, 100000, 0, 10, 4, 0, 0.3};
     const struct {
         struct second second;
-        enum finding_kind finding;
+        enum saying finding;
         const char *culprit;
         double hit;
     } plants[] = {
-        {{.own = own, .parents = &pod, .parent_count = 1}, FINDING_LIVE_THROTTLED, "/p/a", 0.6},
-        {{.own = own, .parents = &shared_pod, .parent_count = 1}, FINDING_LIVE_PARENT, "/p", 0.6},
-        {{.own = own, .children = &child, .child_count = 1}, FINDING_LIVE_CHILD, "/p/a/b", 0.5},
-        {{.own = own, .children = &one_of_two, .child_count = 1},
-         FINDING_LIVE_THROTTLED,
-         "/p/a",
-         0.5}};
+        {{.own = own, .parents = &pod, .parent_count = 1}, SAYS_THROTTLED, "/p/a", 0.6},
+        {{.own = own, .parents = &shared_pod, .parent_count = 1}, SAYS_PARENT, "/p", 0.6},
+        {{.own = own, .children = &child, .child_count = 1}, SAYS_CHILD, "/p/a/b", 0.5},
+        {{.own = own, .children = &one_of_two, .child_count = 1}, SAYS_THROTTLED, "/p/a", 0.5}};
 
     FOR_EACH (plant, plants, COUNT(plants)) {
         struct diagnosis d = diagnose(&pool, plant->second, 5);
 
-        assert_int_equal(d.findings.items->kind, plant->finding);
+        assert_int_equal(d.verdict, plant->finding);
         assert_string_equal(*d.culprits.items, plant->culprit);
         assert_near(d.quota_hit, plant->hit, 1e-9);
     }
@@ -153,8 +152,8 @@ TEST(a_limit_that_cannot_be_read_is_not_said_to_be_no_help)
                          (struct second){.wait_s = 0.5, .parents = &hidden, .parent_count = 1}, 5),
                      robbed = diagnose(&pool, (struct second){.wait_s = 0.2, .steal_s = 0.3}, 5);
 
-    assert_int_equal(blind.findings.items[1].kind, FINDING_ADVICE_FLOOR);
-    assert_int_equal(robbed.findings.items[1].kind, FINDING_ADVICE_HELD_BACK);
+    assert_string_equal(blind.findings.items[1].code, "advice-floor");
+    assert_string_equal(robbed.findings.items[1].code, "advice-held-back");
 }
 
 TEST(among_many_equals_a_slightly_busier_one_is_no_culprit)

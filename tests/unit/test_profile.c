@@ -2,11 +2,12 @@
 #include "check.h"
 
 #include "cgbench/profiler.h"
-#include "cgbench/report.h"
+#include "cgbench/result.h"
 #include "cgbench/units.h"
 
 #include <linux/perf_event.h>
 #include <stdio.h>
+#include <string.h>
 
 static struct pool pool;
 
@@ -66,7 +67,7 @@ static const char *findings_with(double lock_s, uint64_t seed)
                        "{\"name\":\"1\",\"parameters\":{\"k\":\"1\"},\"tenants\":[{\"name\":\"a\","
                        "\"runs\":\"x\"}]}]}\n";
     struct record record;
-    struct analysis analysis;
+    struct result result;
     struct error err;
 
     for (int i = 0; i < 16; i++) {
@@ -81,11 +82,14 @@ static const char *findings_with(double lock_s, uint64_t seed)
 
     FILE *in = fmemopen((void *)text, strlen(text), "r");
 
-    assert_true(record_read(&pool, in, "r", &record, &err) &&
-                analysis_make(&pool, &record, NULL, &analysis, &err));
+    assert_true(record_read(&pool, in, "r", &record, &err));
+    result_make(&pool, &record, NULL, &result);
     fclose(in);
 
-    struct strings found = findings_text(&pool, &analysis.findings);
+    struct strings found = {0};
+
+    FOR_EACH (finding, result.findings.items, result.findings.count)
+        strings_add(&pool, &found, finding_text(&pool, finding));
 
     return strings_join(&pool, &found, " ");
 }

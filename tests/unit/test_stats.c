@@ -1,8 +1,9 @@
-#include "cgbench/compare.h"
-#include "cgbench/run.h"
+#include "../../src/jobs/size/internal.h"
 
 #include "check.h"
 #include "scipy_values.h"
+
+#include <math.h>
 
 enum { SIMULATIONS = 3000 };
 

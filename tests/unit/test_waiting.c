@@ -1,7 +1,9 @@
-#include "cgbench/diagnosis.h"
+#include "../../src/jobs/observe/diagnosis.h"
 #include "cgbench/scheduler.h"
 #include "cgbench/units.h"
 #include "check.h"
+
+#include <math.h>
 
 static const char *group_of_ten = "/a";
 
@@ -110,14 +112,14 @@ static double share_of(double throttled_s, const char *name)
                             .used_s = 2,
                             .cpus = 1,
                             .own = {"/victim", 25000, 100000, 0, 80, 5, throttled_s, NAN}};
-    struct record record = {.observation = {.target = "v",
-                                            .group = "/victim",
-                                            .request.aim = NAN,
-                                            .trace.step_us = 5000,
-                                            .seconds = &second,
-                                            .count = 1},
-                            .waits = {waits, COUNT(waits), 0},
-                            .is_traced = true};
+    struct recording record = {.observation = {.target = "v",
+                                               .group = "/victim",
+                                               .request.aim = NAN,
+                                               .trace.step_us = 5000,
+                                               .seconds = &second,
+                                               .count = 1},
+                               .waits = {waits, COUNT(waits), 0},
+                               .is_traced = true};
     struct diagnosis d;
     struct error err;
 

@@ -1,6 +1,8 @@
-#include "cgbench/plan.h"
-#include "cgbench/run.h"
+#include "../../src/jobs/size/internal.h"
+#include "cgbench/warmth.h"
 #include "check.h"
+
+#include <math.h>
 
 struct warming {
     double found_s, since_s;

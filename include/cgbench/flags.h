@@ -1,0 +1,34 @@
+/* An option of the command line is one row. */
+#pragma once
+
+#include "cgbench/call.h"
+
+enum flag_kind {
+    SWITCH,
+    TEXT,
+    LIST,
+    TARGETS,
+    REPEATED,
+    BUILT_IN,
+    SHELL_LINE,
+    PAIR,
+    ASSIGNMENT,
+    INTERVAL,
+    STEP,
+    SHARE,
+    WHOLE,
+    STRICTNESS,
+    BASELINE,
+    SETTING
+};
+struct flag {
+    struct option_row row;
+    enum flag_kind
+        kind; /* a LIST may be given in several flags; a SETTING is a key of experiment files */
+    size_t offset; /* in struct flags */
+    bool is_rare;  /* the short help of sweep and size only names it, so as to fit two screens */
+    const char *choices; /* that a shell offers, between spaces; or NULL */
+};
+
+extern const struct flag flag_table[];
+extern const size_t flag_count;

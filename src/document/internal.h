@@ -1,0 +1,14 @@
+#pragma once
+
+#include "cgbench/document.h"
+#include "cgbench/units.h"
+
+#include <jansson.h>
+
+/* formats/xml.c */
+void xml_write_text(FILE *out, const char *text);
+void svg_write_label(FILE *out, double x, double y, const char *attributes, const char *text,
+                     size_t characters);
+
+/* report.c: by block, whether a terminal leaves it out. */
+const bool *report_find_details(struct pool *pool, const struct report *report);

@@ -1,0 +1,71 @@
+#pragma once
+
+#include "cgbench/jobs/observe.h"
+
+#include "diagnosis.h"
+
+#include "cgbench/summary.h"
+
+/* recorder.c */
+struct observer {
+    struct pool *pool;
+    const struct topology *topology;
+    const char *command, *out, *user;
+    struct strings targets; /* none: the whole host */
+    struct what_if_request request;
+    int64_t duration_ns, step_us; /* the second may be 0 */
+    bool traces;
+    void (*on_begin)(const struct observer *observer);
+
+    struct observation observation;
+    struct folder folder;
+    struct recording recording;
+    bool is_saved; /* `recording` has what was recorded, even after a failure */
+    int stop_signal;
+};
+
+/* Takes an observer with its members set as far as `on_begin`. The folder stays locked until the
+ * caller closes it. */
+bool observer_record(struct observer *observer, struct error *err);
+
+/* stretches.c */
+#define SHORTEST_S 0.95 /* that can be judged */
+void stretches_find(struct pool *pool, struct diagnosis *diagnosis);
+void stretches_estimate_demand(struct pool *pool, struct diagnosis *diagnosis);
+bool throttling_saturates(const struct throttling *throttling);
+
+/* quotas.c */
+void quotas_judge(struct pool *pool, struct diagnosis *diagnosis);
+
+/* what_if.c */
+bool what_ifs_make(struct pool *pool, const struct what_if_request *request, bool advises,
+                   struct diagnosis *diagnosis, struct error *err);
+
+/* waiting.c */
+void waiting_divide(struct pool *pool, struct diagnosis *diagnosis);
+void blames_sort(struct wait_share *blames, size_t count); /* the largest first */
+
+/* sentences.c, words.c */
+void diagnosis_tell(enum saying cause, enum saying advice, struct diagnosis *diagnosis);
+struct words diagnosis_words(struct pool *pool, const struct diagnosis *diagnosis);
+
+/* changes.c: shell lines that would change a live group. cgbench runs none of them. */
+struct change_lines {
+    const char *apply, *undo; /* NULL: there is nothing to change */
+};
+
+/* What follows from a diagnosis: its limit or weight, or where it is saturated, no limit. */
+struct change_lines change_lines_for(struct pool *pool, const struct diagnosis *diagnosis);
+
+/* The lines that apply the advice, and as comments those that undo it; or NULL. */
+const char *script_for(struct pool *pool, const struct survey *survey);
+
+/* report_*.c */
+void report_survey(struct pool *pool, const struct survey *survey, bool full,
+                   struct report *report);
+double percent_of(double share); /* as every export has it */
+void report_diagnosis(struct pool *pool, const struct diagnosis *diagnosis, bool full,
+                      struct report *report);
+json_t *diagnosis_to_json(struct pool *pool, const struct diagnosis *diagnosis);
+struct table *groups_table(struct pool *pool, const struct surveyed_group *groups, size_t count);
+void blames_add(struct report *report, const struct wait_share *blames, size_t count, bool full);

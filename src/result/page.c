@@ -1,0 +1,175 @@
+/* The order of the parts of a report. Each part is a job's, or one of src/summary. */
+#include "cgbench/result.h"
+
+static void add_legends(struct report *report, const struct result *r)
+{
+    directions_add(report, &r->analysis);
+    if (!r->size.winner) /* which tells of its own start */
+        warming_add(report, &r->analysis);
+    load_add(report, &r->analysis);
+}
+
+static void add_charts(struct report *report, const struct result *r)
+{
+    const struct analysis *a = &r->analysis;
+    size_t before = report->count;
+
+    report_add(report, BLOCK_CHARTS_HEADING, "Charts");
+    sweep_add_charts(report, &r->sweep);
+    charts_add_cases(report, a);
+    charts_add_bars(report, a);
+    if (report->count == before + 1) /* no heading over nothing */
+        report->count = before;
+}
+
+static void add_tables(struct report *report, const struct result *r, bool full)
+{
+    const struct analysis *a = &r->analysis;
+    if (analysis_effect_leads(a))
+        effects_add(report, a);
+    if (!a->record->writeup.figure_count)
+        sweep_add_panels(report, &r->sweep);
+    if (a->record->writeup.figure_count)
+        study_add_figures(report, &r->study, full);
+    else if (!r->sweep.group_count)
+        cases_add_table(report, a);
+    else if (full || !r->sweep.panel_count)
+        sweep_add_tables(report, &r->sweep, full);
+    if (!analysis_effect_leads(a))
+        effects_add(report, a);
+}
+
+/* The question, the set-up, published beside measured, the conclusions, and how to repeat it. */
+static void add_article(struct report *report, const struct result *r)
+{
+    const struct analysis *a = &r->analysis;
+    const struct writeup *writeup = &a->record->writeup;
+    struct strings caveats = {0};
+
+    report->is_article = true;
+    report_add_answer(report, &r->findings);
+    if (writeup->about) {
+        report_add(report, BLOCK_HEADING, "The question");
+        report_add(report, BLOCK_TEXT, "%s", writeup->about);
+    }
+    if (writeup->credit)
+        report_add(report, BLOCK_TEXT, "Credit: %s", writeup->credit);
+    setup_add(report, a);
+    add_tables(report, r, true);
+    add_legends(report, r);
+    if (!writeup->figure_count)
+        add_charts(report, r);
+    if (writeup->claim_count) {
+        study_add_claims(report, &r->study, true);
+        study_add_conclusions(report, &r->study);
+    }
+    profiles_add(report, a, true);
+    FOR_EACH (warning, r->warnings.items, r->warnings.count)
+        if (warning->for_readers)
+            strings_add_once(report->pool, &caveats, warning->for_readers);
+    report_add_items(report, "Limits of this run", &caveats);
+    report_add_more(report, &r->findings);
+    report_add_warnings(report, &r->warnings);
+    size_t first = report->count;
+    host_add(report, a->record);
+    FOR_EACH (block, report->blocks + first, report->count - first)
+        block->is_advice = true;
+}
+
+static void add_results(struct report *report, const struct result *r, bool full)
+{
+    const struct analysis *a = &r->analysis;
+    const struct writeup *writeup = &a->record->writeup;
+
+    report_add_answer(report, &r->findings);
+    if (a->record->sizings.target)
+        size_add(report, &r->size);
+    if (writeup->claim_count)
+        study_add_claims(report, &r->study, full);
+    add_tables(report, r, full);
+    add_legends(report, r);
+    profiles_add(report, a, full);
+    report_add_more(report, &r->findings);
+    report_add_warnings(report, &r->warnings);
+}
+
+static void add_background(struct report *report, const struct result *r)
+{
+    const struct writeup *writeup = &r->analysis.record->writeup;
+
+    add_charts(report, r);
+    if (writeup->about)
+        report_add(report, BLOCK_TEXT, "%s", writeup->about);
+    host_add(report, r->analysis.record);
+    setup_add(report, &r->analysis);
+    if (writeup->credit)
+        report_add(report, BLOCK_TEXT, "Credit: %s", writeup->credit);
+}
+
+static void set_keys(struct report *report, const struct result *r)
+{
+    const struct record *record = r->analysis.record;
+
+    report->data = summary_table(report->pool, &r->analysis);
+    report_set_text(report, "name", record->name);
+    report_set_text(report, "command", record->command);
+    report_set_number(report, "seed", (double)record->seed);
+    report_set_pairs(report, "host",
+                     record->start_count ? &record->starts[0].host : &(struct pairs){0});
+    sweep_set_keys(report, &r->sweep);
+    report_add_contrasts(report, &r->analysis.inquiries);
+    report_set_table(report, "claims", study_claims_table(report->pool, &r->study));
+}
+
+const char *result_title(struct pool *pool, const struct record *record)
+{
+    return record->writeup.title ?: text_format(pool, "cgbench: %s", record->name);
+}
+
+void result_report(const struct result *r, bool full, struct report *report)
+{
+    const struct analysis *a = &r->analysis;
+    bool is_article = full && a->record->writeup.figure_count;
+
+    report_begin(a->pool, result_title(a->pool, a->record), report);
+    cases_add_checks(report, a, a->record->name);
+    report_add_benchmarks(report, a, NULL);
+    report_add_title(report);
+    if (is_article)
+        add_article(report, r);
+    else
+        add_results(report, r, full);
+    size_t first = report->count;
+
+    if (full && !is_article)
+        add_background(report, r);
+    repeat_add(report, a->record);
+    report_make_details(report, first);
+    set_keys(report, r);
+    if (r->gate)
+        gate_add(report, r->gate);
+    report_set_table(report, "summary", report->data);
+}
+
+void result_article(const struct result *r, struct report *report)
+{
+    const struct record *record = r->analysis.record;
+
+    report_begin(r->analysis.pool,
+                 record->writeup.title ?: "Limit, weight or pin? A measurement with cgbench",
+                 report);
+    report_add_title(report);
+    add_article(report, r);
+    repeat_add(report, record);
+    if (r->gate)
+        gate_add(report, r->gate);
+}
+
+void result_report_size(const struct result *r, struct report *report)
+{
+    report_begin(r->analysis.pool, "cgbench size", report);
+    report_add_contrasts(report, &r->analysis.inquiries);
+    size_add(report, &r->size);
+    add_legends(report, r);
+    report_add_warnings(report, &r->warnings);
+}
