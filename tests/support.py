@@ -48,7 +48,7 @@ def as_the_gate_says(said):
 
 
 def as_the_search_says(said):
-    return 0 if said.startswith("Use ") else 1 if said.startswith("No budget is enough") else 3
+    return 0 if said.startswith("Use ") or '"winner": "' in said else 1 if said.startswith("No budget is enough") else 3
 
 
 def unless_held_up(said):

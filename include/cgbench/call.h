@@ -30,8 +30,8 @@ struct flags {
     const char *metric;
     enum better better;
     enum fail_on fail_on;
-    const char *against, *preset, *out, *within, *parent, *user, *require, *sort, *sysroot, *format,
-        *output;
+    const char *names, *against, *preset, *out, *within, *parent, *user, *require, *sort, *sysroot,
+        *format, *output;
     double margin, aim; /* NAN: not given */
     int64_t decide_ns, count, interval_ns, duration_ns, step_ns;
     bool traces, hides_parents, allows_tune, bisects, history, quick, full, is_baseline, resume,
@@ -80,7 +80,8 @@ enum {
     WORKLOAD = 1 << 11,
     IMPORT = 1 << 12,
     OBSERVE = 1 << 13,
-    DECIDING = SWEEP | RUN | REPRODUCE | VERIFY,
+    RACE = 1 << 14,
+    DECIDING = SWEEP | RACE | RUN | REPRODUCE | VERIFY,
     MEASURING = DECIDING | SIZE,
 };
 

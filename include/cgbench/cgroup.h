@@ -9,7 +9,13 @@
 
 /* Finding. */
 
-enum controller { CONTROLLER_CPU, CONTROLLER_CPUACCT, CONTROLLER_CPUSET, CONTROLLER_COUNT };
+enum controller {
+    CONTROLLER_CPU,
+    CONTROLLER_CPUACCT,
+    CONTROLLER_CPUSET,
+    CONTROLLER_FREEZER /* of v1 */,
+    CONTROLLER_COUNT
+};
 
 /* Where a process stands in the hierarchy of one controller. On v2, cpuacct is cpu. */
 struct cgroup_place {
@@ -67,6 +73,9 @@ double cgroup_ceiling(struct pool *pool, const struct cgroup_place *place, const
 /* The highest of those groups whose quota cannot be read, or NULL. With one, the ceiling is only an
  * upper bound. */
 const char *cgroup_unknown_quota(struct pool *pool, const struct cgroup_place *place);
+/* What new processes in the group at `place->dir` could take: of the host, and on v2 under its
+ * limits. */
+double cgroup_memory_room_kb(struct pool *pool, const struct cgroup_place *place);
 /* The CPUs that the group at `place->dir` is granted, or NULL. */
 const char *cgroup_granted_cpus(struct pool *pool, const struct cgroup_place *place);
 
@@ -159,6 +168,7 @@ struct cpu_group {
     const struct nest *nest;
     const char *path; /* from the nest's parent */
     bool pinned;      /* also made in a hierarchy that has only cpuset */
+    bool freezes;     /* and in one that has only the freezer */
     bool is_parent;
     struct settings settings;
 };
@@ -203,6 +213,18 @@ struct cgroup_dirs group_dirs(struct pool *pool, const struct cpu_group *group);
 void group_lift_quota(const struct cpu_group *group);
 /* Succeeds only for a group with no process and no child; nest_empty deals with the rest. */
 bool group_remove(const struct cpu_group *group);
+
+/* The freezer of a group that `freezes`. Starts zeroed. */
+struct freezer {
+    const struct freezer_dialect *dialect; /* NULL until it is open */
+    int control_fd, state_fd;
+};
+
+bool nest_can_freeze(const struct nest *nest);
+bool freezer_open(const struct cpu_group *group, struct freezer *freezer, struct error *err);
+bool freezer_freeze(const struct freezer *freezer); /* returns once every thread has stopped */
+bool freezer_thaw(const struct freezer *freezer);
+void freezer_close(struct freezer *freezer); /* thaws first */
 
 /* Refuses a process that cannot be borrowed, and says why. */
 bool borrow_check(const struct cgroup_layout *layout, pid_t pid, struct error *err);

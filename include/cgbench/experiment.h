@@ -86,6 +86,7 @@ struct experiment {
     double precision;
     bool profiles;
     bool is_cold;       /* a server is measured from its start */
+    bool runs_whole;    /* a race takes no turns */
     bool has_runs;      /* a number of rounds was asked for */
     struct pairs knobs; /* the path of each, by the parameter that has its values */
 

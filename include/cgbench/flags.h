@@ -26,7 +26,8 @@ struct flag {
     enum flag_kind
         kind; /* a LIST may be given in several flags; a SETTING is a key of experiment files */
     size_t offset; /* in struct flags */
-    bool is_rare;  /* the short help of sweep and size only names it, so as to fit two screens */
+    bool is_rare;  /* the short help of sweep, size and race only names it, so as to fit two screens
+                    */
     const char *choices; /* that a shell offers, between spaces; or NULL */
 };
 

@@ -36,3 +36,8 @@ struct sweep {
 /* Writes the experiment file that runs the sweep. */
 bool sweep_write(struct pool *pool, const struct sweep *sweep, const struct arena *arena,
                  struct experiment_source *source, struct strings *notes, struct error *err);
+
+/* The same for a race. Each of `commands` is a name and a shell line, and the first is the base. */
+bool race_write(struct pool *pool, const struct sweep *flags, const struct pairs *commands,
+                const struct arena *arena, struct experiment_source *source, struct strings *notes,
+                struct error *err);

@@ -54,6 +54,7 @@ enum goal {
     GOAL_RANK,
     GOAL_SIZE,
     GOAL_CLAIMS,
+    GOAL_RACE,
     GOAL_OBSERVE,
     GOAL_COUNT
 };
@@ -85,6 +86,7 @@ struct question {
 
 #define DEPLOYED                                                                                   \
     "deployed" /* on a mechanism's axis: today's settings, which are held against the rest */
+#define RACE_AXIS "command"
 #define DEFAULT_MARGIN 0.05
 
 #define NO_NEIGHBOR "none" /* the value that cgbench gives a neighbor's axis for the case alone */

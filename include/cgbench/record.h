@@ -75,6 +75,8 @@ enum event {
     EVENT_NEVER_WARM,     /* so many seconds of load did not do it */
     EVENT_WARMING_P99_MS, /* of its load */
     EVENT_START_THREADS,  /* that a server had when it was up */
+    EVENT_TURN_MS, /* it took turns of about this length with the other trials of its round */
+    EVENT_FAILED_IN_TURNS, /* which is not held against it */
     EVENT_COUNT
 };
 extern const char *const event_names[EVENT_COUNT];
@@ -133,9 +135,10 @@ struct trial_record {
     size_t slot;      /* the round's place among those in the record, once loaded */
     struct row *rows; /* by tenant of the case */
     const struct row
-        *fault;     /* once loaded: the row that tells best why it does not count; or NULL */
-    bool timed_out; /* in its window */
-    bool is_redone; /* it was disturbed, and another takes its place */
+        *fault;            /* once loaded: the row that tells best why it does not count; or NULL */
+    bool timed_out;        /* in its window */
+    bool is_redone;        /* it was disturbed, or its turns failed, and another takes its place */
+    const char *why_whole; /* in a race that has decided against turns; or NULL */
     double *cpu_user, *cpu_sys; /* each CPU's busy fractions, by id within the arena */
     size_t cpu_count;           /* 0 for a trial too short to tell */
     double steal_cpus, foreign_cpus;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cgbench/jobs/gate.h"
+#include "cgbench/jobs/race.h"
 #include "cgbench/jobs/size.h"
 #include "cgbench/jobs/study.h"
 #include "cgbench/jobs/sweep.h"
@@ -11,6 +12,7 @@ struct result {
     struct sweep_answer sweep;
     struct study_answer study;
     struct size_answer size;
+    struct race_answer race;
     struct comparison *gate; /* of --against; or NULL */
     struct findings findings, warnings;
 };

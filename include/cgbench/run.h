@@ -14,8 +14,9 @@ struct progress {
     size_t open, asked; /* under --decide, once the first rounds are in; else 0 */
     const struct record *header;
     const struct record_case *c;
-    int64_t round; /* below 1 while warming up */
-    bool is_tick;  /* in the middle of a trial, where nothing may block */
+    const char *note; /* what is known so far, in place of the case; or NULL */
+    int64_t round;    /* below 1 while warming up */
+    bool is_tick;     /* in the middle of a trial, where nothing may block */
 };
 
 struct run;
@@ -90,6 +91,12 @@ struct round {
     size_t count;        /* 0 ends the loop */
     bool is_timed; /* it ends before a trial that --decide cannot hold, and the loop with it */
     struct trial_search search;
+    /* Of a race. */
+    const int64_t *turns_ns;     /* by position: its cases take turns in one heat; or NULL */
+    double turn_ms;              /* the shortest of those */
+    int64_t patience_ns;         /* after which the heat counts as hung */
+    const char *why_whole;       /* for the record; or NULL */
+    struct footprint *footprint; /* of a warm-up; or NULL */
 };
 
 typedef struct round round_chooser(struct pool *pool, struct run *run, void *state);

@@ -20,7 +20,7 @@ bool row_has_backlog(const struct record *record, const struct row *row);
 double row_head_start(const struct row *row);    /* as a fraction of real_s */
 double row_steady_factor(const struct row *row); /* the steady time over real_s */
 
-enum basis { BASIS_MEASURED, BASIS_STEADY /* at the pace of a long trial */ };
+enum basis { BASIS_MEASURED, BASIS_STEADY /* at the pace of a long trial */, BASIS_TURNS };
 extern const char *const basis_names[];
 
 /* What keeps a question open, the gravest first. */

@@ -55,6 +55,10 @@ struct finding *findings_add_effect(struct findings *list, const char *code, enu
 const char *inquiry_title(struct pool *pool, const struct record *record,
                           const struct inquiry *inquiry, const struct estimate *estimate);
 
+struct column
+regression_verdict(enum regression regression,
+                   enum effect effect); /* a gate's word, for programs and for people */
+
 /* findings.c */
 
 /* Tells of a metric whose direction nobody knows. True if nothing else is asked. */

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cgbench/cycles.h"
+#include "cgbench/footprint.h"
 #include "cgbench/knobs.h"
 #include "cgbench/owner.h"
 #include "cgbench/plan.h"
@@ -33,7 +34,7 @@ struct bench_request {
     struct account account;
     bool own_parent;
     bool measures; /* false: share the CPUs with any other cgbench */
-    bool wait, counts_waits, counts_cycles, profiles;
+    bool wait, counts_waits, counts_cycles, profiles, freezes;
     struct pairs knobs;        /* every path and value that a trial will set */
     struct strings made_files; /* that workloads leave behind if they are killed */
     void (*on_note)(const char *note);
@@ -102,6 +103,9 @@ struct heat_request {
      * duration. */
     const struct planned_case *const *cases;
     size_t count;
+    const int64_t *turns_ns; /* by case, for one plain command each; NULL: they run side by side */
+    struct footprint
+        *footprint; /* to fill in, of the one tenant, whose times then mean nothing; or NULL */
     const struct strings *parameters; /* names that a metric may not take */
     uint64_t seed;
     int64_t timeout_ns, sample_ns;

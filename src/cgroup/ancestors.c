@@ -1,6 +1,9 @@
 /* What the groups above a process impose on it. */
 #include "internal.h"
 
+#include <math.h>
+#include <string.h>
+
 /* NULL after the highest visible group. */
 static const char *step_up(struct pool *pool, const struct cgroup_place *place, const char *dir)
 {
@@ -40,4 +43,19 @@ const char *cgroup_granted_cpus(struct pool *pool, const struct cgroup_place *pl
             return cpus;
     }
     return NULL;
+}
+
+double cgroup_memory_room_kb(struct pool *pool, const struct cgroup_place *place)
+{
+    double room_kb = file_field_number(file_text(pool, "/proc/meminfo"), "MemAvailable");
+
+    if (place->version != 2)
+        return room_kb;
+    /* Only what is anonymous cannot be reclaimed. A group with no limit gives NAN. */
+    for (const char *dir = place->dir; path_below(dir, place->mount); dir = path_parent(pool, dir))
+        room_kb =
+            fmin(room_kb, (number_or_nan(file_text(pool, "%s/memory.max", dir)) -
+                           file_field_number(file_text(pool, "%s/memory.stat", dir), "anon")) /
+                              1024);
+    return room_kb;
 }

@@ -9,6 +9,8 @@ const char *group_dir(struct pool *pool, const struct cpu_group *group,
 
 bool group_uses(const struct cpu_group *group, const struct hierarchy *hierarchy)
 {
+    if (hierarchy->controllers == 1U << CONTROLLER_FREEZER)
+        return group->freezes;
     return group->pinned || hierarchy->controllers != 1U << CONTROLLER_CPUSET;
 }
 

@@ -60,6 +60,9 @@ struct owner mark_owner(const char *dir);
 /* "" if there is none, or if anyone but the directory's owner could have set it. */
 const char *mark_read(struct pool *pool, const char *dir, const char *name);
 
+/* freezer.c. On v1, SIGKILL waits until the group is thawed. */
+void freezer_thaw_dir(const struct hierarchy *hierarchy, const char *dir);
+
 /* features.c */
 void features_probe(struct nest *nest);
 

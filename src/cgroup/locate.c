@@ -1,9 +1,10 @@
 /* Finds a process's groups. libcgroup cannot: it ignores a mount's root, and 2.0 the "0::" line. */
 #include "internal.h"
 
+#include <string.h>
 #include <unistd.h>
 
-const char *const controller_names[CONTROLLER_COUNT] = {"cpu", "cpuacct", "cpuset"};
+const char *const controller_names[CONTROLLER_COUNT] = {"cpu", "cpuacct", "cpuset", "freezer"};
 
 struct finder {
     struct pool *pool;
@@ -110,6 +111,7 @@ bool cgroup_locate(struct pool *pool, const char *sysroot, const char *pid,
     struct cgroup_place *places = layout->places;
     places[CONTROLLER_CPU] = find_controller(&f, CONTROLLER_CPU);
     places[CONTROLLER_CPUSET] = find_controller(&f, CONTROLLER_CPUSET);
+    places[CONTROLLER_FREEZER] = find_place(&f, CONTROLLER_FREEZER, 1);
     places[CONTROLLER_CPUACCT] = places[CONTROLLER_CPU].version == 2
                                      ? places[CONTROLLER_CPU]
                                      : find_place(&f, CONTROLLER_CPUACCT, 1);
@@ -141,7 +143,7 @@ bool cgroup_enter_parent(struct pool *pool, const char *parent, struct cgroup_la
                            : NULL;
         if (dir && access(text_format(pool, "%s/cgroup.procs", dir), F_OK) == 0) {
             place->dir = dir;
-            found = true;
+            found = found || place != &layout->places[CONTROLLER_FREEZER];
         }
     }
     if (found)

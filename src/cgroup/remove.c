@@ -1,8 +1,11 @@
-/* Tear-down: kill, lift the quota, and keep killing until the group can be removed. */
+/* Tear-down: kill, thaw, lift the quota, and keep killing until the group can be removed. */
 #include "internal.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
+#include <string.h>
 #include <sys/file.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -39,6 +42,8 @@ static pid_t clear_out(const struct hierarchy *hierarchy, const char *dir, bool 
         *stranded = !borrow_return(hierarchy, dir) || *stranded;
     else
         last = kill_members(hierarchy, dir);
+    if (last)
+        freezer_thaw_dir(hierarchy, dir);
     for (size_t i = 0; i < children.count; i++) {
         pid_t pid =
             clear_out(hierarchy, text_format(&pool, "%s/%s", dir, children.items[i]), stranded);
@@ -112,15 +117,27 @@ static bool remove_nest_at(const struct hierarchy *hierarchy, const char *dir, b
     return ok;
 }
 
+/* The freezer's comes first, or the others would wait for processes that cannot die. It is the last
+ * in the list. */
+static size_t in_order_of_removal(const struct hierarchy *hierarchies, size_t count, size_t turn)
+{
+    return hierarchies[count - 1].controller == CONTROLLER_FREEZER ? (turn + count - 1) % count
+                                                                   : turn;
+}
+
 static bool remove_everywhere(const struct nest *nest, bool keep_top, struct error *err)
 {
     SCRATCH_POOL(pool);
     bool ok = true;
 
-    FOR_EACH (h, nest->hierarchies, nest->count)
+    for (size_t i = 0; i < nest->count; i++) {
+        const struct hierarchy *h =
+            &nest->hierarchies[in_order_of_removal(nest->hierarchies, nest->count, i)];
+
         ok = remove_nest_at(h, text_format(&pool, "%s/%s", h->place.dir, nest->name), keep_top,
                             err) &&
              ok;
+    }
     return ok;
 }
 
@@ -175,8 +192,10 @@ bool nest_remove_stale(struct pool *pool, const struct cgroup_layout *layout,
     if (count > 0 && !library_start(err))
         return false;
     for (size_t i = 0; i < count; i++) {
-        hierarchies[i].place.dir = hierarchies[i].place.mount;
-        ok = remove_stale_below(pool, hierarchies[i], removed, err) && ok;
+        struct hierarchy top = hierarchies[in_order_of_removal(hierarchies, count, i)];
+
+        top.place.dir = top.place.mount;
+        ok = remove_stale_below(pool, top, removed, err) && ok;
     }
     return ok;
 }

@@ -17,6 +17,11 @@ const struct command commands[] = {
      "cgbench sweep --mode quota --cpus 1 -L procs 1,2,16 --env 'GOMAXPROCS={procs}' -- "
      "./server-bench",
      NULL, order_from_flags, SWEEP, 0},
+    {"race", "OLD NEW...", "is the new command slower? Both meet the same host, in turns",
+     "cgbench race './old data' './new data'\n"
+     "cgbench race --margin 2% --names old,new -L file a.tar,b.tar './old {file}' './new {file}'\n"
+     "cgbench race --bisect ../good/job ./job",
+     NULL, race_order, RACE, SIZE_MAX},
     {"run", "FILE", "any experiment, from a YAML file",
      "cgbench sweep --emit-experiment > mine.yaml\n"
      "cgbench run mine.yaml --dry-run\n"

@@ -9,7 +9,7 @@ enum format_reach command_reach(const struct command *command)
         return FOR_REPORT;
     if (command->bit == OBSERVE)
         return FOR_OBSERVE;
-    return command->bit == COMPARE ? FOR_COMPARE : FOR_ALL;
+    return command->bit & (COMPARE | RACE) ? FOR_COMPARE : FOR_ALL;
 }
 
 static void print_names(const struct strings *names)
@@ -33,7 +33,7 @@ static void print_options(const struct command *command, bool in_full)
     FOR_EACH (flag, flag_table, flag_count) {
         struct option_row row = flag->row;
         row.help = row.help ?: text_format(&pool, "%s (table)", strings_join(&pool, &names, ", "));
-        if (in_full || !(row.users & command->bit & (SWEEP | SIZE)) || !flag->is_rare)
+        if (in_full || !(row.users & command->bit & (SWEEP | SIZE | RACE)) || !flag->is_rare)
             options_print(stdout, &row, 1, command->bit);
         else
             strings_add(&pool, &named, row.name);

@@ -60,6 +60,15 @@ static int finish(struct call *call, const struct order *order, const struct res
             output_note(gate_headline(call->pool, gate));
         verdict = call_gate_status(call, &gate->tally) ?: call->flags.bisects ? EXIT_DONE : verdict;
     }
+    if (record->question.goal == GOAL_RACE) {
+        verdict = result->race.tally.of[REGRESSION_MISSING]
+                      ? EXIT_TRIAL_FAILED
+                      : call_gate_status(call, &result->race.tally);
+        bad =
+            verdict == EXIT_TRIAL_FAILED ? bad : 0; /* it has judged those that were only invalid */
+        if (!call->format->for_people)
+            output_note(finding_text(call->pool, result->findings.items));
+    }
     report.folder = record->path;
     report.has_article = record->writeup.figure_count > 0;
     bool printed = call_print(call, &report);
@@ -79,6 +88,13 @@ static int finish(struct call *call, const struct order *order, const struct res
     return stop_signal ? EXIT_SIGNAL + stop_signal : verdict;
 }
 
+static run_strategy *strategy_for(enum goal goal)
+{
+    if (goal == GOAL_SIZE)
+        return size_measure;
+    return goal == GOAL_RACE ? race_measure : run_schedule;
+}
+
 static int measure(struct call *call, const struct order *order, struct run *run)
 {
     const char *unread = unread_input(order, &run->experiment),
@@ -90,8 +106,7 @@ static int measure(struct call *call, const struct order *order, struct run *run
         strings_add(call->pool, &run->request.notes, unread);
     if (descriptor)
         strings_add(call->pool, &run->request.notes, descriptor);
-    bool ok = run_measure(run, run->header.question.goal == GOAL_SIZE ? size_measure : run_schedule,
-                          &call->err);
+    bool ok = run_measure(run, strategy_for(run->header.question.goal), &call->err);
     progress_end();
     if (run->is_saved && !unread &&
         (unread = unread_input(order, &run->experiment))) /* a slow producer */
@@ -128,7 +143,8 @@ static bool parse(struct call *call, struct order *order, struct experiment *x)
 static bool check(struct call *call, const struct order *order, const struct run *run)
 {
     if (!study_check(&run->header, run_known_metrics(run), &call->err) ||
-        (run->header.question.goal == GOAL_SIZE && !size_check(run, &call->err)))
+        (run->header.question.goal == GOAL_SIZE && !size_check(run, &call->err)) ||
+        (run->header.question.goal == GOAL_RACE && !race_check(run, &call->err)))
         return experiment_blame_line(&run->experiment, 0, &call->err);
     return !order->baseline || gate_check_baseline(call, order, run);
 }

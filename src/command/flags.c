@@ -151,7 +151,7 @@ bool flags_parse(struct pool *pool, const struct command *command, const char *c
     }
     if (takes_command && options.has_command && options.command.count == 0)
         return error_input(err, "no command follows --");
-    if (all->bisects && command->bit != COMPARE && !all->against)
+    if (all->bisects && !(command->bit & (COMPARE | RACE)) && !all->against)
         return error_input(err, "--bisect needs --against, with the results of a good build");
     if (all->fail_on && command->bit & (SWEEP | RUN) && !all->against)
         return error_input(err, "--fail-on is for a gate: add --against, with the baseline");

@@ -106,7 +106,8 @@ void progress_show(const struct progress *p)
         isnan(p->left_s) ? ""
                          : text_format(&pool, ", %s%s left", p->total ? "" : "at most ",
                                        duration_rounded(&pool, p->left_s)));
-    text = text_join(&pool, text, ": ", case_label(&pool, p->header, p->c, &p->header->parameters));
+    text = text_join(&pool, text, ": ",
+                     p->note ?: case_label(&pool, p->header, p->c, &p->header->parameters));
     put(bar.live ? draw(&pool, p, text)
                  : text_format(&pool, "%.2000s\n", utf8_printable(&pool, text)));
 }

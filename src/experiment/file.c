@@ -11,7 +11,7 @@ bool experiment_read_file(struct pool *pool, const char *path, const char **text
 
 static const char *const setting_keys[] = {
     "name",   "goal",      "target", "metric", "better",  "runs", "warmup", "seed", "timeout",
-    "sample", "precision", "decide", "margin", "profile", "vary", "as",     "cold"};
+    "sample", "precision", "decide", "margin", "profile", "vary", "as",     "cold", "whole"};
 
 static bool set_targets(struct pool *pool, struct question *q, const char *text, struct error *err)
 {
@@ -53,6 +53,8 @@ bool experiment_set(struct pool *pool, struct experiment *x, const char *key, co
         return duration_parse(text, &x->decide_ns, err);
     if (text_equal(key, "profile"))
         return boolean_parse(text, &x->profiles, err);
+    if (text_equal(key, "whole"))
+        return boolean_parse(text, &x->runs_whole, err);
     if (text_equal(key, "cold"))
         return boolean_parse(text, &x->is_cold, err);
     if (text_equal(key, "margin"))
@@ -236,7 +238,7 @@ static bool read_root(struct scope *scope, const struct node *root, struct pairs
         "claims", "figures",  "title",      "about",  "credit",  "published_host", "differences",
         "better", "metrics",  "goal",       "target", "roles",   "axes",           "contrasts",
         "decide", "margin",   "profile",    "vary",   "as",      "weight_rule",    "shape",
-        "tune",   "cold"};
+        "tune",   "cold",     "whole"};
 
     if (!root) {
         error_input(scope->err, "the file is empty");

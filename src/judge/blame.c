@@ -82,6 +82,26 @@ static enum cause off_cpu_cause(const struct spread *slow, const struct spread *
     return more_wait_s > 0.1 * fast[METRIC_WAIT_S].mean ? CAUSE_WAITING : CAUSE_BLOCKED;
 }
 
+static const char *environment_of(struct pool *pool, const struct record_tenant *tenant)
+{
+    struct strings words = {0}, variables = {0};
+
+    words_split(pool, tenant->setup ?: "", &words, &(struct error){0});
+    FOR_EACH (word, words.items, words.count)
+        if (text_starts(*word, "env."))
+            strings_add(pool, &variables, *word);
+    return strings_join(pool, &variables, "\n");
+}
+
+/* Another command, or the same under other variables, may simply have more to do. */
+static bool is_same_work(const struct record_tenant *a, const struct record_tenant *b)
+{
+    SCRATCH_POOL(pool);
+
+    return a->is_built_in || (text_equal(a->runs, b->runs) &&
+                              text_equal(environment_of(&pool, a), environment_of(&pool, b)));
+}
+
 void blame_find(const struct analysis *a, struct estimate *e)
 {
     SCRATCH_POOL(pool);
@@ -105,7 +125,9 @@ void blame_find(const struct analysis *a, struct estimate *e)
     blame->cpu = cost.logs ? cost.value : NAN;
     blame->clock = cost.logs && clock.logs ? clock.value : NAN;
     blame->rest = slowdown.value / blame->cpu;
-    if (isnan(slowdown.low) || slowdown.low <= LEAST_EFFECT || e->effect == EFFECT_UNDECIDED)
+    if (isnan(slowdown.low) || slowdown.low <= LEAST_EFFECT || e->effect == EFFECT_UNDECIDED ||
+        !is_same_work(&e->c->tenants[record_worker(e->c, p.tenant)],
+                      &e->base->tenants[record_worker(e->base, p.twin)]))
         return;
 
     struct pairing workers = {p.index, record_worker(e->c, p.tenant), p.base,

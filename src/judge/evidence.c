@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-const char *const basis_names[] = {"measured", "steady"};
+const char *const basis_names[] = {"measured", "steady", "turns"};
 
 bool row_has_backlog(const struct record *record, const struct row *row)
 {

@@ -77,6 +77,7 @@ json_t *trial_to_json(const struct record_case *c, const struct trial_record *tr
     for (size_t i = 0; i < c->tenant_count; i++)
         json_array_append_new(rows, row_to_json(c->tenants[i].name, &trial->rows[i]));
     set_number(line, "elapsed_s", trial->elapsed_s);
+    set_text(line, "why_whole", trial->why_whole);
     set_number(line, "spent_s", trial->spent_s);
     set_number(line, "gate_cpu_s", trial->gate_cpu_s);
     set_number(line, "steal_cpus", trial->steal_cpus);
@@ -210,9 +211,11 @@ bool trial_from_json(struct pool *pool, const json_t *line, struct record *recor
         if (row->status != STATUS_OK && (!trial.fault || (trial.fault->status == STATUS_INVALID &&
                                                           row->status != STATUS_INVALID)))
             trial.fault = row;
-        trial.is_redone = trial.is_redone || row->events[EVENT_DISTURBED] > 0;
+        trial.is_redone = trial.is_redone || row->events[EVENT_DISTURBED] > 0 ||
+                          (row->events[EVENT_TURN_MS] > 0 && row->status != STATUS_OK);
         trial.timed_out = trial.timed_out || row->events[EVENT_TIMED_OUT_S] > 0;
     }
+    trial.why_whole = text_copy(pool, json_string_value(json_object_get(line, "why_whole")));
     trial.spent_s = json_to_number(json_object_get(line, "spent_s"));
     if (isnan(trial.spent_s))
         trial.spent_s =

@@ -3,7 +3,11 @@
 
 static void add_legends(struct report *report, const struct result *r)
 {
+    size_t first = report->count;
+
     directions_add(report, &r->analysis);
+    if (r->race.count) /* its table says which way is better */
+        report->count = first;
     if (!r->size.winner) /* which tells of its own start */
         warming_add(report, &r->analysis);
     load_add(report, &r->analysis);
@@ -15,6 +19,7 @@ static void add_charts(struct report *report, const struct result *r)
     size_t before = report->count;
 
     report_add(report, BLOCK_CHARTS_HEADING, "Charts");
+    race_add_charts(report, &r->race);
     sweep_add_charts(report, &r->sweep);
     charts_add_cases(report, a);
     charts_add_bars(report, a);
@@ -31,6 +36,8 @@ static void add_tables(struct report *report, const struct result *r, bool full)
         sweep_add_panels(report, &r->sweep);
     if (a->record->writeup.figure_count)
         study_add_figures(report, &r->study, full);
+    else if (r->race.count)
+        race_add_table(report, &r->race);
     else if (!r->sweep.group_count)
         cases_add_table(report, a);
     else if (full || !r->sweep.panel_count)
@@ -132,7 +139,10 @@ void result_report(const struct result *r, bool full, struct report *report)
     bool is_article = full && a->record->writeup.figure_count;
 
     report_begin(a->pool, result_title(a->pool, a->record), report);
-    cases_add_checks(report, a, a->record->name);
+    if (r->race.count)
+        race_set_keys(report, &r->race);
+    else
+        cases_add_checks(report, a, a->record->name);
     report_add_benchmarks(report, a, NULL);
     report_add_title(report);
     if (is_article)

@@ -7,8 +7,9 @@ static void judge(struct pool *pool, const struct record *record, const char *me
     bool has_metric = metric && name_index_find(&record->metric_index, metric) != NOT_FOUND;
 
     *r = (struct result){.findings.pool = pool, .warnings.pool = pool};
-    analysis_begin(pool, record, has_metric ? metric : NULL, &r->analysis);
+    analysis_begin(pool, race_view(pool, record), has_metric ? metric : NULL, &r->analysis);
     sweep_ask(&r->analysis, &r->sweep);
+    race_ask(&r->analysis, &r->race);
     study_ask(&r->analysis, &r->study);
     analysis_settle(&r->analysis);
 }
@@ -28,6 +29,10 @@ static void find(struct result *r)
 
     if (a->record->question.goal == GOAL_SIZE) {
         size_find(&r->size, out);
+        return;
+    }
+    if (a->record->question.goal == GOAL_RACE) {
+        race_find(&r->race, out);
         return;
     }
     if (findings_of_direction(a, out))
@@ -51,6 +56,7 @@ void result_make(struct pool *pool, const struct record *record, const char *met
     sweep_conclude(&r->sweep);
     study_conclude(&r->study);
     size_conclude(&r->analysis, &r->size);
+    race_conclude(&r->race);
     find(r);
     warnings_of_results(&r->analysis, r->size.winner ? r->size.winner->case_index : NOT_FOUND,
                         &r->warnings);

@@ -21,5 +21,6 @@ bool run_begin_record(struct run *run, struct error *err);
 void rounds_begin(struct run *run);
 double run_seconds_left(const struct run *run); /* for the trials that are planned */
 
-/* step.c: runs and saves the trial of one case of a round. */
-bool run_trial(struct run *run, const struct round *round, size_t index, struct error *err);
+/* step.c: runs and saves one heat of a round, with the trials of `count` of its cases. */
+bool run_heat(struct run *run, const struct round *round, const size_t *cases, size_t count,
+              struct error *err);

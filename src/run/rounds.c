@@ -45,16 +45,22 @@ static double time_left_s(const struct run *run)
 }
 
 /* A case's first trial runs in any event: without it the tables would have a hole. */
-static bool has_time_for(const struct run *run, size_t index)
+static bool has_time_for(const struct run *run, const size_t *cases, size_t count)
 {
-    return run->folder.record.cases[index].trial_count == 0 ||
-           time_left_s(run) > amount_or_zero(run->states[index].seconds);
+    double seconds = 0;
+
+    FOR_EACH (index, cases, count)
+        seconds += amount_or_zero(run->states[*index].seconds);
+    return run->folder.record.cases[*cases].trial_count == 0 || time_left_s(run) > seconds;
 }
 
 static bool run_cases(struct run *run, const struct round *round, bool *is_whole, struct error *err)
 {
-    FOR_EACH (index, round->cases, round->count) {
-        if (run->bench.stop_signal || (round->is_timed && !has_time_for(run, *index))) {
+    size_t together = round->turns_ns ? round->count : 1;
+
+    for (size_t i = 0; i < round->count; i += together) {
+        if (run->bench.stop_signal ||
+            (round->is_timed && !has_time_for(run, round->cases + i, together))) {
             *is_whole = false;
             continue;
         }
@@ -62,7 +68,7 @@ static bool run_cases(struct run *run, const struct round *round, bool *is_whole
             run->progress.left_s = time_left_s(run);
         else
             run->progress.left_s = run->progress.total ? run_seconds_left(run) : NAN;
-        if (!run_trial(run, round, *index, err))
+        if (!run_heat(run, round, round->cases + i, together, err))
             return false;
     }
     return true;

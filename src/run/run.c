@@ -82,6 +82,7 @@ static bool take_host(struct run *run, const struct account *account, struct err
                                     .account = *account,
                                     .own_parent = r->own_parent,
                                     .measures = true,
+                                    .freezes = run->header.question.goal == GOAL_RACE,
                                     .wait = r->wait,
                                     .counts_waits = runs_programs(&run->experiment),
                                     .profiles = run->experiment.profiles,

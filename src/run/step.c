@@ -1,4 +1,4 @@
-/* One trial of a run: progress, run, save. */
+/* One heat of a run: progress, run, save. */
 #include "internal.h"
 
 #include <inttypes.h>
@@ -83,49 +83,82 @@ static void mark_if_disturbed(struct pool *pool, const struct record *record,
     }
 }
 
-bool run_trial(struct run *run, const struct round *round, size_t index, struct error *err)
+/* What fails only in turns is not the command's fault. */
+static void mark_turns(struct row *row, double turn_ms)
+{
+    row->events[EVENT_TURN_MS] = turn_ms;
+    if (row->status == STATUS_OK || row->status == STATUS_INVALID)
+        return;
+    row->status = STATUS_INVALID;
+    row->events[EVENT_TIMED_OUT_S] = 0;
+    row->events[EVENT_FAILED_IN_TURNS] = 1;
+}
+
+/* `result` has its times. `seconds` is its part of the heat's. */
+static bool keep(struct run *run, const struct round *round, struct trial_result *result,
+                 double seconds, struct error *err)
 {
     SCRATCH_POOL(pool);
-    const struct planned_case *planned = &run->plan.cases[index];
-    struct case_state *state = &run->states[index];
+    struct case_state *state = &run->states[result->record.case_index];
+
+    state->seconds =
+        state->timed++ > 0 ? state->seconds + (seconds - state->seconds) / state->timed : seconds;
+    state->planned -= state->planned > 0;
+    run->progress.done++;
+    result->record.round = round->number;
+    result->record.why_whole = round->why_whole;
+    if (round->turns_ns)
+        mark_turns(result->record.rows, round->turn_ms);
+    /* A race has no settings to keep a promise of, and other load is one more noise in its ratios.
+     */
+    if (run->experiment.decide_ns && run->header.question.goal != GOAL_RACE)
+        mark_if_disturbed(&pool, &run->folder.record, &result->record,
+                          run->plan.cases[result->record.case_index].count);
+    return (round->number < 1 || save(run, result, err)) && check_server(run, result, err);
+}
+
+bool run_heat(struct run *run, const struct round *round, const size_t *cases, size_t count,
+              struct error *err)
+{
+    SCRATCH_POOL(pool);
+    const struct planned_case **planned = NEW(&pool, const struct planned_case *, count);
+    struct trial_result *results = NEW(&pool, struct trial_result, count);
     struct random stream = random_seeded((uint64_t)run->header.seed, ~(uint64_t)round->number);
-    struct heat_request request = {.search = round->search,
-                                   .cases = &planned,
-                                   .count = 1,
+    struct heat_request request = {round->search,
+                                   planned,
+                                   count,
+                                   round->turns_ns,
+                                   round->footprint,
                                    .parameters = &run->experiment.parameters,
                                    .seed = random_next(&stream) >> 16,
-                                   .timeout_ns = run->experiment.timeout_ns,
+                                   .timeout_ns = round->turns_ns ? round->patience_ns
+                                                                 : run->experiment.timeout_ns,
                                    .sample_ns = run->experiment.sample_ns,
                                    .on_tick = tick,
                                    .context = run};
-    struct trial_result result;
+    double usual_s = run->states[*cases].seconds * (double)count;
     bool finished = false;
 
-    run->progress.c = &run->header.cases[index];
+    for (size_t i = 0; i < count; i++)
+        planned[i] = &run->plan.cases[cases[i]];
+    run->progress.c = &run->header.cases[*cases];
     run->progress.round = round->number;
     run->request.on_progress(&run->progress);
     /* A sync can block, so it goes before the trial that would make it overdue. */
-    if (!folder_sync(&run->folder, isnan(state->seconds) ? INFINITY : 2 * state->seconds, err))
+    if (!folder_sync(&run->folder, isnan(usual_s) ? INFINITY : 2 * usual_s, err))
         return false;
 
     run->trial_start_ns = clock_now_ns();
-    if (!heat_run(&pool, &run->bench, &request, &result, &finished, err))
+    if (!heat_run(&pool, &run->bench, &request, results, &finished, err))
         return false;
-    if (!finished)
-        return true;
-    result.record.elapsed_s =
-        number_round((double)(clock_now_ns() - run->trial_start_ns) / SECOND, 4);
-    result.record.spent_s = number_round(run_spent_s(run), 4);
-    state->seconds =
-        state->timed++ > 0
-            ? state->seconds + (result.record.elapsed_s - state->seconds) / state->timed
-            : result.record.elapsed_s;
-    if (run->experiment.decide_ns)
-        mark_if_disturbed(&pool, &run->folder.record, &result.record, run->plan.cases[index].count);
-    state->planned -= state->planned > 0;
-    run->progress.done++;
-    result.record.case_index = index;
-    result.record.round = round->number;
+    double elapsed_s = number_round((double)(clock_now_ns() - run->trial_start_ns) / SECOND, 4);
 
-    return (round->number < 1 || save(run, &result, err)) && check_server(run, &result, err);
+    for (size_t i = 0; finished && i < count; i++) {
+        results[i].record.case_index = cases[i];
+        results[i].record.elapsed_s = elapsed_s;
+        results[i].record.spent_s = number_round(run_spent_s(run), 4);
+        if (!keep(run, round, &results[i], elapsed_s / (double)count, err))
+            return false;
+    }
+    return true;
 }

@@ -39,6 +39,8 @@ struct table *trials_table(struct pool *pool, const struct record *record)
     table_column(table, "note");
     for (size_t m = METRIC_FIXED; m < record->metrics.count; m++)
         table_column(table, record->metrics.items[m]);
+    table_column(table, strings_find(&table->columns, "turn_ms") == NOT_FOUND ? "turn_ms"
+                                                                              : "cgbench_turn_ms");
     return table;
 }
 
@@ -62,6 +64,7 @@ void trials_add_rows(struct table *table, const struct record *record,
         table_text(table, row->note);
         for (size_t m = METRIC_FIXED; m < record->metrics.count; m++)
             table_number(table, row_value(row, m));
+        table_number(table, row->events[EVENT_TURN_MS] > 0 ? row->events[EVENT_TURN_MS] : NAN);
     }
 }
 

@@ -200,3 +200,15 @@ const char *inquiry_title(struct pool *pool, const struct record *record,
                        inquiry->kind == INQUIRY_SLOWDOWN ? "slowdown" : e->metric, e->tenant,
                        case_own_label(pool, record, e->c));
 }
+
+struct column regression_verdict(enum regression regression, enum effect effect)
+{
+    if (regression == REGRESSION_OPEN)
+        return (struct column){"inconclusive", "inconclusive"};
+    if (regression != REGRESSION_RULED_OUT)
+        return (struct column){regression_names[regression], regression_names[regression]};
+    if (effect == EFFECT_UNDECIDED)
+        return (struct column){"inconclusive", "no worse"};
+    return effect == EFFECT_BETTER ? (struct column){"improved", "improved"}
+                                   : (struct column){"same", "same"};
+}

@@ -142,7 +142,9 @@ void warn_of_host(const struct record *record, struct findings *out)
     size_t loaded = 0, robbed = 0, redone = 0, all = record->trial_count;
 
     FOR_EACH (trial, record->trials, record->trial_count) {
-        redone += trial->is_redone;
+        redone += trial->rows->events[EVENT_DISTURBED] > 0;
+        if (trial->rows->events[EVENT_TURN_MS] > 0) /* its rivals met the same host */
+            continue;
         loaded += !trial->is_redone && trial->foreign_cpus > fmax(0.1, 0.03 * cpus);
         robbed += !trial->is_redone && trial->steal_cpus > 0.03 * cpus;
     }

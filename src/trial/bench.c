@@ -126,7 +126,11 @@ bool bench_open(struct pool *pool, struct bench *bench, struct error *err)
                          MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     if (bench->launch == MAP_FAILED)
         return error_system(err, "cannot map memory");
-    if (!nest_prepare(pool, request->layout, request->own_parent, &bench->nest, err) ||
+    struct cgroup_layout layout = *request->layout;
+
+    if (!request->freezes)
+        layout.places[CONTROLLER_FREEZER].version = 0;
+    if (!nest_prepare(pool, &layout, request->own_parent, &bench->nest, err) ||
         !catch_signals(bench, err) || !guard_start(pool, bench, err))
         return false;
     open_extras(pool, bench);

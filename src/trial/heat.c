@@ -76,6 +76,7 @@ static bool attempt(struct heat *h, struct trial_result *results, bool *finished
 
     if (ok && heat_goes_on(h))
         window_measure(h);
+    turns_close(h);
     h->phase = PHASE_AFTER;
     *finished = ok && h->outcome != HEAT_DROPPED;
     if (*finished) {
@@ -88,6 +89,7 @@ static bool attempt(struct heat *h, struct trial_result *results, bool *finished
     }
     if (!stop_everything(h, &later)) /* leftover groups would skew the next trial */
         ok = error_after(ok, err, &later);
+    scout_close(h);
     rows_finish(h, results);
     return ok;
 }
@@ -103,6 +105,7 @@ bool heat_run(struct pool *pool, struct bench *bench, const struct heat_request 
             .request = request,
             .now_ns = now,
             .loop = {.epoll_fd = -1, .tick_due_ns = now + SECOND},
+            .scout.post = {-1, -1},
             .gates = {{-1, -1}, {-1, -1}, {-1, -1}, 0},
             .children = {.begun_boot_ns = clock_boot_ns(), .restart_due_ns = INT64_MAX}};
 

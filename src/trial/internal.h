@@ -23,6 +23,8 @@ struct member {
     const struct tenant *tenant;
     struct cpu_group group;
     struct meter meter;
+    struct freezer freezer;
+    int64_t turns_ns;        /* that it has had, in all */
     struct kept_files *kept; /* NULL where there are too many tenants to keep files for */
     struct row *row;
     struct trial_log *log;
@@ -106,6 +108,13 @@ struct window { /* window.c */
     struct sampler sampler;
 };
 
+struct scout {   /* scout.c */
+    int post[2]; /* children send their listeners through this */
+    int *listeners;
+    size_t count;
+    int64_t due_ns;
+};
+
 struct waiting {              /* waits.c */
     struct tasks ended;       /* in the window, and not only ours */
     struct name_index owners; /* the members of the tasks that are known to be theirs */
@@ -133,12 +142,13 @@ struct heat {
     struct children children;
     struct window window;
     struct waiting waits;
+    struct scout scout;
     struct tally tally;
 };
 
 #define SERVER_GRACE_NS (3 * SECOND)    /* a database that is killed recovers in the next trial */
 #define SHORTEST_FOR_LOAD_NS (200 * MS) /* /proc/stat counts in hundredths of a second */
-enum { WATCHED_SIGNALS, WATCHED_TIMER, WATCHED_ACKS, WATCHED_OUTLETS };
+enum { WATCHED_SIGNALS, WATCHED_TIMER, WATCHED_ACKS, WATCHED_SCOUT, WATCHED_OUTLETS };
 
 static inline bool heat_goes_on(const struct heat *h)
 {
@@ -269,6 +279,19 @@ void rows_finish(struct heat *h, struct trial_result *results);
 
 /* window.c: from the gate to the end of the timed work. */
 void window_measure(struct heat *h);
+
+/* turns.c. In a heat without turns, all but turns_take do nothing. */
+bool turns_open(struct heat *h, struct error *err);
+void turns_hold(struct heat *h);                      /* all but the first, before the gate opens */
+bool turns_take(struct heat *h, int64_t deadline_ns); /* true: all came to their end */
+void turns_close(struct heat *h);                     /* thaws all */
+
+/* scout.c */
+bool scout_open(struct heat *h, struct error *err);
+void scout_enter(const struct heat *h, bool is_helper); /* in a child */
+void scout_listen(struct heat *h);
+int64_t scout_look(struct heat *h); /* in the window; returns when the next look is due */
+void scout_close(struct heat *h);
 
 /* stop.c */
 /* Asks those still running to stop, so that they can report. False if a signal left no time for

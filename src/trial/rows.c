@@ -65,7 +65,7 @@ static void fill_times(const struct heat *h, const struct member *m)
 {
     double *v = m->row->values;
 
-    v[METRIC_REAL_S] = (double)(m->end_ns - h->window.start_ns) / SECOND;
+    v[METRIC_REAL_S] = (double)(m->turns_ns ?: m->end_ns - h->window.start_ns) / SECOND;
     v[METRIC_CPU_S] = spent(m, COUNTER_USAGE_S);
     v[METRIC_SYS_S] = number_round(v[METRIC_CPU_S] * system_share(m, v[METRIC_CPU_S]), 9);
     v[METRIC_USER_S] = number_round(v[METRIC_CPU_S] - v[METRIC_SYS_S], 9);

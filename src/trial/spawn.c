@@ -133,6 +133,7 @@ static bool settle_in(const struct heat *h, const struct member *m, const struct
     if (!launch->is_helper && m->tenant->nice &&
         setpriority(PRIO_PROCESS, 0, (int)m->tenant->nice) != 0)
         return error_system(err, "cannot set nice to %d", (int)m->tenant->nice);
+    scout_enter(h, launch->is_helper);
     return become_user(&h->bench->request.account, err);
 }
 
@@ -163,7 +164,7 @@ static _Noreturn void child_main(const struct heat *h, const struct member *m,
          STDOUT_FILENO);
     dup2(STDOUT_FILENO, STDERR_FILENO);
     /* At once, for the guard waits for the last copy of its pipe to close. */
-    fd_close_others((int[]){launch->gate, h->gates.acks[WRITE_END]}, 2);
+    fd_close_others((int[]){launch->gate, h->gates.acks[WRITE_END], h->scout.post[WRITE_END]}, 3);
     setsid();
     int null = open("/dev/null", O_RDONLY | O_CLOEXEC);
     if (null >= 0)

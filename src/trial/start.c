@@ -23,6 +23,7 @@ static void describe_groups(struct heat *h)
         m->group = group_describe(h->pool, &h->bench->nest, parent,
                                   text_join(h->pool, m->trial->prefix, "-", m->tenant->name),
                                   kinds[m->tenant->kind], &m->planned->limits);
+        m->group.freezes = h->request->turns_ns != NULL;
     }
 }
 
@@ -178,7 +179,8 @@ bool start_tenants(struct heat *h, struct error *err)
         return false;
     h->loop.epoll_fd = epoll_create1(EPOLL_CLOEXEC);
     if (!watch_add(h, h->bench->signal_fd, WATCHED_SIGNALS, err) ||
-        !watch_add(h, h->bench->timer_fd, WATCHED_TIMER, err) || !kept_adopt(h, err))
+        !watch_add(h, h->bench->timer_fd, WATCHED_TIMER, err) || !scout_open(h, err) ||
+        !kept_adopt(h, err))
         return false;
     FOR_EACH (m, h->members, h->count) {
         if (m->tenant->prepare && !(open_channels(h, m, err) && ready_prepare(h, m, err)))
@@ -187,6 +189,6 @@ bool start_tenants(struct heat *h, struct error *err)
             return true;
     }
     return create_groups(h, err) && spawn_at_gates(h, err) && check_groups(h, err) &&
-           borrow_processes(h, err) && await_gates(h, err) &&
+           borrow_processes(h, err) && turns_open(h, err) && await_gates(h, err) &&
            (!heat_goes_on(h) || start_background(h, err));
 }

@@ -72,6 +72,11 @@ static int64_t run_timers(struct heat *h)
 {
     int64_t next = h->phase == PHASE_WINDOW ? run_window_timers(h) : INT64_MAX;
 
+    if (h->phase == PHASE_WINDOW) {
+        int64_t look_ns = scout_look(h);
+
+        next = MIN(next, look_ns);
+    }
     if (h->loop.tick_due_ns <= h->now_ns) {
         h->loop.tick_due_ns = h->now_ns + SECOND;
         h->request->on_tick(h->request->context);
@@ -124,6 +129,8 @@ void watch_step(struct heat *h, int64_t deadline_ns)
         size_t outlet = event->data.u64 - WATCHED_OUTLETS;
         if (event->data.u64 == WATCHED_ACKS)
             read_acks(h);
+        else if (event->data.u64 == WATCHED_SCOUT)
+            scout_listen(h);
         else if (event->data.u64 >= WATCHED_OUTLETS)
             log_drain(h, &h->members[outlet / SPEAKERS], outlet % SPEAKERS);
     }

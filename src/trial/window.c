@@ -42,6 +42,7 @@ static void open_gate(struct heat *h)
 {
     if (h->request->sample_ns)
         open_sampler(h);
+    turns_hold(h);
     waits_begin(h);
     read_first_counters(h);
     if (h->window.sampler.step_ns)
@@ -69,6 +70,8 @@ static bool watch_to_end(struct heat *h)
     int64_t window_end = duration ? h->window.start_ns + duration : INT64_MAX;
     int64_t deadline = timeout ? MIN(window_end, h->window.start_ns + timeout) : window_end;
 
+    if (h->request->turns_ns)
+        return turns_take(h, deadline);
     while (heat_goes_on(h) && h->now_ns < deadline &&
            (duration || h->children.running_foreground > 0))
         watch_step(h, deadline);

@@ -10,8 +10,8 @@ import time
 
 import live
 import pytest
-from support import (CPUS, SLOW, TWO, cgbench, cpu_group, experiment, groups, leftovers, lines, needs_cgroups, own_groups, processes, read, rows,
-                     running, save, start, wait_for, words)
+from support import (CGBENCH, CPUS, SLOW, TWO, cgbench, cpu_group, experiment, groups, leftovers, lines, needs_cgroups, own_groups, processes, read,
+                     rows, running, save, start, wait_for, words)
 
 pytestmark = needs_cgroups
 ALONE = "sweep --out out --mode quota --cpus 1 --neighbor none"
@@ -271,11 +271,13 @@ def test_soak():
     assert [phase for phase in PHASES if not hits[phase]] == []
 
 
+SPIN = f"{CGBENCH} workload spin --threads 1 --cpu-time 70ms"
 WRITERS = {
     "sweep": f"sweep --within {TWO} --cpus 1 --decide 1min --margin 0% --workload 'spin --cpu-time 10ms'",
     "gate": f"sweep --within {TWO} --cpus 1 --decide 1min --margin 0% --against base --workload 'spin --cpu-time 10ms'",
     "size": f"size --within {TWO} --target 'real_s<0.05' --workload 'spin --threads 1 --cpu-time 30ms'",
     "run": "run x.yaml --runs 9999", "reproduce": "reproduce kernel-hacks --runs 999 --set range=3:999", "verify": "verify",
+    "race": f"race --margin 0% {SPIN!r} {SPIN!r}",
     "observe": f"observe {live.OWN / live.TOP} --duration 1min"}
 
 

@@ -8,7 +8,8 @@ import subprocess
 
 import pytest
 
-from support import CGBENCH, CPUS, TWO, as_the_gate_says, as_the_search_says, cgbench, experiment, lines, needs_cgroups, read, rows, save, start, wait_for, warned
+from support import (CGBENCH, CPUS, TWO, as_the_gate_says, as_the_search_says, cgbench, experiment, lines,
+                     needs_cgroups, read, rows, save, start, wait_for, warned)
 
 pytestmark = needs_cgroups
 COSTS = """

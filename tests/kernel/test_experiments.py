@@ -64,7 +64,7 @@ def test_a_case_that_sets_no_varying_parameter_has_a_name(shared):
     experiment(f"parameters: {shared}\ntenants: {{a: {{command: 'true'}}}}\ncases: [{{}}, {{parameters: {{x: 1}}}}]", "--runs 3")
     assert re.search(r"^default +a ", cgbench("run x.yaml --dry-run").stdout, re.M)
     assert re.search(r"^default +\d", cgbench("compare out out", status=3).stdout, re.M)
-    assert ">default</text>" in cgbench("compare out out --format html", status=3).stdout
+    assert ">default: inconclusive</text>" in cgbench("compare out out --format html", status=3).stdout
 
 
 def test_threads_auto_follows_the_quota():

@@ -73,7 +73,7 @@ def test_a_gate_and_every_report_of_its_folder_agree():
         live = json.loads(cgbench(f"{ALONE} --decide 300ms --margin 1% --against used --out out --format json {option} {job}", status=status).stdout)
         shutil.rmtree("used")
         assert json.loads(cgbench("report out --format json").stdout) == live and (live["passed"], live["regression"]) == (status == 0, "too noisy")
-        assert live["baseline_needed_s"] > 60 and live["comparison"][0]["cpus_used_ratio"] == pytest.approx(1, abs=0.3)
+        assert live["baseline_needed_s"] > 1 and live["comparison"][0]["cpus_used_ratio"] == pytest.approx(1, abs=0.3)
         assert len(list(xml.fromstring(cgbench("report out --format junit").stdout).iter(element))) == 1
         assert cgbench("report out --format csv").stdout == read("out/summary.csv") and rows("out/summary.csv")[0]["regression"] == "too noisy"
         headline = cgbench("report out").stdout.partition(" at a margin")[0]

@@ -13,7 +13,7 @@ HEADERS = {
     "stats": "stats", "yaml": "yaml_tree", "document": "document findings", "cgroup": "cgroup", "host": "host knobs",
     "model": "cpu_limits experiment extract metric observation question trace warmth workload writeup",
     "tools": "recipe tools", "record": "folder record recording", "experiment": "input plan",
-    "probe": "census cycles probe profiler scheduler tasks", "trial": "trial", "judge": "analysis estimate regression series sides",
+    "probe": "census cycles footprint probe profiler scheduler tasks", "trial": "trial", "judge": "analysis estimate regression series sides",
     "run": "run", "summary": "summary", "command": "call flags", "result": "result",
 }
 JOBS = [f"jobs/{folder.name}" for folder in sorted((ROOT / "src/jobs").iterdir())]

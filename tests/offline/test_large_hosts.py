@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 from records import make, release  # noqa: F401
-from support import cgbench, lines, pick, save, table, warned
+from support import ROOT, cgbench, lines, pick, save, table, warned
 
 HOSTS = {2: "core:2 pu:1", 16: "l3:1 core:8 pu:2", 64: "pack:2 numa:1(memory=256GB) l3:4(size=32MB) core:4 pu:2",
          192: "pack:2 numa:1(memory=256GB) l3:6(size=32MB) core:8 pu:2(indexes=2*96:1*2)", 384: "pack:2 numa:2 l3:6 core:8 pu:2"}

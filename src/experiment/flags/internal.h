@@ -2,6 +2,10 @@
 
 #include "../internal.h"
 
+#define SUBJECT "subject"
+#define JERRY "jerry"
+#define LOAD "load"
+
 /* deployed.c: today's settings, and the case of a sweep that is nearest to them. */
 struct deployed {
     const char *key, *settings, *budget; /* `key` is NULL without any */
@@ -57,6 +61,10 @@ struct writer {
 bool runners_choose_subjects(struct writer *w, struct runners *subjects);
 bool runners_choose_neighbors(struct writer *w, const struct runner *subject,
                               struct runners *neighbors);
+
+/* sweep.c: what a race shares with a sweep. */
+bool sweep_choose_modes(struct writer *w, bool *modes);
+bool sweep_write_rest(const struct writer *w, struct node *root); /* after the question */
 
 /* server.c: the tenant that brings a sweep's load, or NULL without one. Takes its CPUs out of
  * `arena`. */

@@ -7,10 +7,6 @@
 #include <string.h>
 #include <sys/param.h>
 
-#define SUBJECT "subject"
-#define JERRY "jerry"
-#define LOAD "load"
-
 /* Those from the period on are there only when they are given. */
 enum { AXIS_NEIGHBOR = 3, AXIS_PERIOD };
 static const struct axis axes[] = {{.name = "mode", .varies = VARIES_MECHANISM},
@@ -27,7 +23,7 @@ static const struct node *comma_list(struct pool *pool, const char *text)
     return node_texts(pool, &values);
 }
 
-static bool choose_modes(struct writer *w, bool *modes)
+bool sweep_choose_modes(struct writer *w, bool *modes)
 {
     static const char *const all[] = {"cpuset", "share", "quota", "all"};
     struct strings names = text_split(w->pool,
@@ -152,6 +148,7 @@ static void write_question(const struct writer *w, struct node *root)
     for (size_t i = 0; i < COUNT(axes); i++)
         if (i < AXIS_PERIOD || given[i - AXIS_PERIOD])
             *PUSH(w->pool, q.axes, q.axis_count) = axes[i];
+    node_put_text(w->pool, root, "name", s->target ? "size" : "sweep");
     question_write(w->pool, &q, root);
 }
 
@@ -182,14 +179,12 @@ static bool write_own_axes(const struct writer *w, struct node *root, struct nod
     return true;
 }
 
-static bool write_head(const struct writer *w, struct node *root)
+bool sweep_write_rest(const struct writer *w, struct node *root)
 {
     struct pool *pool = w->pool;
     const struct sweep *s = w->sweep;
     struct node *subject = node_new(pool, NODE_MAP);
 
-    node_put_text(pool, root, "name", s->target ? "size" : "sweep");
-    write_question(w, root);
     node_put_text(pool, root, "as", tool_names[w->tool]);
     /* A number of the user's own choosing is what the sweep is about. */
     if (s->extracts.count && strchr(*s->extracts.items, '=') && !s->target &&
@@ -275,15 +270,18 @@ bool sweep_write(struct pool *pool, const struct sweep *sweep, const struct aren
 
     if ((sweep->tool && !tool_parse(sweep->tool, &w.tool, err)) ||
         (sweep->target && !targets_parse(pool, sweep->target, &(struct targets){0}, err)) ||
-        !server_write_load(pool, sweep, &room, &w.load, notes, err) || !choose_modes(&w, modes) ||
+        !server_write_load(pool, sweep, &room, &w.load, notes, err) ||
+        !sweep_choose_modes(&w, modes) ||
         (sweep->deployed.count &&
          !deployed_read(pool, &sweep->deployed, &room, &w.deployed, notes, err)) ||
         !choose_work(&w, arena->cpus) || !runners_choose_subjects(&w, &subjects))
         return false;
     w.tool = w.tool ?: w.deployed.tool;
-    const char *yaml = write_cases(&w, &subjects, modes) && write_head(&w, root)
-                           ? yaml_dump(pool, root, err)
-                           : NULL;
+    if (!write_cases(&w, &subjects, modes))
+        return false;
+    write_question(&w, root);
+    const char *yaml = sweep_write_rest(&w, root) ? yaml_dump(pool, root, err) : NULL;
+
     source->work_cpus = w.fitting.work_cpus;
     source->text = text_format(pool, "# A sweep over %d CPUs. Run it with: cgbench run FILE\n%s",
                                arena->cpus, yaml ?: "");

@@ -3,52 +3,29 @@
 
 #include <math.h>
 
-enum change {
-    CHANGE_SAME,
-    CHANGE_REGRESSED,
-    CHANGE_IMPROVED,
-    CHANGE_NO_WORSE,
-    CHANGE_OPEN,
-    CHANGE_MISSING,
-    CHANGES
-};
-
-/* The words of the column `verdict`. */
-static const struct column change_names[CHANGES] = {{"same", "same"},
-                                                    {"regressed", "regressed"},
-                                                    {"improved", "improved"},
-                                                    {"inconclusive", "no worse"},
-                                                    {"inconclusive", "inconclusive"},
-                                                    {"missing", "missing"}};
-
-static enum change change_of(const struct compared *cell)
+static struct column verdict_of(const struct compared *cell)
 {
-    static const enum change of_regression[] = {[REGRESSION_RULED_OUT] = CHANGE_NO_WORSE,
-                                                [REGRESSION_OPEN] = CHANGE_OPEN,
-                                                [REGRESSION_SHOWN] = CHANGE_REGRESSED,
-                                                [REGRESSION_MISSING] = CHANGE_MISSING};
-    enum effect effect = cell->inquiry.estimates->effect;
-
-    if (cell->regression != REGRESSION_RULED_OUT || effect == EFFECT_UNDECIDED)
-        return of_regression[cell->regression];
-    return effect == EFFECT_BETTER ? CHANGE_IMPROVED : CHANGE_SAME;
+    return regression_verdict(cell->regression, cell->inquiry.estimates->effect);
 }
 
 const char *gate_headline(struct pool *pool, const struct comparison *comparison)
 {
     static const char *const verbs[] = {
         [GATE_PASSED] = "passes", [GATE_UNDECIDED] = "is undecided", [GATE_FAILED] = "fails"};
-    size_t tally[CHANGES] = {0};
+    static const char *const order[] = {"same",     "regressed",    "improved",
+                                        "no worse", "inconclusive", "missing"};
     struct strings counts = {0};
 
-    FOR_EACH (cell, comparison->cells, comparison->count)
-        tally[change_of(cell)]++;
-    for (size_t c = 0; c < CHANGES; c++)
-        if (tally[c])
-            strings_add(pool, &counts,
-                        text_format(pool, "%zu %s", tally[c], change_names[c].title));
+    FOR_EACH (verdict, order, COUNT(order)) {
+        size_t count = 0;
+
+        FOR_EACH (cell, comparison->cells, comparison->count)
+            count += text_equal(verdict_of(cell).title, *verdict);
+        if (count)
+            strings_add(pool, &counts, text_format(pool, "%zu %s", count, *verdict));
+    }
     return text_format(pool, "The gate %s at a margin of %g%%: %s",
-                       comparison->status == GATE_PASSED && tally[CHANGE_OPEN]
+                       comparison->status == GATE_PASSED && comparison->tally.of[REGRESSION_OPEN]
                            ? "passes what is undecided"
                            : verbs[comparison->status],
                        100 * comparison->request.margin, strings_join(pool, &counts, ", "));
@@ -80,7 +57,7 @@ static struct table *data_of(struct pool *pool, const struct comparison *compari
         table_text(table, cell->subject.tenant);
         table_text(table, cell->subject.metric);
         table_interval(table, &cell->ratio);
-        table_text(table, change_names[change_of(cell)].key);
+        table_text(table, verdict_of(cell).key);
         table_number(table, cell->old);
         table_number(table, cell->new);
         table_text(table, cell->note);
@@ -135,7 +112,7 @@ static void draw(struct report *report, const struct comparison *comparison,
             point->high = 100 * (cell->ratio.high - 1);
             strings_add(pool, &chart->labels,
                         text_join(pool, labels->items[cell - comparison->cells], ": ",
-                                  fails ? change_names[change_of(cell)].key : ""));
+                                  fails ? verdict_of(cell).key : ""));
         }
     }
     chart->note = chart->labels.count < comparison->count
@@ -240,10 +217,9 @@ static void add_cells(struct report *report, const struct comparison *comparison
         table_rounded(table, cell->old);
         table_rounded(table, cell->new);
         table_text(table, ratio);
-        table_text(table, change_names[change_of(cell)].title)->strong =
-            cell->status == GATE_FAILED;
+        table_text(table, verdict_of(cell).title)->strong = cell->status == GATE_FAILED;
         /* The answer has told of drift, for all cases at once. */
-        bool is_told = (change_of(cell) == CHANGE_NO_WORSE && cell->ratio.logs) ||
+        bool is_told = (cell->regression == REGRESSION_RULED_OUT && cell->ratio.logs) ||
                        (cell->inquiry.estimates->obstacle == OBSTACLE_NOISE &&
                         cell->inquiry.estimates->span_needed_s > 0 && !comparison->worst);
         if (note && !is_told)
@@ -252,7 +228,7 @@ static void add_cells(struct report *report, const struct comparison *comparison
             cell->subject.tenant,
             cell->subject.c->name,
             text_join(pool,
-                      text_format(pool, "%s: %s, new / old = %s", change_names[change_of(cell)].key,
+                      text_format(pool, "%s: %s, new / old = %s", verdict_of(cell).key,
                                   cell->subject.metric, ratio ?: "unknown"),
                       "; ", note),
             regression_outcome(cell->regression, comparison->request.fail_on),
