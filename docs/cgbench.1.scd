@@ -25,6 +25,10 @@ unit: 500us, 100ms, 2s, 1min.
 	Limit, weight or pin? Times each mode at several budgets, alone and beside
 	the neighbor.
 
+*race* _old_ _new_...
+	Is the new command slower? Each is a shell line. They take turns of some
+	milliseconds, so that both meet the same host, for up to a minute.
+
 *run* _file_
 	Any experiment, from a YAML file.
 
@@ -69,11 +73,16 @@ unit: 500us, 100ms, 2s, 1min.
 # OPTIONS
 
 *--mode* _LIST_
-	For sweep, size: cpuset (pin), share (weight), quota (limit), or all (all).
+	For sweep, race, size: cpuset (pin), share (weight), quota (limit), or all (all).
 
 *--cpus* _LIST_
 	For sweep, size: the budgets, such as 2, 0.5 or 500m (several, up to
 	all CPUs).
+
+*--names* _A,B_, *--whole*
+	For race: what to call the commands (their lines); runs them one after
+	another, and never in turns. There, --cpus is the number of CPUs to pin
+	them to (as many as they use), and there is no mode or neighbor by default.
 
 *--workload* _'NAME...'_
 	For sweep, size: a built-in to time, with its options; repeatable (prime).
@@ -82,14 +91,14 @@ unit: 500us, 100ms, 2s, 1min.
 	For sweep, size: what to call the workload in the results.
 
 *--jerry*, *--neighbor* _NAME_
-	For sweep, size: a built-in for jerry to run, none, or all (five
+	For sweep, race, size: a built-in for jerry to run, none, or all (five
 	kinds); repeatable.
 
 *--neighbor-command* _LINE_
-	For sweep, size: a shell line for jerry to run; repeatable.
+	For sweep, race, size: a shell line for jerry to run; repeatable.
 
 *--neighbor-name* _TEXT_
-	For sweep, size: what to call a neighbor in the results; one for each.
+	For sweep, race, size: what to call a neighbor in the results; one for each.
 
 *--load* _'NAME...'_, *--load-command* _LINE_
 	For sweep, size: makes the command a server, under a built-in such as
@@ -105,7 +114,7 @@ unit: 500us, 100ms, 2s, 1min.
 	For sweep, size, run: measures a server from its start, not once it is warm.
 
 *--extract* _NAME=REGEX_
-	For sweep, size: a number from the output; or wrk, hey, ab, pgbench,
+	For sweep, race, size: a number from the output; or wrk, hey, ab, pgbench,
 	sysbench or redis-benchmark; repeatable.
 
 *--as* _TOOL_
@@ -137,17 +146,17 @@ unit: 500us, 100ms, 2s, 1min.
 	For sweep, size: its bursts: durations, or percentages of the quota (0).
 
 *-L* _NAME A,B_
-	For sweep, size: a parameter, put in wherever {NAME} stands; repeatable.
+	For sweep, race, size: a parameter, put in wherever {NAME} stands; repeatable.
 	Write \\, for a comma inside a value.
 
 *--accept-exit* _LIST_
-	For sweep, size: exit statuses of the command that are no failure (0).
+	For sweep, race, size: exit statuses of the command that are no failure (0).
 
 *--prepare* _LINE_
-	For sweep, size: a shell line to run, untimed, before each trial.
+	For sweep, race, size: a shell line to run, untimed, before each trial.
 
 *--conclude* _LINE_
-	For sweep, size: the same after each trial, also a failed or interrupted one.
+	For sweep, race, size: the same after each trial, also a failed or interrupted one.
 
 *--tune* _NAME=A,B_
 	For sweep, size: sets a sysctl, or a file under /sys, for each trial, and
@@ -160,22 +169,22 @@ unit: 500us, 100ms, 2s, 1min.
 	For sweep, size: sets a cpu or cpuset file of the subject's group.
 
 *--env* _NAME=VALUE_
-	For sweep, size: a variable for the subject; repeatable.
+	For sweep, race, size: a variable for the subject; repeatable.
 
 *--metric* _NAME_
-	For sweep, run, report, compare: what to judge by (p99\_ms, ops, cpus\_used
+	For sweep, race, run, report, compare: what to judge by (p99\_ms, ops, cpus\_used
 	or real\_s). compare also takes slowdown, the cost of jerry.
 
 *--runs* _N_
-	For sweep, run, reproduce, size, verify: rounds (6, or what the
+	For sweep, race, run, reproduce, size, verify: rounds (6, or what the
 	experiment says).
 
 *--precision* _PERCENT_
-	For sweep, run, reproduce, size, verify: after those, as many more as the
+	For sweep, race, run, reproduce, size, verify: after those, as many more as the
 	noise needs, up to 100.
 
 *--decide* _DURATION_
-	For sweep, run, reproduce, size, verify: adds rounds until there is an
+	For sweep, race, run, reproduce, size, verify: adds rounds until there is an
 	answer, or this much time has passed in all. Studies and verify do
 	so by default, unless --runs or --precision is given; 0 switches it off.
 
@@ -187,7 +196,7 @@ unit: 500us, 100ms, 2s, 1min.
 	For sweep, run: runs every case for so long, to make a gate's baseline.
 
 *--bisect*
-	With --against, and for compare: exits with 0 where a regression is ruled
+	With --against, and for race and compare: exits with 0 where a regression is ruled
 	out, 1 where it is shown, 125 where this build cannot be judged, and 128
 	for bad usage or a host that cannot measure.
 
@@ -195,63 +204,63 @@ unit: 500us, 100ms, 2s, 1min.
 	For report: the folders are one host over time, not a fleet.
 
 *--warmup* _N_
-	For sweep, run, reproduce, size, verify: rounds to run first and not record
+	For sweep, race, run, reproduce, size, verify: rounds to run first and not record
 	(0).
 
 *--seed* _N_
-	For sweep, run, reproduce, size, verify: for the order of trials and for
+	For sweep, race, run, reproduce, size, verify: for the order of trials and for
 	arrivals (random).
 
 *--timeout* _DURATION_
-	For sweep, run, reproduce, size, verify: the longest that a trial may take
+	For sweep, race, run, reproduce, size, verify: the longest that a trial may take
 	(none).
 
 *--sample* _DURATION_
-	For sweep, run, reproduce, size, verify: records a timeline at this
+	For sweep, race, run, reproduce, size, verify: records a timeline at this
 	interval (off).
 
 *--profile*
-	For sweep, run, reproduce, size, verify: samples kernel functions and
+	For sweep, race, run, reproduce, size, verify: samples kernel functions and
 	binaries, to tell what grew.
 
 *--out* _DIR_
-	For sweep, run, reproduce, size, verify, observe: the result folder (a new one in
+	For sweep, race, run, reproduce, size, verify, observe: the result folder (a new one in
 	cgbench-results/).
 
 *--resume*
-	For sweep, run, reproduce, size, verify: goes on with the results in --out.
+	For sweep, race, run, reproduce, size, verify: goes on with the results in --out.
 
 *--dry-run*
-	For sweep, run, reproduce, size, verify: shows the plan, and runs nothing.
+	For sweep, race, run, reproduce, size, verify: shows the plan, and runs nothing.
 
 *--emit-experiment*
-	For sweep, size, reproduce, verify: prints the experiment file, and runs nothing.
+	For sweep, race, size, reproduce, verify: prints the experiment file, and runs nothing.
 
 *--within* _CPULIST_
-	For sweep, run, reproduce, size, verify, doctor: the CPUs to use, such as
+	For sweep, race, run, reproduce, size, verify, doctor: the CPUs to use, such as
 	2-7, or node:N, cache:N, performance or efficiency (every CPU that cgbench may use).
 
 *--parent* _CGROUP_
-	For sweep, run, reproduce, size, verify, doctor: the group to work under
+	For sweep, race, run, reproduce, size, verify, doctor: the group to work under
 	(the one that cgbench is in).
 
 *--user* _NAME_
-	For sweep, run, reproduce, size, verify, observe: who runs your commands and owns
+	For sweep, race, run, reproduce, size, verify, observe: who runs your commands and owns
 	the results (sudo's caller). For report, compare: who owns the --output file.
 
 *--wait*
-	For sweep, run, reproduce, size, verify: queues behind another cgbench on
+	For sweep, race, run, reproduce, size, verify: queues behind another cgbench on
 	the same CPUs.
 
 *--quiet*
-	For sweep, run, reproduce, size, verify, observe, import, clean: no progress and no notes.
+	For sweep, race, run, reproduce, size, verify, observe, import, clean: no progress and no notes.
 
 *--format* _FORMAT_
-	For sweep, run, reproduce, size, verify, observe, doctor, limits, top: table, csv,
+	For sweep, race, run, reproduce, size, verify, observe, doctor, limits, top: table, csv,
 	json or markdown (table). For observe also commands or prometheus.
 
 *--verbose*
-	For sweep, run, reproduce, size, verify, observe, doctor, report, compare: every finding,
+	For sweep, race, run, reproduce, size, verify, observe, doctor, report, compare: every finding,
 	table and warning. With --help, every option.
 
 *-h*, *--help*
@@ -309,14 +318,14 @@ unit: 500us, 100ms, 2s, 1min.
 	For compare: the same for the new side.
 
 *--better* _higher|lower_
-	For sweep, run, report, compare: which way is better (told from the metric's name).
+	For sweep, race, run, report, compare: which way is better (told from the metric's name).
 
 *--margin* _PERCENT_
-	For sweep, run, reproduce, verify, report, compare: the difference that
+	For sweep, race, run, reproduce, verify, report, compare: the difference that
 	matters (5%).
 
 *--fail-on* _VERDICT_
-	For compare and --against: an undecided gate exits with 3; with regressed
+	For race, compare and --against: an undecided gate exits with 3; with regressed
 	it exits with 0, and with inconclusive with 1. For verify: inconclusive
 	makes an undecided check fail.
 

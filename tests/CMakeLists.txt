@@ -22,7 +22,7 @@ add_executable(burner bench/burner.c)
 target_compile_definitions(burner PRIVATE _GNU_SOURCE)
 target_link_libraries(burner PRIVATE Threads::Threads)
 
-foreach(peer minimal plain_prime)
+foreach(peer minimal plain_prime chase)
   add_executable(${peer} bench/${peer}.c)
   target_compile_definitions(${peer} PRIVATE _GNU_SOURCE)
 endforeach()

@@ -65,9 +65,9 @@ def told(line, **options):
     return json.loads(cgbench(f"{line} --format json", **options).stdout)["finding_codes"]
 
 
-def start(line, *more):
+def start(line, *more, prefix=(), **options):
     """With the default signal handling, which a shell's & or nohup above us may have changed."""
-    return subprocess.Popen(words(line, *more), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL,
+    return subprocess.Popen([*prefix, *words(line, *more)], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, **options,
                             start_new_session=True, preexec_fn=lambda: [signal.signal(number, signal.SIG_DFL) for number in (signal.SIGINT, signal.SIGHUP)])
 
 

@@ -2,10 +2,12 @@
 import contextlib
 import os
 import pathlib
+import shutil
+import signal
 import subprocess
 
 import pytest
-from support import cgbench, groups, median, rows
+from support import CGBENCH, cgbench, groups, lines, median, processes, rows, start, wait_for
 
 assert os.environ.get("CGBENCH_GUEST"), "these tests change the host: run them with scripts/guest"
 TOP = "/sys/fs/cgroup"
@@ -61,3 +63,16 @@ def splits_by_budget(budget, arena, options=""):
     subject, jerry = (median("cpus_used", path="split/trials.csv", mode="share", neighbor="spin", tenant=name) for name in ("subject", "jerry"))
     assert subject / (subject + jerry) == pytest.approx(budget / arena, rel=0.15)
     assert median("cpus_steady", path="split/trials.csv", mode="quota", neighbor="none") == pytest.approx(budget, rel=0.1)
+
+
+def races(first="", **how):
+    """Races until a round has run in turns, on one CPU, or until cgbench says why none will. Gives that reason."""
+    shutil.rmtree("raced", ignore_errors=True)
+    line = f'{first}{CGBENCH} workload spin --threads 1 --cpu-time 300ms; echo "allowed=$(nproc)" > "$CGBENCH_METRICS"'
+    run = start("race --names old,new --cpus 1 --metric real_s --decide 5min --out raced", line, line, **how)
+    wait_for(lambda: any("why_whole" in line or "turn_ms" in line["tenants"][0] for line in lines("raced")[2:]), explain=lambda: lines("raced"))
+    os.killpg(run.pid, signal.SIGINT)
+    run.wait()
+    wait_for(lambda: not processes() and not groups())
+    assert rows("raced/trials.csv")[-1]["allowed"] == "1"
+    return lines("raced")[-1].get("why_whole")

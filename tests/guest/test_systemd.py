@@ -7,7 +7,7 @@ import tempfile
 
 import pytest
 from containers import IMAGE, PODMAN_RUN, SPIN, limits, observed, start_podman
-from hosts import TOP, sh, sweeps_twice, write
+from hosts import TOP, races, sh, sweeps_twice, write
 from support import CGBENCH, cgbench, experiment, median, read, rows, running, start
 
 
@@ -36,6 +36,7 @@ def test_an_ordinary_user_has_share_and_quota_and_cpuset_is_explained(home):
     how = dict(user=4000, group=4000, extra_groups=[])
     assert "not delegated" in sweeps_twice(["share", "quota"], **how)
     assert "--mode share,quota" in cgbench("sweep --mode cpuset", status=3, **how).stderr
+    assert races(**how) is None
 
 
 def test_under_sudo_the_caller_runs_the_commands_and_owns_the_results(home):

@@ -4,7 +4,7 @@ import json
 import os
 
 import pytest
-from hosts import SPIN, TOP, group, inside, running_in, sh, sweeps_twice, write
+from hosts import SPIN, TOP, group, inside, races, running_in, sh, sweeps_twice, write
 from support import cgbench, experiment, lines, median, read, rows, start, wait_for
 
 
@@ -41,6 +41,13 @@ def test_a_missing_mode_is_skipped_by_default_and_an_error_when_asked_for():
         assert "skipping the cases that need cpuset" in sweeps_twice(["share", "quota"])
         assert "cpuset" in cgbench("sweep --mode cpuset", status=3).stderr
         cgbench("doctor --require cpuset", status=3)
+
+
+def test_a_race_takes_turns_where_a_freezer_is_mounted():
+    with mounted("cpu,cpuacct", "freezer"):
+        assert races() is None
+    with mounted("cpu,cpuacct"):
+        assert "freezer" in races()
 
 
 def test_a_limited_parent_a_bind_mount_and_a_namespace():

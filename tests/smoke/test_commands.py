@@ -22,6 +22,12 @@ def test_sweep_report_and_compare():
     assert len(answer("compare out again", status=as_the_gate_says)["comparison"]) == 6
 
 
+def test_race():
+    spin = f"{CGBENCH} workload spin --threads 1 --cpu-time"
+    found = answer("race --margin 20% --runs 4 --out out", f"{spin} 80ms", f"{spin} 160ms", status=1)
+    assert found["contrasts"][0]["basis"] == "turns" and answer("report out") == found
+
+
 def test_import_and_run():
     pathlib.Path("x.yaml").write_text(cgbench("import", ROOT / "docs/examples/deployment.yaml").stdout.replace("\nduration:", "\n#"))
     pathlib.Path("x.yaml").write_text(read("x.yaml") + "duration: 100ms\n")

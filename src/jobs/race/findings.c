@@ -121,11 +121,6 @@ static void tell_way(const struct record *record, const struct race *race, struc
                 "%s%s had other times in whole runs than in turns, so its interval covers both.",
                 opening, name)
                 ->stays_in_view = true;
-        else if (rival->depends_on_turn)
-            findings_add(out, "depends-on-turn", RANK_REMARKS,
-                         "%s%s fared differently in short and in long turns, as by its use of "
-                         "cache; its interval allows for that.",
-                         opening, name);
     }
 }
 

@@ -187,7 +187,7 @@ static void draw_rounds(struct pool *pool, struct chart *chart, const struct rec
     for (; round < own.count; round += 1 + own.count / 400)
         if (isfinite(own.values[round] / base.values[round]))
             chart_add_point(pool, series, (double)round + 1,
-                            own.values[round] / base.values[round]);
+                            100 * (own.values[round] / base.values[round] - 1));
 }
 
 static void draw(struct report *report, const struct record *record, const struct rival *rival)
@@ -200,7 +200,7 @@ static void draw(struct report *report, const struct record *record, const struc
                                     text_format(pool, "%s against %s: %s", command_name(pool, e->c),
                                                 command_name(pool, e->base),
                                                 race_ratio_text(pool, &e->interval) ?: "no ratio"),
-                                    "round", "ratio");
+                                    "round", "ratio, as a change in %");
 
     chart->subject = race_label(pool, record, rival->race);
     if (rival->race->takes_turns) {
@@ -210,11 +210,13 @@ static void draw(struct report *report, const struct record *record, const struc
     draw_rounds(pool, chart, record, rival, 0, rival->race->takes_turns ? GREY : 0);
     struct chart_series *bound = chart_add_series(pool, chart, "margin", 1, true);
 
-    chart_add_point(pool, bound, 1, margin);
-    chart_add_point(pool, bound, (double)record->slot_count, margin);
-    chart->note = rival->race->takes_turns
-                      ? "The ratio rests on the turns. Whole runs only check them."
-                      : NULL;
+    chart_add_point(pool, bound, 1, 100 * (margin - 1));
+    chart_add_point(pool, bound, (double)record->slot_count, 100 * (margin - 1));
+    if (rival->race->takes_turns)
+        chart->note = rival->depends_on_turn
+                          ? "Short and long turns differ, as by the use of cache. The interval "
+                            "allows for that."
+                          : "The ratio rests on the turns. Whole runs only check them.";
     report_add_chart(report, chart);
 }
 
