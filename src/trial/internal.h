@@ -4,6 +4,7 @@
 #include "cgbench/trial.h"
 #include "cgbench/units.h"
 
+#include <sys/epoll.h>
 #include <sys/wait.h>
 
 /* A pipe that processes print to. A tenant's helpers have their own, so that a note quotes the
@@ -215,7 +216,14 @@ bool spawn_helper(struct heat *h, struct member *m, const char *line, struct err
 /* watch.c: sleeps until something happens or `deadline_ns` comes, and deals with it. */
 void watch_step(struct heat *h, int64_t deadline_ns);
 void watch_until(struct heat *h, int64_t when_ns); /* or until the trial has gone wrong */
-bool watch_add(struct heat *h, int fd, size_t which, struct error *err);
+
+static inline bool watch_add(struct heat *h, int fd, size_t which, struct error *err)
+{
+    struct epoll_event event = {.events = EPOLLIN, .data.u64 = which};
+
+    return fd < 0 || epoll_ctl(h->loop.epoll_fd, EPOLL_CTL_ADD, fd, &event) == 0 ||
+           error_system(err, "cannot watch the tenants");
+}
 
 /* reap.c */
 void reap_children(struct heat *h);

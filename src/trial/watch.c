@@ -102,14 +102,6 @@ static void read_acks(struct heat *h)
         h->gates.acks_due -= MIN((size_t)got, h->gates.acks_due);
 }
 
-bool watch_add(struct heat *h, int fd, size_t which, struct error *err)
-{
-    struct epoll_event event = {.events = EPOLLIN, .data.u64 = which};
-
-    return fd < 0 || epoll_ctl(h->loop.epoll_fd, EPOLL_CTL_ADD, fd, &event) == 0 ||
-           error_system(err, "cannot watch the tenants");
-}
-
 void watch_step(struct heat *h, int64_t deadline_ns)
 {
     struct epoll_event events[MOST_EVENTS];
