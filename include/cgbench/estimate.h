@@ -69,6 +69,7 @@ struct estimate {
 
 /* Uses every round. */
 void estimate_make(struct estimate *estimate, struct confidence confidence);
+void estimate_swap(struct estimate *estimate); /* its two sides; it must then be made again */
 /* The same interval, turned so that above 1 is worse. Unknown for a difference. */
 struct interval estimate_slowdown(const struct estimate *estimate);
 /* Whether `a` shows the larger change. A rise from zero is larger than any ratio. */
@@ -119,6 +120,8 @@ struct inquiry {
     const struct axis *axis;       /* along which a case is held against the first value */
     const struct estimate *answer; /* where one of several gives it */
     const struct estimate *open;   /* the one that keeps it open; NULL: it is settled */
+    bool is_answered;              /* though it may be open, the user knows what to do, */
+    bool is_moot;                  /* and more rounds would not change that */
 };
 
 struct inquiries {

@@ -5,8 +5,9 @@
 
 enum { MOST_UP_FRONT = 3 }; /* sentences of an answer, and warnings */
 
-/* An answer takes the findings of the first ranks. */
-enum rank { RANK_LEADS, RANK_EXPLAINS, RANK_COSTS, RANK_REMARKS, RANKS };
+/* An answer takes the findings of the first ranks, and never a detail. A terminal leaves out the
+ * warnings that are details. */
+enum rank { RANK_LEADS, RANK_EXPLAINS, RANK_COSTS, RANK_REMARKS, RANK_DETAIL };
 
 struct finding {
     const char *code; /* for programs: it stays when the words change */
@@ -16,7 +17,8 @@ struct finding {
     const char *why;         /* a second sentence; or NULL */
     const char *for_readers; /* of an article, with no advice; or NULL */
     bool is_advice;          /* to whoever ran it */
-    bool stays_in_view;      /* a terminal shows it, if not in the answer then under the table */
+
+    bool stays_in_view; /* a terminal shows it, if not in the answer then under the table */
 };
 
 struct findings {

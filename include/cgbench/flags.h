@@ -25,9 +25,8 @@ struct flag {
     struct option_row row;
     enum flag_kind
         kind; /* a LIST may be given in several flags; a SETTING is a key of experiment files */
-    size_t offset; /* in struct flags */
-    bool is_rare;  /* the short help of sweep, size and race only names it, so as to fit two screens
-                    */
+    unsigned rare_in;    /* the commands whose short help only names it */
+    size_t offset;       /* in struct flags */
     const char *choices; /* that a shell offers, between spaces; or NULL */
 };
 

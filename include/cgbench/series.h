@@ -51,6 +51,11 @@ static inline bool obstacle_may_pass(enum obstacle obstacle)
     return !obstacle_is_flaw(obstacle) && obstacle != OBSTACLE_NO_DIRECTION;
 }
 
+static inline bool obstacle_is_noise(enum obstacle obstacle)
+{
+    return obstacle == OBSTACLE_FEW_ROUNDS || obstacle == OBSTACLE_NOISE;
+}
+
 struct evidence {
     size_t trials, with[OBSTACLE_INVALID + 1]; /* each trial counts for its gravest */
 };

@@ -20,11 +20,21 @@ const char *tenant_label(struct pool *pool, const struct record *record,
                          const struct strings *varying);
 const char *budget_text(struct pool *pool, const struct record_case *c); /* "2 CPUs", or NULL */
 const char *neighbor_name(const struct record *record, const struct record_case *c);
+const char *neighbor_words(const struct record *record,
+                           const struct record_case *c); /* for a sentence */
+const char *beside_text(struct pool *pool, const struct record *record,
+                        const struct record_case *c); /* "beside a busy neighbor", or "alone" */
+const char *
+program_name(struct pool *pool, const struct record *record,
+             const struct record_case *c); /* of the measured tenant, in a word or few */
 const char *day_text(struct pool *pool, const struct record *record);
 const char *metric_title(struct pool *pool, const struct record *record,
                          size_t metric); /* with its unit */
 const char *metric_unit(const struct record *record, size_t metric);
-const char *direction_text(struct pool *pool, const char *metric, enum better better);
+/* Adds a sentence, unless every reader knows the direction. */
+void direction_note(struct pool *pool, struct strings *notes, const char *metric,
+                    enum better better);
+void directions_tell(struct report *report, const struct strings *notes);
 /* "failed" or "timed out" for a case whose medians would mislead; else NULL. */
 const char *fault_text(const struct case_summary *summary);
 
@@ -40,6 +50,9 @@ const char *estimate_text(struct pool *pool, const struct estimate *estimate); /
 const char *confidence_text(struct pool *pool, struct confidence confidence);
 const char *method_text(struct pool *pool, const struct estimate *estimate);
 const char *loss_text(struct pool *pool, const struct estimate *estimate);
+const char *loss_percent_text(struct pool *pool, double fraction);
+bool loss_is_usable(double fraction);                     /* a wider bound helps no one to choose */
+bool estimate_has_bound(const struct estimate *estimate); /* a usable one, on its loss */
 const char *obstacle_text(struct pool *pool, const struct estimate *estimate, double more_s);
 
 const char *cause_text(struct pool *pool,
@@ -75,8 +88,7 @@ void findings_add_slowed(struct findings *out, const struct record *record,
 /* A search cuts the trials of all cases but its `answer` short. */
 void warnings_of_results(const struct analysis *analysis, size_t answer, struct findings *out);
 void warnings_of_trials(const struct record *record, struct findings *out);
-void warnings_of_changes(const struct record *record, const struct inquiries *inquiries,
-                         double margin, struct findings *out);
+void warnings_of_changes(const struct inquiries *inquiries, struct findings *out);
 #define IDLE_SERVER 0.01 /* of the load's CPU time */
 void warming_add(struct report *report, const struct analysis *analysis);
 void load_add(struct report *report, const struct analysis *analysis);
@@ -97,6 +109,8 @@ void charts_add_cpu_load(struct report *report, const struct analysis *analysis,
 void host_add(struct report *report, const struct record *record);
 void setup_add(struct report *report, const struct analysis *analysis);
 void repeat_add(struct report *report, const struct record *record);
+struct recipe recipe_for(struct pool *pool, const struct record *record,
+                         const struct record_case *c);
 void recipe_add(struct report *report, const struct recipe *recipe);
 
 /* Tables for programs. */

@@ -2,6 +2,7 @@
 #include "cgbench/secrets.h"
 
 #include <ctype.h>
+#include <string.h>
 
 /* In a URL or a header, a name that holds any of these may be a credential's. */
 #define SUSPECT "auth token key secret pass pwd sig session credential cookie jwt"
@@ -222,10 +223,10 @@ static void find_in_line(const struct search *s, const char *line, int depth)
     FOR_EACH (word, words.items,
               words.count) { /* what ends a command or an item is no part of it */
         const char *from = *word + (s->is_yaml ? strspn(*word, "[") : 0);
-        size_t length = strlen(from);
 
         from += s->is_yaml && *from == '{' && text_ends(from, ":");
-        length = strlen(from);
+        size_t length = strlen(from);
+
         while (length && strchr(s->is_yaml ? ";,]" : depth ? ";" : "", from[length - 1]))
             length--;
         while (s->is_yaml && length && from[length - 1] == '}' && !strchr(from, '{'))

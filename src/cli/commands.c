@@ -10,12 +10,9 @@
 const struct command commands[] = {
     {"sweep", "[-- COMMAND...]",
      "limit, weight or pin? Times each, alone and beside a noisy neighbor",
-     "cgbench sweep --cpus 0.5,1 --decide 2min\n"
-     "cgbench sweep --mode share --neighbor-command 'stress-ng --cpu 0' --prepare 'make clean' -- "
-     "make -j8\n"
-     "cgbench sweep --cpus 0.5,1 --load 'http http://127.0.0.1:8080/ --rate 100' -- ./server\n"
-     "cgbench sweep --mode quota --cpus 1 -L procs 1,2,16 --env 'GOMAXPROCS={procs}' -- "
-     "./server-bench",
+     "cgbench sweep --cpus 1 --decide 1min -- ./my-job\n"
+     "cgbench sweep --cpus 2 --decide 3min --prepare 'make clean' -- make -j8\n"
+     "cgbench sweep --cpus 0.5,1 --load 'http http://127.0.0.1:8080/ --rate 100' -- ./server",
      NULL, order_from_flags, SWEEP, 0},
     {"race", "OLD NEW...", "is the new command slower? Both meet the same host, in turns",
      "cgbench race './old data' './new data'\n"

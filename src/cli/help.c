@@ -33,7 +33,7 @@ static void print_options(const struct command *command, bool in_full)
     FOR_EACH (flag, flag_table, flag_count) {
         struct option_row row = flag->row;
         row.help = row.help ?: text_format(&pool, "%s (table)", strings_join(&pool, &names, ", "));
-        if (in_full || !(row.users & command->bit & (SWEEP | SIZE | RACE)) || !flag->is_rare)
+        if (in_full || !(row.users & command->bit & flag->rare_in))
             options_print(stdout, &row, 1, command->bit);
         else
             strings_add(&pool, &named, row.name);

@@ -116,7 +116,7 @@ static int measure(struct call *call, const struct order *order, struct run *run
     folder_close(&run->folder);
     FOR_EACH (warning, run->folder.warnings.items, run->folder.warnings.count)
         output_warning(*warning);
-    return ok ? finish(call, order, &result, run) : call_fail(call);
+    return ok && result.analysis.record ? finish(call, order, &result, run) : call_fail(call);
 }
 
 static bool parse(struct call *call, struct order *order, struct experiment *x)

@@ -127,7 +127,8 @@ static void offer_to_decide(const struct call *call, const struct analysis *a)
     double seconds = 0;
 
     FOR_EACH (at, a->inquiries.items, a->inquiries.count) {
-        if (!(*at)->is_asked || !(*at)->open || !obstacle_may_pass((*at)->open->obstacle))
+        if (!(*at)->is_asked || !(*at)->open || (*at)->is_answered ||
+            !obstacle_may_pass((*at)->open->obstacle))
             continue;
         is_open = true;
         seconds += fmin(amount_or_zero(analysis_seconds_needed(a, *at)), 300);

@@ -16,7 +16,7 @@ static const enum told *choose(struct pool *pool, const struct findings *finding
     enum told *told = NEW(pool, enum told, findings->count);
     size_t room = MOST_UP_FRONT;
 
-    for (enum rank rank = 0; rank < RANKS; rank++) {
+    for (enum rank rank = 0; rank < RANK_DETAIL; rank++) {
         for (size_t i = 0; i < findings->count && room > 0; i++) {
             const struct finding *f = &findings->items[i];
 
@@ -117,13 +117,20 @@ void report_add_warnings(struct report *report, const struct findings *warnings)
 
     /* One of each kind first, so that many of one do not hide another. */
     FOR_EACH (warning, warnings->items, warnings->count)
-        if (warning->rank != RANK_REMARKS && is_first_of_its_code(warnings, warning))
+        if (warning->rank < RANK_REMARKS && is_first_of_its_code(warnings, warning))
             findings_copy(&sorted, warning);
+    FOR_EACH (warning, warnings->items, warnings->count)
+        if (warning->rank != RANK_DETAIL)
+            findings_copy(&sorted, warning);
+    size_t in_view = list_texts(report->pool, &sorted, NULL).count;
+
     FOR_EACH (warning, warnings->items, warnings->count)
         findings_copy(&sorted, warning);
     struct strings texts = list_texts(report->pool, &sorted, NULL);
 
     report_add_few(report, "Warnings", &texts);
+    for (size_t i = in_view ? first + 1 + in_view : first; i < report->count; i++)
+        report->blocks[i].showing = SHOW_AS_DETAIL;
     FOR_EACH (block, report->blocks + first, report->count - first)
         block->is_warning = block->is_advice = true;
     report_set_findings(report, "warning", warnings);

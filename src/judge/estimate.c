@@ -56,6 +56,16 @@ void estimate_make(struct estimate *e, struct confidence confidence)
     e->blame = (struct blame){.cpu = NAN, .rest = NAN};
 }
 
+void estimate_swap(struct estimate *e)
+{
+    struct estimate was = *e;
+
+    e->c = was.base;
+    e->base = was.c;
+    e->own = was.other;
+    e->other = was.own;
+}
+
 struct interval estimate_slowdown(const struct estimate *e)
 {
     struct interval i = e->interval;

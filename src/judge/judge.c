@@ -58,6 +58,15 @@ static double room_of(const struct estimate *e, const struct zone *zones, size_t
     return room;
 }
 
+/* Whether the interval would have given a verdict, but for the latest rounds. */
+static bool is_contradicted(const struct estimate *e, const struct zone *zones, size_t count)
+{
+    FOR_EACH (z, zones, count)
+        if (flaws_allow(e, *z) && contains(*z, e->interval.low) && contains(*z, e->interval.high))
+            return true;
+    return false;
+}
+
 static void find_obstacle(struct estimate *e, const struct zone *zones, size_t count)
 {
     enum obstacle flaw = evidence_flaw(&e->evidence);
@@ -77,7 +86,7 @@ static void find_obstacle(struct estimate *e, const struct zone *zones, size_t c
         e->obstacle = flaw;
     else if (4 * e->evidence.with[OBSTACLE_INVALID] > e->evidence.trials)
         e->obstacle = OBSTACLE_INVALID;
-    else if (e->shift.at && (e->shift.later < e->interval.low || e->shift.later > e->interval.high))
+    else if (is_contradicted(e, zones, count))
         e->obstacle = OBSTACLE_CHANGE;
     else if (isnan(e->interval.low) || interval_is_vague(&e->interval))
         e->obstacle = OBSTACLE_FEW_ROUNDS;

@@ -55,6 +55,7 @@ static void add_article(struct report *report, const struct result *r)
 
     report->is_article = true;
     report_add_answer(report, &r->findings);
+    sweep_add_opening_chart(report, &r->sweep);
     if (writeup->about) {
         report_add(report, BLOCK_HEADING, "The question");
         report_add(report, BLOCK_TEXT, "%s", writeup->about);
@@ -89,6 +90,8 @@ static void add_results(struct report *report, const struct result *r, bool full
     const struct writeup *writeup = &a->record->writeup;
 
     report_add_answer(report, &r->findings);
+    sweep_add_settings(report, &r->sweep);
+    sweep_add_opening_chart(report, &r->sweep);
     if (a->record->sizings.target)
         size_add(report, &r->size);
     if (writeup->claim_count)
@@ -123,8 +126,8 @@ static void set_keys(struct report *report, const struct result *r)
     report_set_number(report, "seed", (double)record->seed);
     report_set_pairs(report, "host",
                      record->start_count ? &record->starts[0].host : &(struct pairs){0});
-    sweep_set_keys(report, &r->sweep);
     report_add_contrasts(report, &r->analysis.inquiries);
+    sweep_set_keys(report, &r->sweep);
     report_set_table(report, "claims", study_claims_table(report->pool, &r->study));
 }
 

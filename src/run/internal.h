@@ -24,3 +24,15 @@ double run_seconds_left(const struct run *run); /* for the trials that are plann
 /* step.c: runs and saves one heat of a round, with the trials of `count` of its cases. */
 bool run_heat(struct run *run, const struct round *round, const size_t *cases, size_t count,
               struct error *err);
+
+double run_time_left_s(const struct run *run); /* under --decide */
+
+/* idle.c */
+struct idle_cases {
+    bool *has; /* by case */
+};
+
+void idle_find(struct idle_cases *idle, const struct run *run, const struct inquiries *asked);
+bool idle_is_due(const struct idle_cases *idle, const struct run *run); /* in the next round */
+size_t idle_twin_of(const struct idle_cases *idle, const struct run *run,
+                    size_t index); /* or NOT_FOUND */

@@ -39,7 +39,7 @@ double run_seconds_left(const struct run *run)
     return left + unknown_guess * (guessed > 0 ? took / guessed : 1);
 }
 
-static double time_left_s(const struct run *run)
+double run_time_left_s(const struct run *run)
 {
     return fmax((double)run->experiment.decide_ns / SECOND - run_spent_s(run), 0);
 }
@@ -51,7 +51,7 @@ static bool has_time_for(const struct run *run, const size_t *cases, size_t coun
 
     FOR_EACH (index, cases, count)
         seconds += amount_or_zero(run->states[*index].seconds);
-    return run->folder.record.cases[*cases].trial_count == 0 || time_left_s(run) > seconds;
+    return run->folder.record.cases[*cases].trial_count == 0 || run_time_left_s(run) > seconds;
 }
 
 static bool run_cases(struct run *run, const struct round *round, bool *is_whole, struct error *err)
@@ -65,7 +65,7 @@ static bool run_cases(struct run *run, const struct round *round, bool *is_whole
             continue;
         }
         if (round->is_timed)
-            run->progress.left_s = time_left_s(run);
+            run->progress.left_s = run_time_left_s(run);
         else
             run->progress.left_s = run->progress.total ? run_seconds_left(run) : NAN;
         if (!run_heat(run, round, round->cases + i, together, err))

@@ -14,6 +14,7 @@ struct schedule {
     struct pool pool;
     struct inquiries asked;
     int64_t judged; /* the round before which they were */
+    struct idle_cases idle;
     size_t *tries;  /* by case: trials that were not disturbed */
     size_t counted; /* trials of the record that are in those */
 };
@@ -59,9 +60,14 @@ static bool wants_round(const struct run *run, const struct schedule *s, size_t 
 {
     if (run->plan.cases[index].skipped)
         return false;
-    if (run->experiment.decide_ns)
-        return run->request.is_baseline || s->tries[index] < (size_t)run->experiment.runs;
-    return round <= s->last[index] && !is_saved(&run->folder.record, index, round);
+    if (!run->experiment.decide_ns)
+        return round <= s->last[index] && !is_saved(&run->folder.record, index, round);
+    if (s->idle.has[index]) /* it comes along with its twin */
+        return false;
+    size_t twin = idle_twin_of(&s->idle, run, index), runs = (size_t)run->experiment.runs;
+
+    return run->request.is_baseline || s->tries[index] < runs ||
+           (twin != NOT_FOUND && s->tries[twin] < runs);
 }
 
 /* For the progress bar: the fixed trials from the next round on. */
@@ -81,9 +87,18 @@ static void count_planned(struct run *run, const struct schedule *s)
     run->progress.total += trials + (size_t)s->warmups * run->plan.runnable;
 }
 
-static bool is_open(const struct inquiry *inquiry)
+/* One that is moot goes on only while the time that is left may still settle it. */
+static bool is_open(const struct run *run, const struct inquiry *inquiry)
 {
-    return inquiry->open && obstacle_may_pass(inquiry->open->obstacle);
+    const struct estimate *e = inquiry->open;
+    double round_s = 0;
+
+    if (!e || !obstacle_may_pass(e->obstacle))
+        return false;
+    FOR_EACH (index, inquiry->cases, inquiry->case_count)
+        round_s += amount_or_zero(run->states[*index].seconds);
+    return !inquiry->is_moot ||
+           round_s * (e->rounds_needed - (double)e->rounds) < run_time_left_s(run);
 }
 
 /* Judges everything again, settled or not. */
@@ -100,11 +115,12 @@ static void take_stock(struct run *run, struct schedule *s)
     run->progress.open = 0;
     FOR_EACH (at, all.items, all.count) {
         if ((*at)->is_asked && (*at)->case_count && !record->cases[*(*at)->cases].skipped) {
-            run->progress.open += is_open(*at);
+            run->progress.open += is_open(run, *at);
             s->asked.items[s->asked.count++] = *at;
         }
     }
     run->progress.asked = s->asked.count;
+    idle_find(&s->idle, run, &s->asked);
 }
 
 /* The cases of one inquiry run next to each other, since neighbors in time are alike. */
@@ -114,7 +130,8 @@ static struct round list_cases(struct pool *pool, const struct run *run, const s
     size_t *order = NEW(pool, size_t, run->plan.count), *turns = NEW(pool, size_t, s->asked.count),
            count = 0;
     const size_t *rest = plan_order(pool, &run->plan, (uint64_t)run->header.seed, s->round);
-    bool *taken = NEW(pool, bool, run->plan.count);
+    bool *taken = NEW(pool, bool, run->plan.count),
+         has_idle = s->asked.count && idle_is_due(&s->idle, run);
 
     for (size_t i = 0; i < s->asked.count; i++)
         turns[i] = i;
@@ -125,9 +142,17 @@ static struct round list_cases(struct pool *pool, const struct run *run, const s
 
         FOR_EACH (index, inquiry->cases, inquiry->case_count) {
             if (!taken[*index] && !run->plan.cases[*index].skipped &&
-                (is_open(inquiry) || wants_round(run, s, *index, s->round))) {
+                (is_open(run, inquiry) || wants_round(run, s, *index, s->round))) {
                 taken[*index] = true;
                 order[count++] = *index;
+            }
+        }
+        for (size_t i = first, end = count; has_idle && i < end; i++) {
+            size_t twin = idle_twin_of(&s->idle, run, order[i]);
+
+            if (twin != NOT_FOUND && !taken[twin]) {
+                taken[twin] = true;
+                order[count++] = twin;
             }
         }
         random_shuffle(&random, order + first, count - first);
@@ -221,6 +246,7 @@ bool run_schedule(struct run *run, struct error *err)
                          .warmups = run->experiment.warmup,
                          .last = NEW(run->pool, int64_t, run->plan.count),
                          .pool.unforked = true,
+                         .idle.has = NEW(run->pool, bool, run->plan.count),
                          .tries = NEW(run->pool, size_t, run->plan.count)};
 
     FOR_EACH (last, s.last, run->plan.count)

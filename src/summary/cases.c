@@ -141,7 +141,7 @@ void directions_add(struct report *report, const struct analysis *a)
         table_text(table, d.name);
         table_text(table, d.unit);
         table_text(table, better_names[d.better]);
-        strings_add(report->pool, &directions, direction_text(report->pool, d.name, d.better));
+        direction_note(report->pool, &directions, d.name, d.better);
     }
     if (directions.count && !record->writeup.figure_count)
         report_add(report, BLOCK_LEGEND, "%s", strings_join(report->pool, &directions, " "))

@@ -36,8 +36,9 @@ void report_add_contrasts(struct report *report, const struct inquiries *inquiri
             if (!e->c) /* a claim is held against bounds */
                 continue;
             /* Two rankings share the pair that has no period of its own, say. */
-            const char *key = text_format(&pool, "%p %p %s", (const void *)e->c,
-                                          e->base ? (const void *)e->base : e, e->tenant);
+            const char *key =
+                text_format(&pool, "%p %p %s %s", (const void *)e->c,
+                            e->base ? (const void *)e->base : e, e->tenant, e->metric);
             if (name_index_find(&seen, key) == NOT_FOUND)
                 add_row(report->contrasts, e);
             name_index_add(&pool, &seen, key, 0);

@@ -5,7 +5,8 @@
 #include <math.h>
 #include <sys/param.h>
 
-enum { MOST_ROUNDS_WORTH_RUNNING = 1000, LONGEST_WAIT_S = 6 * 3600, MOST_FUNCTIONS = 3 };
+enum { MOST_ROUNDS_WORTH_RUNNING = 1000, LONGEST_WAIT_S = 3600, MOST_FUNCTIONS = 3 };
+#define WIDEST_LOSS 0.5
 
 const char *confidence_text(struct pool *pool, struct confidence confidence)
 {
@@ -63,11 +64,26 @@ const char *estimate_text(struct pool *pool, const struct estimate *e)
     return text && !e->interval.logs ? text_format(pool, "%s more", text) : text;
 }
 
+const char *loss_percent_text(struct pool *pool, double fraction)
+{
+    return text_format(pool, "%.0f%%", fabs(ceil(100 * fraction - 1e-9)));
+}
+
+bool loss_is_usable(double fraction)
+{
+    return fraction <= WIDEST_LOSS;
+}
+
+bool estimate_has_bound(const struct estimate *e)
+{
+    return e->interval.logs ? loss_is_usable(e->loss) : !isnan(e->loss);
+}
+
 const char *loss_text(struct pool *pool, const struct estimate *e)
 {
     if (!e->interval.logs)
         return text_format(pool, "%s in %s", number_rounded(pool, e->loss), e->metric);
-    return text_format(pool, "%.0f%%", fabs(ceil(100 * e->loss - 1e-9)));
+    return loss_percent_text(pool, e->loss);
 }
 
 static const char *noise_text(struct pool *pool, const struct estimate *e, double more_s)
@@ -107,7 +123,7 @@ const char *obstacle_text(struct pool *pool, const struct estimate *e, double mo
     if (e->obstacle == OBSTACLE_NO_DIRECTION)
         return text_format(pool, "it takes --better to say which way %s is better", e->metric);
     if (e->obstacle == OBSTACLE_CHANGE)
-        return text_format(pool, "it changed within the run, after %zu rounds", e->shift.at);
+        return text_format(pool, "the rounds after the first %zu disagree", e->shift.at);
     if (e->obstacle == OBSTACLE_FEW_ROUNDS && e->rounds == 1 && e->design != DESIGN_HOSTS)
         return "one round gives no interval";
     if (e->obstacle == OBSTACLE_FEW_ROUNDS)

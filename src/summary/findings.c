@@ -5,12 +5,14 @@
 
 enum { MOST_SLOWDOWNS = 5, MOST_OPEN = 5 };
 
-static const char *who_text(const struct record *record, const struct estimate *e)
+static const char *who_text(struct pool *pool, const struct record *record,
+                            const struct estimate *e)
 {
     const struct question *q = &record->question;
 
-    return question_ranks(q) && text_equal(e->tenant, q->roles[ROLE_MEASURED]) ? "the subject"
-                                                                               : e->tenant;
+    return question_ranks(q) && text_equal(e->tenant, q->roles[ROLE_MEASURED])
+               ? program_name(pool, record, e->c)
+               : e->tenant;
 }
 
 bool findings_of_direction(const struct analysis *a, struct findings *out)
@@ -71,7 +73,7 @@ static void add_axis(const struct analysis *a, const struct inquiry *inquiry, st
                                         text_clip(pool, pairs_get(&e->c->parameters, axis), 40),
                                         effect_names[e->effect], first,
                                         *rest ? text_format(pool, " (%s)", rest) : "",
-                                        who_text(a->record, e)),
+                                        who_text(pool, a->record, e)),
                             ".");
     }
 }
@@ -100,10 +102,10 @@ void findings_add_slowed(struct findings *out, const struct record *record,
                               ? text_format(pool, "with %s %s", base->axis, base->against)
                               : "alone";
 
-    findings_add_effect(
-        out, "slowed", RANK_COSTS, record, e,
-        text_format(pool, "In %s, %s", case_own_label(pool, record, e->c), who_text(record, e)),
-        text_format(pool, " %s %s.", estimate_than(e), against));
+    findings_add_effect(out, "slowed", RANK_COSTS, record, e,
+                        text_format(pool, "In %s, %s", case_own_label(pool, record, e->c),
+                                    who_text(pool, record, e)),
+                        text_format(pool, " %s %s.", estimate_than(e), against));
 }
 
 void findings_of_cases(const struct analysis *a, struct findings *out)
@@ -136,7 +138,7 @@ static struct finding *add_open(const struct analysis *a, const struct inquiry *
 {
     struct pool *pool = out->pool;
     const struct estimate *e = inquiry->open;
-    const char *bound = inquiry->kind == INQUIRY_SLOWDOWN && !isnan(e->loss)
+    const char *bound = inquiry->kind == INQUIRY_SLOWDOWN && estimate_has_bound(e)
                             ? text_format(pool, ", though at most %s", loss_text(pool, e))
                             : "";
     struct finding *f =
@@ -160,13 +162,13 @@ void findings_of_obstacles(const struct analysis *a, struct findings *out)
     FOR_EACH (at, a->inquiries.items, a->inquiries.count) {
         const struct estimate *e = (*at)->open;
 
-        if (!e || !(*at)->is_asked)
+        if (!e || !(*at)->is_asked || (*at)->is_moot)
             continue;
         lacks_time = lacks_time || obstacle_may_pass(e->obstacle);
         if (e->obstacle == OBSTACLE_NO_DIRECTION || (*at)->kind == INQUIRY_AXIS) /* told above */
             continue;
-        if ((e->obstacle == OBSTACLE_FEW_ROUNDS || e->obstacle == OBSTACLE_NOISE) &&
-            (!decides || was_stopped))
+        if (obstacle_is_noise(e->obstacle) &&
+            (!decides || was_stopped || (*at)->kind == INQUIRY_RANKING)) /* its job tells of that */
             continue;
         if (++open <= MOST_OPEN)
             add_open(a, *at, out)->stays_in_view = open == 1;
@@ -175,6 +177,7 @@ void findings_of_obstacles(const struct analysis *a, struct findings *out)
         findings_add(out, "more-open", RANK_REMARKS, "%zu more are undecided.", open - MOST_OPEN)
             ->is_advice = true;
     if (was_stopped && lacks_time)
-        findings_add(out, "stopped", RANK_LEADS,
-                     "The run ended before its time was up, so --resume can go on with it.");
+        findings_add(out, "stopped", RANK_REMARKS,
+                     "The run ended before its time was up, so --resume can go on with it.")
+            ->stays_in_view = true;
 }

@@ -39,11 +39,53 @@ const char *neighbor_name(const struct record *record, const struct record_case 
     return is_named ? value : tenant->name;
 }
 
-const char *direction_text(struct pool *pool, const char *metric, enum better better)
+const char *neighbor_words(const struct record *record, const struct record_case *c)
 {
+    const char *name = neighbor_name(record, c);
+
+    if (record_has_panel(record))
+        return question_value(&record->question, &c->parameters, VARIES_NEIGHBOR) ?: name;
+    return text_equal(name, "jerry") ? "a busy neighbor" : name;
+}
+
+const char *beside_text(struct pool *pool, const struct record *record, const struct record_case *c)
+{
+    return c->is_alone
+               ? "alone"
+               : text_format(pool, "beside %s", text_clip(pool, neighbor_words(record, c), 40));
+}
+
+const char *program_name(struct pool *pool, const struct record *record,
+                         const struct record_case *c)
+{
+    const char *name = question_value(&record->question, &c->parameters, VARIES_WORKLOAD)
+                           ?: c->tenants[c->roles[ROLE_MEASURED]].name;
+    const char *program = basename(text_slice(pool, name, strcspn(name, " ")));
+
+    /* A name of the user's stays whole; a command line goes by its program. */
+    if (!strpbrk(name, "-/'=.") || text_has_word("sh bash env", program, " ") || !*program)
+        return text_clip(pool, name, 24);
+    return text_clip(pool, program, 24);
+}
+
+void direction_note(struct pool *pool, struct strings *notes, const char *metric,
+                    enum better better)
+{
+    bool is_ours =
+        text_has_word("real_s cpu_s user_s sys_s p50_ms p90_ms p99_ms p999_ms errors", metric, " ");
+
     if (better == BETTER_UNSAID)
-        return text_format(pool, "For %s, it is not known which way is better.", metric);
-    return text_format(pool, "For %s, %s is better.", metric, better_names[better]);
+        strings_add_once(pool, notes,
+                         text_format(pool, "For %s, it is not known which way is better.", metric));
+    else if (!is_ours || better != BETTER_LOWER)
+        strings_add_once(pool, notes,
+                         text_format(pool, "For %s, %s is better.", metric, better_names[better]));
+}
+
+void directions_tell(struct report *report, const struct strings *notes)
+{
+    if (notes->count)
+        report_add(report, BLOCK_LEGEND, "%s", strings_join(report->pool, notes, " "));
 }
 
 const char *fault_text(const struct case_summary *summary)

@@ -40,10 +40,9 @@ void warn_of_bad_trials(const struct record *record, struct findings *out)
 static const struct counted_warning {
     const char *code;
     const char *count; /* the name of an event, or of a workload's metric */
-    bool is_metric;
     const char *text, *for_readers;
     const char *unless; /* the code of an earlier one that says more */
-    bool is_usual_in_search;
+    bool is_metric, is_usual_in_search;
 } counted_warnings[] = {
     {"rejected-metrics", "rejected_lines",
      .text = "{tenants} wrote \"{note}\" to $CGBENCH_METRICS, which was ignored, in {trials}; "
@@ -135,41 +134,39 @@ void warn_of_events(const struct record *record, struct findings *out)
              record->metrics_left_out, MOST_METRICS);
 }
 
-void warn_of_host(const struct record *record, struct findings *out)
+#define FEW_DISTURBED 0.1 /* of the trials; fewer are a detail */
+
+static void warn_of_disturbance(const struct record *record, struct findings *out)
 {
-    struct pool *pool = out->pool;
-    double cpus = number_or_nan(record_fact(record, "cpus"));
-    size_t loaded = 0, robbed = 0, redone = 0, all = record->trial_count;
+    double cpus = number_or_nan(record_fact(record, "cpus")), stolen = 0, foreign = 0;
+    size_t disturbed = 0, all = record->trial_count;
 
     FOR_EACH (trial, record->trials, record->trial_count) {
-        redone += trial->rows->events[EVENT_DISTURBED] > 0;
-        if (trial->rows->events[EVENT_TURN_MS] > 0) /* its rivals met the same host */
+        bool counts = trial->rows->events[EVENT_DISTURBED] > 0 ||
+                      trial->foreign_cpus > fmax(0.1, 0.03 * cpus) ||
+                      trial->steal_cpus > 0.03 * cpus;
+
+        if (!counts || trial->rows->events[EVENT_TURN_MS] > 0) /* its rivals met the same host */
             continue;
-        loaded += !trial->is_redone && trial->foreign_cpus > fmax(0.1, 0.03 * cpus);
-        robbed += !trial->is_redone && trial->steal_cpus > 0.03 * cpus;
+        disturbed++;
+        stolen += amount_or_zero(trial->steal_cpus);
+        foreign += amount_or_zero(trial->foreign_cpus);
     }
-    if (redone)
-        WARN(out, "disturbed",
-             "other load or the hypervisor took over a tenth of the CPUs in " OF_TRIALS
-             "; those do not count",
-             redone, all)
-            ->for_readers = text_format(
-            pool, "Other load disturbed " OF_TRIALS ", which do not count.", redone, all);
-    if (loaded)
-        WARN(out, "foreign-load",
-             "other processes used the CPUs during " OF_TRIALS
-             "; find them with cgbench top, or avoid their CPUs with --within",
-             loaded, all)
-            ->for_readers =
-            text_format(pool, "Other processes used the CPUs during " OF_TRIALS ".", loaded, all);
-    if (robbed)
-        WARN(out, "steal",
-             "the hypervisor stole over 3%% of the CPU time during " OF_TRIALS
-             "; use bare metal or dedicated vCPUs",
-             robbed, all)
-            ->for_readers =
-            text_format(pool, "The hypervisor took over 3%% of the CPU time during " OF_TRIALS ".",
-                        robbed, all);
+    if (!disturbed)
+        return;
+    findings_add(out, "disturbed",
+                 (double)disturbed < FEW_DISTURBED * (double)all ? RANK_DETAIL : RANK_LEADS,
+                 "other load disturbed " OF_TRIALS "; %s", disturbed, all,
+                 stolen > foreign
+                     ? "most was the hypervisor's, so use bare metal or dedicated vCPUs"
+                     : "find it with cgbench top, or avoid its CPUs with --within")
+        ->for_readers =
+        text_format(out->pool, "Other load disturbed " OF_TRIALS ".", disturbed, all);
+}
+
+void warn_of_host(const struct record *record, struct findings *out)
+{
+    warn_of_disturbance(record, out);
     if (record->torn)
         WARN(out, "torn", "the record's last line is cut short, and was left out");
 }

@@ -11,6 +11,13 @@ static const char *percent_text(struct pool *pool, double fraction)
     return text_format(pool, "%g%%", number_round(100 * fraction, fraction < 0.1));
 }
 
+/* A ranking's table has the CPUs that each mode got, and its answer says what follows from them. */
+static enum rank rank_beside_ranking(const struct analysis *a, enum rank otherwise)
+{
+    return a->inquiries.count && (*a->inquiries.items)->kind == INQUIRY_RANKING ? RANK_DETAIL
+                                                                                : otherwise;
+}
+
 static void warn_of_gaps(const struct analysis *a, struct findings *out)
 {
     struct pool *pool = out->pool;
@@ -29,12 +36,12 @@ static void warn_of_gaps(const struct analysis *a, struct findings *out)
                            number_rounded(pool, s->metrics[METRIC_CPUS_USED].median),
                            number_rounded(pool, s->metrics[METRIC_CPUS_EXPECTED].median));
 
-            WARN(out, "gap", "%s, in %s", gap, label)->for_readers =
-                text_format(pool, "In %s, %s.", label, gap);
+            findings_add(out, "gap", rank_beside_ranking(a, RANK_LEADS), "%s, in %s", gap, label)
+                ->for_readers = text_format(pool, "In %s, %s.", label, gap);
         }
     }
     if (gaps > MOST_OF_A_KIND)
-        findings_add(out, "more-gaps", RANK_REMARKS,
+        findings_add(out, "more-gaps", rank_beside_ranking(a, RANK_REMARKS),
                      "%zu more groups got other CPU time than their settings promise: see "
                      "cpus_expected in summary.csv",
                      gaps - MOST_OF_A_KIND)
@@ -179,19 +186,21 @@ static void warn_of_method(const struct analysis *a, size_t answer, struct findi
             ->for_readers =
             "Some trials lasted only a few periods, so their quota hardly held them back.";
     else if (x.head_start > 0.05)
-        WARN(out, "head-start",
-             "a new quota starts full, which helps a short job; in a long one the measured figures "
-             "would be up to %s slower",
-             percent_text(pool, x.head_start))
+        findings_add(
+            out, "head-start", rank_beside_ranking(a, RANK_LEADS),
+            "a new quota starts full, which helps a short job; in a long one the measured figures "
+            "would be up to %s slower",
+            percent_text(pool, x.head_start))
             ->for_readers = text_format(pool,
                                         "A new quota starts full, which helps a short job; in a "
                                         "long one some times would be up to %s longer.",
                                         percent_text(pool, x.head_start));
     if (x.lag > 0.05)
-        WARN(out, "short-trials",
-             "some trials are so short that starting and ending changes their time by up to %s; "
-             "only a ranking of modes allows for that",
-             percent_text(pool, x.lag))
+        findings_add(
+            out, "short-trials", RANK_DETAIL,
+            "some trials are so short that starting and ending changes their time by up to %s; "
+            "only a ranking of modes allows for that",
+            percent_text(pool, x.lag))
             ->for_readers = text_format(pool,
                                         "Some trials are so short that starting and ending changes "
                                         "their time by up to %s; the tables are as measured.",
@@ -224,36 +233,23 @@ static void warn_of_precision(const struct analysis *a, struct findings *out)
                      "%zu more cases are short of the precision asked for", count - MOST_OF_A_KIND);
 }
 
-static bool has_changed(const struct estimate *e, double margin)
+void warnings_of_changes(const struct inquiries *inquiries, struct findings *out)
 {
-    if (!e->shift.at)
-        return false;
-    double level = e->interval.logs ? fmin(e->shift.earlier, e->shift.later)
-                                    : fabs(series_spread(e->own.series).mean);
-
-    return fabs(e->shift.later - e->shift.earlier) > margin * level;
-}
-
-void warnings_of_changes(const struct record *record, const struct inquiries *inquiries,
-                         double margin, struct findings *out)
-{
-    size_t count = 0;
+    enum rank rank = RANK_DETAIL;
+    size_t lost = 0;
 
     FOR_EACH (at, inquiries->items, inquiries->count) {
-        FOR_EACH (e, (*at)->estimates, (*at)->count) {
-            if (!has_changed(e, margin) || count++ >= MOST_OF_A_KIND)
-                continue;
-            const char *change =
-                text_format(out->pool, "%s changed within the run, after %zu rounds",
-                            inquiry_title(out->pool, record, *at, e), e->shift.at);
-
-            WARN(out, "changed", "%s; a verdict stands only if the later ones agree", change)
-                ->for_readers = text_format(out->pool, "%s.", change);
-        }
+        if (!(*at)->open || (*at)->open->obstacle != OBSTACLE_CHANGE)
+            continue;
+        lost++;
+        rank = (*at)->is_asked ? RANK_LEADS : rank;
     }
-    if (count > MOST_OF_A_KIND)
-        findings_add(out, "more-changed", RANK_REMARKS, "%zu more changed within the run",
-                     count - MOST_OF_A_KIND);
+    if (lost)
+        findings_add(
+            out, "changed", rank,
+            "the host or the program changed speed during the run, which left %s undecided",
+            counted(out->pool, lost, "comparison"))
+            ->for_readers = "The host or the program changed speed during the run.";
 }
 
 void warnings_of_results(const struct analysis *a, size_t answer, struct findings *out)
@@ -268,7 +264,7 @@ void warnings_of_results(const struct analysis *a, size_t answer, struct finding
             ->for_readers = text_format(out->pool, "The run is unfinished, with " OF_TRIALS ".",
                                         record->trial_count, wanted);
     warn_of_bad_trials(record, out);
-    warnings_of_changes(record, &a->inquiries, record->question.margin, out);
+    warnings_of_changes(&a->inquiries, out);
     warn_of_events(record, out);
     warn_of_weight_mode(a, out);
     warn_of_method(a, answer, out);

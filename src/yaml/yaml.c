@@ -226,6 +226,7 @@ static bool load_node(struct loader *l, size_t depth, const struct node **out)
 
     if (!load_content(l, depth, out))
         return false;
+    // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): it does not see that an error is false
     if (depth + (*out)->depth > MOST_DEPTH)
         return error_input(l->err, "the file is nested more than %d levels deep", MOST_DEPTH);
     if (anchor && l->anchor_count >= MOST_ANCHORS)

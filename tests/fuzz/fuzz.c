@@ -126,7 +126,8 @@ static void fuzz_claims(struct pool *pool, const char *text, size_t size)
         abort();
     targets_parse(pool, text, &targets, &err);
     record.writeup.claims = NEW(pool, struct claim, 1);
-    record.writeup.claims[0] = (struct claim){.measure = text, .least = 0, .most = 1};
+    record.writeup.claims[0] =
+        (struct claim){.name = "fuzzed", .measure = text, .least = 0, .most = 1};
     record.writeup.claim_count = 1;
     study_check(&record, NULL, &err);
     result_make(pool, &record, NULL, &result);

@@ -40,6 +40,9 @@ def assert_numbers_are_contrasts(texts, contrasts):
             assert [float(number) for number in shown] in [pytest.approx(row, rel=0.006, abs=0.0051) for row in known if None not in row], text
         for percent in re.findall(r"at most (\d+)%", text):
             assert int(percent) in [max(math.ceil(100 * (row["high"] - 1) - 1e-6), 0) for row in contrasts if row["high"]], text
+        for percent in re.findall(r"lose up to (\d+)%", text):
+            assert int(percent) in [math.ceil(100 * (end - 1) - 1e-6) for row in contrasts if row["high"] and row["low"]
+                                    for end in (row["high"], 1 / row["low"])], text
         for bound in re.findall(rf"at least ({NUMBER})", text):
             assert float(bound) in [pytest.approx(row["low"], rel=0.006, abs=0.0051) for row in contrasts if row["low"]], text
 
@@ -63,10 +66,10 @@ def assert_rounds_bear_out(verdict, own, other, is_paired):
 def test_a_report_agrees_with_itself_and_with_its_rounds(seed):
     invent("r", seed)
     found = json.loads(cgbench("report r --format json").stdout)
-    contrasts = {(row["case"], row["base"]): row for row in found["contrasts"]}
-    assert len(contrasts) == len(found["contrasts"]) == 6
+    contrasts = {(row["case"], row["base"]): row for row in found["contrasts"] if row["metric"] == "real_s" and "none" not in row["case"]}
+    assert len(contrasts) == 6 and len({(row["case"], row["base"], row["metric"]) for row in found["contrasts"]}) == len(found["contrasts"])
     pages = [cgbench(f"report r --verbose --format {form}").stdout for form in ("table", "markdown")]
-    assert_numbers_are_contrasts(found["findings"] + found["warnings"] + [line for page in pages for line in page.splitlines()], found["contrasts"])
+    assert_numbers_are_contrasts(found["findings"] + found["warnings"] + [line for page in pages for line in page.splitlines() if "resources:" not in line], found["contrasts"])
     for shown in re.finditer(INTERVAL, " ".join(found["findings"])):
         assert any(shown[0] in line for line in pages[1].splitlines() if line.startswith("|"))
     for row in table(cgbench("report r --format csv").stdout):

@@ -33,7 +33,7 @@ def test_a_page_has_charts_and_labels_for_people(line):
 
 def test_a_page_has_no_chart_of_the_winner_when_alone():
     titles = re.findall(r"<svg[^>]*><title>([^<]*)", cgbench(f"report {RELEASES}/1.1.0/brief --format html").stdout)
-    assert len([title for title in titles if re.search("did best|ahead|tie", title)]) == 1
+    assert len([title for title in titles if re.search("did best|ahead|tie|recommendation", title)]) == 1
 
 
 def test_an_article_opens_with_what_was_found():

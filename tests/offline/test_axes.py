@@ -23,7 +23,7 @@ def test_the_largest_clear_effect_opens_the_answer_and_the_table(release, factor
     found = with_axis([1] * 30 + [1.5, factor])
     largest = next(contrast for contrast in found["contrasts"] if contrast["case"] == "n=31")
     assert (largest["base"], largest["verdict"]) == ("n=0", verdict) and largest["ratio"] == pytest.approx(factor, rel=0.01)
-    assert found["findings"][0].startswith(f"For n, 31 is {verdict} than 0: the subject took")
+    assert found["findings"][0].startswith(f"For n, 31 is {verdict} than 0: ")
     assert on_terminal("report out").split("verdict\n")[1].split()[0] == "31"
 
 

@@ -23,7 +23,8 @@ def renamed(**names):
 
 def test_an_old_sweep_with_renamed_tenants_gives_the_same_tables_and_findings():
     save("r", renamed(subject="web", jerry="batch"))
-    assert cgbench("report r").stdout.replace("batch", "jerry").replace("web", "subject") == cgbench("report", SWEEP).stdout
+    assert cgbench("report r").stdout.replace("batch's", "jerry's").replace("batch", "a busy neighbor").replace("web", "subject").split() == cgbench(
+        "report", SWEEP).stdout.split()
 
 
 def test_a_stated_question_needs_none_of_the_usual_names():
@@ -33,7 +34,7 @@ def test_a_stated_question_needs_none_of_the_usual_names():
         case["parameters"] = {key.replace("cpus", "cores"): value for key, value in case["parameters"].items()}
     save("r", [{**header, **QUESTION}, *rest])
     ours, theirs = (json.loads(cgbench("report --format json", folder).stdout) for folder in ("r", SWEEP))
-    assert ours["findings"] == [text.replace("jerry", "batch") for text in theirs["findings"]] and len(ours["findings"]) > 3
+    assert ours["findings"] == [text.replace("a busy neighbor", "batch") for text in theirs["findings"]] and len(ours["findings"]) > 3
     assert [row["slowdown"] for row in ours["summary"]] == [row["slowdown"] for row in theirs["summary"]]
 
 

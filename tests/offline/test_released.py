@@ -15,7 +15,7 @@ from support import ROOT, cgbench, rows, table, words
 RELEASES = ROOT / "tests/released"
 RECORDS = sorted(str(record.parent.relative_to(RELEASES)) for record in RELEASES.glob("*/*/results.jsonl"))
 GATES = {"1.0.0/sweep-again": "1.0.0/sweep", "1.2.0/after": "1.2.0/before"}
-ANSWERS = ("contrasts", "rankings", "claims", "modes", "comparison", "groups", "winner", "settings", "cause", "advice", "passed", "regression")
+ANSWERS = ("contrasts", "rankings", "recommendations", "claims", "modes", "comparison", "groups", "winner", "settings", "cause", "advice", "passed", "regression")
 PROSE = {"note", "text"}  # their words may improve
 
 # Results in a release's own CSV that were wrong, and have been corrected.
@@ -23,14 +23,14 @@ CORRECTED = {"1.1.0/panel": {"slowdown_low", "slowdown_high", "cause"}}  # not t
 
 
 def assert_kept(old, new, corrected=(), where=""):
-    """New keys may stand beside the old."""
+    """New keys may stand beside the old, and new contrasts after them."""
     if isinstance(old, dict):
         for key in old:
             assert key in new, f"{where}.{key}"
             if key not in PROSE and key not in corrected:
                 assert_kept(old[key], new[key], corrected, f"{where}.{key}")
     elif isinstance(old, list):
-        assert len(old) == len(new), where
+        assert len(old) == len(new) or (where == ".contrasts" and len(old) < len(new)), where
         for index, pair in enumerate(zip(old, new)):
             assert_kept(*pair, corrected, f"{where}[{index}]")
     else:

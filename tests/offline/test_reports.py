@@ -50,7 +50,7 @@ def test_findings_name_a_winner_only_when_the_intervals_do():
     variant("even")
     variant("uneven", change=slow_quota)
     assert "did best" not in report("table", "even") and "cpuset, share and quota tie, within 5%" in report("table", "even")
-    assert "cpuset (pinning) did best at 1 CPU" in report("table", "uneven")
+    assert report("table", "uneven").startswith("Pin prime (cpuset) at 1 CPU.")
 
 
 def test_a_mode_that_trails_the_best_is_not_said_to_trail_the_others():
@@ -61,13 +61,13 @@ def test_a_mode_that_trails_the_best_is_not_said_to_trail_the_others():
             line["tenants"][0]["real_s"] *= 1.7
         return line
     variant("r", change=spread)
-    assert "quota fell behind the best at 1 CPU" in report("table", "r")
+    assert report("table", "r").startswith("Avoid a limit at 1 CPU.")
 
 
 def test_the_answer_of_size_comes_from_the_record():
     sample = ROOT / "tests/samples/format-1-size"
     assert "Use quota with 0.5 CPUs" in report("table", sample) and "CPUQuota=50%" in report("html", sample)
-    assert re.search(r"^cpus +median +CPUs used +jerry's CPUs\n(.*\n)* 0.5 +0.5\d+ ", cgbench("report --verbose", sample).stdout, re.M), "nothing ran alone"
+    assert re.search(r"^cpus +median +CPUs got +jerry's CPUs\n(.*\n)* 0.5 +0.5\d+ ", cgbench("report --verbose", sample).stdout, re.M), "nothing ran alone"
     assert json.loads(report("json", sample))["modes"][0]["cpus"] == 0.5
     save("r", [line for line in lines(sample) if line["type"] != "trial"])
     assert "names no budget that was tried" in cgbench("report r", status=2).stderr
@@ -93,8 +93,8 @@ def test_the_cause_of_a_slowdown(cpu, throttled, wait, cause):
 
 
 def test_partial_periods_and_noise_are_not_blamed_on_jerry():
-    said = report("table")  # the sample's trials are only three periods long
-    assert "quota at 1 CPU took" not in said and "share at 1 CPU took" in said
+    codes = json.loads(report("json"))["finding_codes"]  # the sample's trials are only three periods long
+    assert "cost" not in codes and "loan" in codes
 
 
 def test_the_ending_of_the_output_file_picks_the_format():

@@ -26,7 +26,7 @@ def test_a_mode_does_not_win_on_its_survivors(fault):
 def test_a_timeout_is_a_large_value():
     make("r", lambda mode, beside, n: TIMED_OUT if beside and mode != "cpuset" and n > 2 else {"real_s": 2.9} if beside and mode != "cpuset" else {})
     text = said("report r")
-    assert "cpuset (pinning) did best" in text and "at least 1.4" in text and text.count(" timed out at least 1.4") == 2
+    assert text.startswith("Pin ") and "at least 1.4" in text and len(re.findall(r" timed out [\d. ]*at least 1.4", text)) == 2
     row = pick(table(cgbench("report r --format csv").stdout), mode="share", neighbor="prime", tenant="subject")[0]
     assert (row["real_s"], row["real_s_min"], row["real_s_max"], row["slowdown"], row["slowdown_high"]) == ("", "2.9", "", "", "")
     assert "mode=share/cpus=1/workload=prime" not in "".join(name for name in json.loads(said("report r --format bencher")) if "none" not in name)
@@ -47,7 +47,7 @@ def test_a_claim_does_not_hold_on_survivors():
 def test_zero_can_win_and_errors_are_not_slow():
     make("r", lambda mode, beside, n: {"metrics": {"errors": 1 if mode == "quota" and not beside else 0 if mode == "cpuset" else 200 + n}})
     text = said("report r --metric errors")
-    assert "cpuset (pinning) did best" in text and "For errors, lower is better" in text and "reported errors, up to 206" in text
+    assert text.startswith("Pin ") and "reported errors, up to 206" in text
     assert "had errors 204 (201 to 206) higher" in text and "as slow" not in text and "The cause" not in text
 
 
@@ -57,15 +57,15 @@ def test_the_direction_decides_and_is_printed(name, options, winner):
     make("r", lambda mode, beside, n: {"metrics": {name: {"cpuset": 100, "share": 200, "quota": 400}[mode] + n}})
     found = json.loads(said(f"report r --metric {name} {options} --format json"))
     better = "higher" if winner == "quota" else "lower"
-    assert f", {winner} (" in found["findings"][0] and found["metrics"][0]["better"] == better
+    assert found["recommendations"][0]["mode"] == winner and found["metrics"][0]["better"] == better
     assert f"For {name}, {better} is better" in said(f"compare r r --metric {name} {options}")
 
 
 def test_a_verdict_stands_only_if_the_later_rounds_agree():
     make("r", lambda mode, beside, n: {"real_s": 2 * (1.1 if n > 8 else 4) ** beside + n / 1000}, rounds=20)
-    assert "changed" in warned("report r")
+    assert "changed" not in warned("report r"), "every verdict stands"
     make("r", lambda mode, beside, n: {"real_s": 2 * (0.99 if n > 8 else 4) ** (mode != "cpuset") + n / 10000}, rounds=20)
-    assert "did best" not in said("report r") and "is undecided: it changed within the run" in said("report r")
+    assert "did best" not in said("report r --verbose") and "changed" in warned("report r")
 
 
 @pytest.mark.parametrize("later, effect", [(30, "worse"), (10, "same")])
@@ -123,13 +123,14 @@ def test_a_mode_without_a_valid_trial_keeps_the_ranking_open():
 def test_what_is_undecided_bounds_the_loss():
     make("r", lambda mode, beside, n: {"real_s": 2 + (n + len(mode)) % 3 / 10})
     found = json.loads(said("report r --format json"))
-    worst = max(row["high"] for row in found["contrasts"] if "none" not in row["base"])
-    assert f"any choice loses at most {int(100 * (worst - 1)) + 1}%" in found["findings"][1]
+    worst = max(row["high"] for row in found["contrasts"] if "none" not in row["base"] and row["metric"] == "real_s")
+    assert f"any choice loses at most {int(100 * (worst - 1)) + 1}%" in found["findings"][found["finding_codes"].index("risk")]
 
 
 def test_a_run_that_was_stopped_does_not_blame_noise():
     for limit, words in ((3600, "ended before its time was up"), (1, "at this noise")):
-        make("r", lambda mode, beside, n: {"real_s": 2 + (n + len(mode)) % 3 / 10}, rounds=9, start={"decide_s": limit}, elapsed_s=2)
+        make("r", lambda mode, beside, n: {"real_s": 2 + (n + len(mode)) % 3 / 10, "cpus_used": 1 - (n + len(mode)) % 3 / 20}, rounds=9,
+             start={"decide_s": limit}, elapsed_s=2)
         assert words in said("report r --verbose") and ("noise" in said("report r --verbose")) == (limit == 1)
 
 
@@ -157,8 +158,8 @@ def test_an_article_gives_a_measure_one_value():
 
 def test_a_small_slowdown_is_not_called_no_cost():
     make("r", lambda mode, beside, n: {"real_s": 1 + beside * (0.03 + n / 100), "cpu_s": 1})
-    assert "quota loses at most" not in said("report r --verbose")
-    assert "quota at 1 CPU took 1.06" in said("report r --verbose")
+    assert "costs at most" not in said("report r --verbose")
+    assert "Under a limit at 1 CPU, beside a busy neighbor it took 1.06" in said("report r --verbose")
 
 
 def test_a_quotas_head_start_neither_wins_nor_counts_against_jerry():
@@ -166,7 +167,8 @@ def test_a_quotas_head_start_neither_wins_nor_counts_against_jerry():
     found = json.loads(said("report r --format json"))
     assert [(row["cpus"], row["verdict"], row["best"]) for row in found["rankings"]] == [(1, "tie", ["cpuset", "share", "quota"])]
     assert "cost-partial" in found["finding_codes"] and pick(found["summary"], mode="quota")[0]["real_s"] == 1.635
-    assert {row["basis"] for row in found["contrasts"] if "none" not in row["base"]} == {"steady"} and "quota 2 " in said("report r")
+    assert {row["basis"] for row in found["contrasts"] if "none" not in row["base"] and row["metric"] == "real_s"} == {"steady"}
+    assert "quota (limit) 1.64 1.94 2 " in said("report r")
 
 
 def test_a_command_is_judged_as_measured_and_told_what_a_longer_job_would_lose():
@@ -176,7 +178,8 @@ def test_a_command_is_judged_as_measured_and_told_what_a_longer_job_would_lose()
     make("r", lambda mode, beside, n: {"real_s": 1.6 + n / 1000} if mode == "quota" else {}, header=as_command)
     found = json.loads(said("report r --format json"))
     assert found["rankings"][0]["best"] == ["quota"] and {row["basis"] for row in found["contrasts"]} == {"measured"}
-    assert "helps only a short job" in found["findings"][1] and found["warning_codes"][0] == "head-start" and "25%" in found["warnings"][0]
+    assert "starts full" in found["findings"][1] and "short-job" in found["finding_codes"]
+    assert found["warning_codes"][0] == "head-start" and "25%" in found["warnings"][0]
 
 
 @pytest.mark.parametrize("middle, verdict", [(1, "tie"), (2 / 2.2, "winner")])
@@ -271,21 +274,21 @@ def test_compare_tells_of_another_neighbor(change, words):
 
 def test_a_cost_within_the_margin_is_bounded_by_its_later_rounds():
     make("r", lambda mode, beside, n: {"real_s": 2 * (1.04 if beside and n > 20 else 1) + n % 3 / 1000}, rounds=30)
-    assert re.search(r"loses at most [45]% against alone", said("report r --verbose"))
+    assert re.search(r"a busy neighbor costs at most [45]%", said("report r --verbose"))
 
 
 def test_a_fleet_counts_and_exports_its_warnings():
     for name in "abcd":
         make(name, steal_cpus=0.5)
     warnings = json.loads(said("report a b c d --format json"))["warnings"]
-    assert any(warning.startswith("d: the hypervisor") for warning in warnings) and f"{len(warnings) - 3} more warning" in said("report a b c d")
+    assert any(warning.startswith("d: other load") for warning in warnings) and f"{len(warnings) - 3} more warning" in said("report a b c d")
 
 
 def test_compare_keeps_the_warnings_of_load_and_gives_no_needless_advice():
     make("old", rounds=1, foreign_cpus=0.5)
     make("new", rounds=1, steal_cpus=0.5)
     text = said("compare old new --fail-on inconclusive", status=1)
-    assert "old: other processes" in text and "new: the hypervisor" in text and "--fail-on" not in text
+    assert "old: other load" in text and "most was the hypervisor's" in text and "--fail-on" not in text
 
 
 def test_one_bad_host_fails_the_gate():

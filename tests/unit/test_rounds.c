@@ -1,5 +1,6 @@
 /* --decide as the product runs it, from its loop to its verdicts, on a seeded host with drift,
  * heavy tails and bursts of noise. Only the heat and the clock are stood in for. */
+#include "../../src/jobs/sweep/internal.h"
 #include "../../src/run/internal.h"
 #include "check.h"
 #include "noise.h"
@@ -11,7 +12,7 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-enum { RUNS = 400, MOST_ROUNDS = 40 };
+enum { RUNS = 400, MOST_ROUNDS = 40, JOB_TRIALS = 60 };
 #define DRIFT 0.003
 
 struct host {
@@ -42,6 +43,21 @@ static struct host host;
 static const double *truths; /* by case; a trial takes a second of the clock, whatever it reports */
 static int64_t now_ns;
 
+/* A job with two threads beside a neighbor, by mode. Its noise is that of xz on a shared host. */
+static const struct job {
+    double cpus[MECHANISMS], cpu_s[MECHANISMS];
+} * job;
+
+static void run_job(const struct record_case *c, double *values)
+{
+    double cpus = c->is_alone ? 1 + (c->mechanism == MECHANISM_SHARE) : job->cpus[c->mechanism];
+
+    values[METRIC_CPUS_USED] = cpus * exp(0.025 * normal(&host.random));
+    values[METRIC_CPU_S] =
+        next_trial(&host, job->cpu_s[c->mechanism]) * exp(0.09 * normal(&host.random));
+    values[METRIC_REAL_S] = values[METRIC_CPU_S] / values[METRIC_CPUS_USED];
+}
+
 // NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): the linker's names
 int64_t __wrap_clock_now_ns(void);
 bool __wrap_heat_run(struct pool *pool, struct bench *bench, const struct heat_request *request,
@@ -57,14 +73,20 @@ bool __wrap_heat_run(struct pool *pool, struct bench *bench, const struct heat_r
                      struct trial_result *results, bool *finished, struct error *err)
 {
     const struct run *run = request->context;
-    struct row *row = NEW(pool, struct row, 1);
+    const struct record_case *c = &run->header.cases[*request->cases - run->plan.cases];
+    struct row *rows = NEW(pool, struct row, c->tenant_count);
 
     (void)bench;
     (void)err;
-    row_clear(row);
-    row->values[METRIC_REAL_S] = next_trial(&host, truths[*request->cases - run->plan.cases]);
-    row->values[METRIC_CPU_S] = row->values[METRIC_REAL_S];
-    *results = (struct trial_result){.record.rows = row, .logs = NEW(pool, struct trial_log, 1)};
+    FOR_EACH (row, rows, c->tenant_count)
+        row_clear(row);
+    if (job)
+        run_job(c, rows->values);
+    else
+        rows->values[METRIC_CPU_S] = rows->values[METRIC_REAL_S] =
+            next_trial(&host, truths[*request->cases - run->plan.cases]);
+    *results = (struct trial_result){.record.rows = rows,
+                                     .logs = NEW(pool, struct trial_log, c->tenant_count)};
     now_ns += SECOND;
     *finished = true;
     return true;
@@ -107,7 +129,7 @@ static const struct record *sweep(struct pool *pool, const char *modes,
     struct sweep flags = {.modes = modes,
                           .cpus = "1",
                           .neighbors = &(struct sweep_neighbor){NO_NEIGHBOR, false},
-                          .neighbor_count = 1};
+                          .neighbor_count = !job};
     struct run *run = NEW(pool, struct run, 1);
     struct experiment_source source = {0};
     struct error err;
@@ -122,7 +144,8 @@ static const struct record *sweep(struct pool *pool, const char *modes,
                 experiment_parse(pool, &source, &arena, &run->experiment, &err) &&
                 run_plan(run, &err));
     run->experiment.seed = (int64_t)(random_next(&host.random) >> 40);
-    run->experiment.decide_ns = (MOST_ROUNDS * (int64_t)run->plan.count * 2 + 1) * SECOND / 2;
+    run->experiment.decide_ns =
+        ((job ? JOB_TRIALS : MOST_ROUNDS * (int64_t)run->plan.count) * 2 + 1) * SECOND / 2;
     run->folder.record_fd = open("/dev/null", O_WRONLY | O_CLOEXEC);
     if (host.is_virtual)
         pairs_set(pool, &run->host.facts, "virtual", "yes");
@@ -232,10 +255,73 @@ TEST(a_gate_is_wrong_no_more_often_than_its_report_states)
                 2 * ALPHA);
 }
 
+struct advised {
+    double given, wrong; /* shares of the runs */
+};
+
+static void assert_idle_cases_are_spread(const struct record *record, const struct sweep_row *row)
+{
+    size_t idle = 0;
+
+    FOR_EACH (c, record->cases, record->case_count)
+        idle += c->is_alone ? c->trial_count : 0;
+    assert_true(5 * idle <= record->trial_count && idle / MECHANISMS >= 3);
+    assert_int_equal(row_last_round(record, row), 0);
+}
+
+static struct advised advise(const char *scene, struct job kind)
+{
+    struct advised found = {0};
+    double best_s = INFINITY;
+
+    job = &kind;
+    for (int m = 0; m < MECHANISMS; m++)
+        best_s = fmin(best_s, kind.cpu_s[m] / kind.cpus[m]);
+    for (uint64_t seed = 0; seed < RUNS; seed++) {
+        SCRATCH_POOL(pool);
+        struct result result;
+
+        host = (struct host){random_seeded(9, seed), .drift = 3 * DRIFT};
+        result_make(&pool, sweep(&pool, "all", NULL, false), NULL, &result);
+        const struct sweep_row *row = only_group(&result.sweep)->rows;
+        int mode = row->advice.mode;
+
+        found.given += (mode >= 0) / (double)RUNS;
+        found.wrong +=
+            (mode >= 0 && kind.cpu_s[mode] / kind.cpus[mode] > 1.05 * best_s) / (double)RUNS;
+        assert_idle_cases_are_spread(result.analysis.record, row);
+        forget(result.analysis.record);
+    }
+    job = NULL;
+    print_message("%s: a recommendation %.3f, a wrong one %.3f\n", scene, found.given, found.wrong);
+    return found;
+}
+
+/* The weight is the fastest alone, so it is the one that a weak rule would take. */
+TEST(a_recommendation_is_seldom_wrong_where_cpu_time_is_equal)
+{
+    struct advised like_xz = advise("as measured for xz", (struct job){{1, 0.93, 0.95}, {1, 1, 1}});
+
+    assert_true(like_xz.given >= 0.9 && like_xz.wrong <= ALPHA);
+    assert_true(advise("on the border", (struct job){{1, 0.952, 0.952}, {1, 1, 1}}).wrong <= ALPHA);
+}
+
+/* docs/method.md states these rates. A tenth more CPU time is hidden by this noise. */
+TEST(where_cpu_time_differs_much_the_time_decides)
+{
+    advise("a tenth more CPU time", (struct job){{1, 1, 1}, {1, 1.1, 1}});
+    advise("the same, with the most CPUs", (struct job){{1, 0.96, 0.96}, {1.1, 1, 1}});
+    advise("30% more, with the most CPUs", (struct job){{1, 0.93, 0.95}, {1.3, 1, 1}});
+    assert_true(advise("30% more", (struct job){{1, 1, 1}, {1, 1.3, 1}}).wrong <= ALPHA);
+    assert_true(advise("twice as much", (struct job){{1, 1.05, 1}, {1, 2, 1}}).wrong == 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_ranking_is_wrong_no_more_often_than_its_report_states),
+        cmocka_unit_test(a_recommendation_is_seldom_wrong_where_cpu_time_is_equal),
+        cmocka_unit_test(where_cpu_time_differs_much_the_time_decides),
         cmocka_unit_test(a_gate_is_wrong_no_more_often_than_its_report_states)};
 
     return cmocka_run_group_tests(tests, NULL, NULL);

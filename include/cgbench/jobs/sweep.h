@@ -16,6 +16,8 @@ struct sweep_answer {
 void sweep_ask(struct analysis *analysis, struct sweep_answer *answer);
 void sweep_conclude(struct sweep_answer *answer); /* once the analysis is settled */
 bool sweep_find(const struct sweep_answer *answer, struct findings *out); /* false: it has no say */
+void sweep_add_settings(struct report *report, const struct sweep_answer *answer); /* to paste */
+void sweep_add_opening_chart(struct report *report, const struct sweep_answer *answer);
 void sweep_add_panels(struct report *report, const struct sweep_answer *answer);
 void sweep_add_tables(struct report *report, const struct sweep_answer *answer, bool full);
 void sweep_add_charts(struct report *report, const struct sweep_answer *answer);

@@ -166,7 +166,7 @@ void fleet_add(struct report *report, const struct analysis *analyses,
     struct inquiries inquiries = {0};
     size_t row_count = 0;
 
-    for (size_t h = 0; h < count; h++) {
+    for (size_t h = 0; h < labels.count; h++) {
         records[h] = *analyses[h].record;
         cases_add_checks(report, &analyses[h], labels.items[h]);
         report_add_benchmarks(report, &analyses[h], labels.items[h]);

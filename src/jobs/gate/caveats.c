@@ -200,7 +200,7 @@ void gate_warn(const struct comparison *gate, bool of_new_trials, struct finding
              request->metric, counted(out->pool, gate->left_out, "case"));
     warn_of_size(request->old.records, request->new.records, out);
     warn_of_work(gate, out);
-    warnings_of_changes(request->new.records, &gate->inquiries, request->margin, out);
+    warnings_of_changes(&gate->inquiries, out);
     warn_of_side(request->old, out);
     if (of_new_trials)
         warn_of_side(request->new, out);

@@ -146,11 +146,12 @@ static void add_undecided(struct report *report, const struct comparison *compar
         cpus = text_format(pool, "got %s times as many CPUs as before in %s",
                            interval_text(pool, &odd->cpus->interval),
                            labels->items[odd - comparison->cells]);
-    report_add(report, BLOCK_ANSWER, "What is undecided %s.",
-               text_join(pool, cpus, ", and is ",
-                         comparison->riskiest ? text_format(pool, "at most %s worse",
-                                                            loss_text(pool, comparison->riskiest))
-                                              : NULL));
+    report_add(
+        report, BLOCK_ANSWER, "What is undecided %s.",
+        text_join(pool, cpus, ", and is ",
+                  comparison->riskiest && estimate_has_bound(comparison->riskiest)
+                      ? text_format(pool, "at most %s worse", loss_text(pool, comparison->riskiest))
+                      : NULL));
     if (minutes > 0)
         report_add(report, BLOCK_ANSWER,
                    "This host may drift, so it needs a baseline of at least %.0f min (--baseline "
@@ -208,9 +209,7 @@ static void add_cells(struct report *report, const struct comparison *comparison
         const char *name = labels->items[cell - comparison->cells],
                    *ratio = estimate_text(pool, cell->inquiry.estimates), *note = cell->note;
 
-        strings_add_once(
-            pool, &directions,
-            direction_text(pool, cell->subject.metric, cell->inquiry.estimates->better));
+        direction_note(pool, &directions, cell->subject.metric, cell->inquiry.estimates->better);
         table_text(table, name);
         if (!one_metric)
             table_text(table, cell->subject.metric);
@@ -236,7 +235,7 @@ static void add_cells(struct report *report, const struct comparison *comparison
             regression_names[cell->regression]};
     }
     report_add_table(report, table);
-    report_add(report, BLOCK_LEGEND, "%s", strings_join(pool, &directions, " "));
+    directions_tell(report, &directions);
     report_add(report, BLOCK_CAPTION,
                "Old and new are medians. The ratio is of geometric means across %s, with %s, for "
                "95%% confidence in the gate as a whole.",

@@ -171,11 +171,10 @@ void history_report(struct pool *pool, struct side nights, const char *metric,
     report_add_answer(report, &findings);
     draw(report, h);
     FOR_EACH (row, h->rows, h->row_count)
-        strings_add_once(pool, &directions,
-                         direction_text(pool, row->subject.metric,
-                                        subject_better(&row->subject, h->nights.records,
-                                                       &h->nights.records[h->nights.count - 1])));
-    report_add(report, BLOCK_LEGEND, "%s", strings_join(pool, &directions, " "));
+        direction_note(pool, &directions, row->subject.metric,
+                       subject_better(&row->subject, h->nights.records,
+                                      &h->nights.records[h->nights.count - 1]));
+    directions_tell(report, &directions);
     report_add_more(report, &findings);
     if (h->change_count)
         report_add(report, BLOCK_HEADING, "Changes");

@@ -82,6 +82,8 @@ struct diagnosis {
     const struct limit_stretch *judged; /* the last that is long enough; the cause is of this one */
     struct trace demand; /* of all that kept up, as it would have been without a limit */
     bool is_saturated;   /* so its demand is unknown */
+    bool hides_demand;
+    bool keeps_limit; /* a lower one might do, but the recording is too short or unsteady to say */
     enum live_cause cause;
     enum saying verdict; /* the sentence that tells of it */
     struct strings culprits, culprit_names;
@@ -101,10 +103,8 @@ struct diagnosis {
     double sampled_s, gap_s, empty_s;
     size_t restarts, limit_changes;
     struct cpu_limits present;
-    bool hides_demand;
     struct what_if advice; /* no quota: there is none */
-    bool keeps_limit; /* a lower one might do, but the recording is too short or unsteady to say */
-    struct what_if burst; /* the present limit with the least burst that would do; or no quota */
+    struct what_if burst;  /* the present limit with the least burst that would do; or no quota */
     struct throttling binding; /* the quota that holds it back */
     const char *rival;         /* where a neighbor does: the group whose weight to raise, */
     double weight, advised_weight, advised_request; /* from and to, as on cgroup v2; NAN: unknown */

@@ -61,7 +61,7 @@ static bool check_failures(struct run *run, struct racing *r, size_t from)
 
         if (trial->fault && trial->fault->status != STATUS_INVALID)
             return false;
-        if (trial->is_redone && !r->last->why_whole &&
+        if (trial->fault && trial->is_redone && !r->last->why_whole &&
             trial->rows->events[EVENT_FAILED_IN_TURNS] > 0)
             r->last->why_whole =
                 text_format(run->pool, "%s failed only in turns (%s)",

@@ -65,6 +65,3 @@ const char *sizing_choice(struct pool *pool, const struct record *record,
                           const struct sizing *sizing);
 
 void charts_add_search(struct report *report, const struct size_answer *answer);
-/* Of a case that `size` confirmed. */
-struct recipe recipe_for(struct pool *pool, const struct record *record,
-                         const struct record_case *c);

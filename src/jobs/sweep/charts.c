@@ -76,6 +76,65 @@ static struct chart *budget_chart(struct pool *pool, const struct analysis *a,
     return chart;
 }
 
+/* The row that the page opens with; or NULL. */
+static const struct sweep_row *opening_row(const struct sweep_answer *s)
+{
+    const struct sweep_group *group = only_group(s);
+    const struct sweep_row *row = group ? main_row(group) : NULL;
+
+    return row && group_has_factors(group, row->ranking->estimates->c) ? row : NULL;
+}
+
+void sweep_add_opening_chart(struct report *report, const struct sweep_answer *s)
+{
+    struct pool *pool = report->pool;
+    const struct analysis *a = s->analysis;
+    const struct sweep_row *row = opening_row(s);
+    const struct record_case *cases[2 * MECHANISMS];
+    size_t count = 0;
+    double most_cpus = 1;
+
+    if (!row)
+        return;
+    FOR_EACH (cell, row->cells, MECHANISMS) {
+        if (cell->case_index == NOT_FOUND)
+            continue;
+        const struct record_case *busy = &s->record->cases[cell->case_index];
+
+        if (idle_twin(s->record, busy))
+            cases[count++] = idle_twin(s->record, busy);
+        cases[count++] = busy;
+    }
+    FOR_EACH (c, cases, count)
+        most_cpus = fmax(most_cpus, row_median(a, row, *c, METRIC_CPUS_USED));
+    struct chart *chart = chart_new(
+        pool, CHART_STACKED_BARS,
+        text_capitalized(pool, advice_text(pool, s->record, only_group(s))), "time (s)", NULL);
+
+    chart->subject = group_title(pool, s->record, only_group(s));
+    chart_add_series(pool, chart, "on a CPU", 0, false);
+    chart_add_series(pool, chart, "waiting, throttled or asleep", 1, false);
+    FOR_EACH (c, cases, count) {
+        double real_s = row_median(a, row, *c, METRIC_REAL_S),
+               running_s = real_s * row_median(a, row, *c, METRIC_CPUS_USED) / most_cpus;
+
+        chart_add_point(pool, &chart->series[0], (double)(c - cases), running_s);
+        chart_add_point(pool, &chart->series[1], (double)(c - cases), real_s - running_s);
+        strings_add(
+            pool, &chart->labels,
+            text_format(pool, "%s, %s", mode_words[(*c)->mechanism].label,
+                        (*c)->is_alone ? "on an idle host" : beside_text(pool, s->record, *c)));
+    }
+    chart->note = text_format(
+        pool,
+        "Medians at %s%s. On a CPU: its CPU time, spread over the %.1f CPUs that it was seen to "
+        "use.",
+        budget_text(pool, *cases),
+        row_last_round(s->record, row) ? ", of the rounds in which it also ran alone" : "",
+        most_cpus);
+    report_add_chart(report, chart);
+}
+
 void sweep_add_charts(struct report *report, const struct sweep_answer *s)
 {
     const struct analysis *analysis = s->analysis;
@@ -87,11 +146,11 @@ void sweep_add_charts(struct report *report, const struct sweep_answer *s)
     FOR_EACH (group, s->groups, s->group_count) {
         /* Alone, a weight borrows every CPU and always wins. Those groups are not shown. */
         if (!group->is_shown || group->metric == NOT_FOUND || group->row_count == 0 ||
-            drawn == MOST_CHARTS)
+            drawn == MOST_CHARTS || (group->row_count == 1 && opening_row(s)))
             continue;
         struct chart *chart = group->row_count > 1 ? budget_chart(pool, analysis, group)
                                                    : modes_chart(pool, analysis, group);
-        const char *standings = standings_text(pool, group, analysis->record->question.margin);
+        const char *standings = standings_text(pool, analysis->record, group);
 
         if (!chart)
             continue;

@@ -5,23 +5,6 @@
 
 enum { MOST_GROUPS = 4 };
 
-/* The sentences about one group. */
-struct teller {
-    struct pool *pool;
-    const struct analysis *analysis;
-    const struct record *record;
-    const struct sweep_group *group;
-    bool names_group; /* where there are several tables, a sentence first says which it is about */
-    struct findings *out;
-};
-
-static const char *opening_text(const struct teller *t, const char *words)
-{
-    return t->names_group ? text_format(t->pool, "For %s: %s",
-                                        group_title(t->pool, t->record, t->group), words)
-                          : text_capitalized(t->pool, words);
-}
-
 /* What all of a group's rows have in common. */
 static const char *setting_text(const struct teller *t)
 {
@@ -35,8 +18,10 @@ static const char *setting_text(const struct teller *t)
     FOR_EACH (row, group->rows, group->row_count)
         FOR_EACH (cell, row->cells, MECHANISMS)
             if (cell->case_index != NOT_FOUND && !t->record->cases[cell->case_index].is_alone)
-                return text_format(t->pool, "Beside %s,",
-                                   neighbor_name(t->record, &t->record->cases[cell->case_index]));
+                return text_format(
+                    t->pool, "%s,",
+                    text_capitalized(t->pool, beside_text(t->pool, t->record,
+                                                          &t->record->cases[cell->case_index])));
     return "Alone,";
 }
 
@@ -65,7 +50,7 @@ static void tell_risk(const struct teller *t)
 
     FOR_EACH (row, t->group->rows, t->group->row_count) {
         if (!sweep_row_counts(t->group, row) || row->standing != STANDING_UNDECIDED ||
-            !row->riskiest)
+            row->advice.grounds || !row->riskiest || !estimate_has_bound(row->riskiest))
             continue;
         riskiest = !riskiest || row->riskiest->loss > riskiest->loss ? row->riskiest : riskiest;
         strings_add(t->pool, &rows, row->neighbor ?: row->cpus);
@@ -73,16 +58,17 @@ static void tell_risk(const struct teller *t)
             has_beaten = has_beaten || (cell->case_index != NOT_FOUND && !cell->leads);
     }
     if (riskiest)
-        findings_add(t->out, "risk", RANK_EXPLAINS, "%s, %s loses at most %s against the best.",
-                     opening_text(t, rows_text(t->pool, t->group, &rows)),
+        findings_add(t->out, "risk", RANK_COSTS, "%s, %s loses at most %s against the best.",
+                     teller_opening(t, rows_text(t->pool, t->group, &rows)),
                      has_beaten ? "a mode that did not fall behind" : "any choice",
                      loss_text(t->pool, riskiest))
             ->stays_in_view = true;
 }
 
-static void tell_ranking(const struct teller *t)
+/* The ranking by time alone. It stands back where the first sentence has a reason of its own. */
+static void tell_ranking(const struct teller *t, bool is_recommended, bool is_advised)
 {
-    const char *standings = standings_text(t->pool, t->group, t->record->question.margin);
+    const char *standings = standings_text(t->pool, t->record, t->group);
     const struct estimate *widest = NULL;
 
     FOR_EACH (row, t->group->rows, t->group->row_count)
@@ -92,13 +78,19 @@ static void tell_ranking(const struct teller *t)
                 estimate_is_larger(cell->versus_best, widest))
                 widest = cell->versus_best;
     if (*standings)
-        findings_add(t->out, "ranked", RANK_LEADS, "%s %s.", setting_text(t), standings);
+        findings_add(t->out, "ranked",
+                     is_advised || (!is_recommended && main_row(t->group)->standing == STANDING_TIE)
+                         ? RANK_EXPLAINS
+                         : RANK_DETAIL,
+                     "%s %s.", setting_text(t), standings);
     if (widest)
-        findings_add_effect(t->out, "widest-gap", RANK_EXPLAINS, t->record, widest,
-                            text_format(t->pool, "%s, %s", opening_text(t, where_text(t, widest)),
-                                        mechanism_names[widest->c->mechanism]),
-                            text_format(t->pool, " %s %s.", estimate_than(widest),
-                                        mechanism_names[widest->base->mechanism]));
+        findings_add_effect(
+            t->out, "widest-gap", is_recommended ? RANK_DETAIL : RANK_EXPLAINS, t->record, widest,
+            text_format(t->pool, "%s, %s it", teller_opening(t, where_text(t, widest)),
+                        mode_words[widest->c->mechanism].under),
+            text_format(t->pool, " %s %s.", estimate_than(widest),
+                        mode_words[widest->base->mechanism].under))
+            ->stays_in_view = widest->blame.grown_count > 0;
     tell_risk(t);
 }
 
@@ -110,7 +102,7 @@ static enum cost cost_of(const struct estimate *e)
     if (e->effect == EFFECT_WORSE)
         return e->blame.is_head_start ? COST_HEAD_START : COST_CLEAR;
     if (e->effect == EFFECT_UNDECIDED)
-        return isnan(e->loss) ? COST_OPEN : COST_BOUNDED;
+        return estimate_has_bound(e) ? COST_BOUNDED : COST_OPEN;
     return e->effect == EFFECT_BETTER ? COST_HELPED : COST_NONE;
 }
 
@@ -129,32 +121,45 @@ static bool is_graver(const struct estimate *e, const struct estimate *so_far)
     return own == other ? estimate_is_larger(e, so_far) : costs[own].gravity > costs[other].gravity;
 }
 
-static void tell_clear_cost(const struct teller *t, const struct estimate *e, const char *subject,
+/* "Under a limit" */
+static const char *under_text(const struct teller *t, int mechanism)
+{
+    return teller_opening(t, mode_words[mechanism].under);
+}
+
+static void tell_clear_cost(const struct teller *t, const struct estimate *e, enum rank rank,
                             const struct strings *hurting)
 {
     struct pool *pool = t->pool;
-    /* Without its reason, that ratio would be taken for a fault of the mode. */
-    bool tells_loan = estimate_ends_a_loan(e);
+    const char *under = under_text(t, e->c->mechanism);
 
     if (t->group->budget) {
-        findings_add(t->out, "hurt", RANK_COSTS, "%s was hurt by %s.", subject,
+        findings_add(t->out, "hurt", rank, "%s it was hurt by %s.", under,
                      text_join(pool, hurting->count > 1 ? list_text(pool, hurting) : NULL,
                                ", most by ", neighbor_text(pool, t->record, e->c)))
             ->why = cause_text(pool, e);
         return;
     }
-    struct finding *f = findings_add_effect(
-        t->out, "cost", RANK_COSTS, t->record, e, text_join(pool, subject, " ", where_text(t, e)),
-        text_format(pool, " %s alone%s.", estimate_than(e),
-                    tells_loan ? ", where a weight borrows the idle CPUs" : ""));
+    const char *before = text_format(pool, "%s %s, %s it", under, where_text(t, e),
+                                     beside_text(pool, t->record, e->c));
 
-    f->why = tells_loan ? NULL : f->why;
+    if (estimate_ends_a_loan(e)) /* that is no fault of the mode */
+        findings_add_effect(t->out, "loan", rank, t->record, e,
+                            text_format(pool, "%s %s it gains from idle CPUs: %s it", under,
+                                        where_text(t, e), beside_text(pool, t->record, e->c)),
+                            text_format(pool, " %s alone.", estimate_than(e)))
+            ->why = NULL;
+    else
+        findings_add_effect(t->out, e->blame.is_head_start ? "cost-partial" : "cost", rank,
+                            t->record, e, before,
+                            text_format(pool, " %s alone.", estimate_than(e)));
 }
 
 /* What the neighbor cost under one mechanism, over all budgets. */
-static void tell_cost(const struct teller *t, int mechanism)
+static void tell_cost(const struct teller *t, int mechanism, bool is_recommended)
 {
     struct pool *pool = t->pool;
+    enum rank lesser = is_recommended ? RANK_DETAIL : RANK_REMARKS;
     const struct estimate *e = NULL;
     struct strings hurting = {0};
 
@@ -168,37 +173,31 @@ static void tell_cost(const struct teller *t, int mechanism)
     }
     if (!e)
         return;
-    const char *subject = text_format(pool, "%s %s", setting_text(t), mechanism_names[mechanism]),
-               *where = where_text(t, e);
+    const char *under = under_text(t, mechanism),
+               *neighbor = t->group->budget ? "each neighbor" : neighbor_words(t->record, e->c);
 
     switch (cost_of(e)) {
     case COST_CLEAR:
-        tell_clear_cost(t, e, subject, &hurting);
+        tell_clear_cost(t, e, is_recommended ? RANK_DETAIL : RANK_COSTS, &hurting);
         break;
     case COST_HEAD_START:
-        findings_add_effect(t->out, "cost-partial", RANK_REMARKS, t->record, e,
-                            text_join(pool, subject, " ", where),
-                            text_format(pool, " %s alone.", estimate_than(e)));
+        tell_clear_cost(t, e, lesser, &hurting);
         break;
     case COST_OPEN:
-        findings_add(t->out, "cost-open", RANK_REMARKS, "%s it is undecided what %s loses %s: %s.",
-                     setting_text(t), mechanism_names[mechanism], where,
+        findings_add(t->out, "cost-open", lesser, "%s, it is undecided what %s costs %s: %s.",
+                     under, neighbor_words(t->record, e->c), where_text(t, e),
                      obstacle_text(pool, e, NAN));
         break;
-    case COST_BOUNDED:
-        findings_add(t->out, "cost-bounded", RANK_REMARKS,
-                     "%s may lose something against alone, but at most %s.", subject,
-                     loss_text(pool, e));
-        break;
     case COST_HELPED:
-        findings_add_effect(t->out, "helped", RANK_REMARKS, t->record, e,
-                            text_format(pool, "%s %s did better than alone: it", subject, where),
-                            ".")
+        findings_add_effect(
+            t->out, "helped", lesser, t->record, e,
+            text_format(pool, "%s %s it did better than alone: it", under, where_text(t, e)), ".")
             ->why = NULL;
         break;
+    case COST_BOUNDED:
     case COST_NONE:
-        findings_add(t->out, "no-cost", RANK_REMARKS, "%s loses at most %s against alone.", subject,
-                     loss_text(pool, e));
+        findings_add(t->out, cost_of(e) == COST_NONE ? "no-cost" : "cost-bounded", lesser,
+                     "%s, %s costs at most %s.", under, neighbor, loss_text(pool, e));
     }
 }
 
@@ -220,11 +219,15 @@ static void tell_gain(const struct record *record, const struct inquiry *inquiry
                             text_format(pool, "Change to %s: %s, the deployed settings (%s)", rival,
                                         beside, budget),
                             ".");
+    else if (e->own.evidence.with[OBSTACLE_BACKLOG] && e->other.evidence.with[OBSTACLE_BACKLOG])
+        findings_add(out, "gain-overloaded", RANK_LEADS,
+                     "%s, both the deployed settings (%s) and %s are overloaded.",
+                     text_capitalized(pool, beside), budget, rival);
     else if (inquiry->open)
         findings_add(out, "gain-open", RANK_LEADS,
                      "It is undecided whether, %s, %s would beat the deployed settings (%s).",
                      beside, rival, budget)
-            ->why = isnan(e->loss)
+            ->why = !estimate_has_bound(e)
                         ? NULL
                         : text_format(pool, "Keeping them loses at most %s.", loss_text(pool, e));
     else
@@ -234,7 +237,7 @@ static void tell_gain(const struct record *record, const struct inquiry *inquiry
             budget, beside, rival, 100 * record->question.margin);
 }
 
-static void tell_groups(const struct sweep_answer *s, struct findings *out)
+static void tell_groups(const struct sweep_answer *s, bool is_advised, struct findings *out)
 {
     const struct sweep_group *groups = s->panels ?: s->groups;
     size_t count = s->panel_count ?: s->group_count, shown = 0, total = 0;
@@ -246,9 +249,11 @@ static void tell_groups(const struct sweep_answer *s, struct findings *out)
 
         if (!group->is_shown || shown++ >= MOST_GROUPS)
             continue;
-        tell_ranking(&t);
+        bool is_recommended = !is_advised && recommendation_find(&t);
+
+        tell_ranking(&t, is_recommended, is_advised);
         for (int m = 0; m < MECHANISMS && !group->alone; m++)
-            tell_cost(&t, m);
+            tell_cost(&t, m, is_recommended);
     }
     if (total > MOST_GROUPS)
         findings_add(out, "more-groups", RANK_REMARKS,
@@ -270,6 +275,6 @@ bool sweep_find(const struct sweep_answer *s, struct findings *out)
         if ((*at)->kind == INQUIRY_DEPLOYED && !isnan((*at)->answer->interval.value) &&
             gains++ < MOST_GROUPS)
             tell_gain(s->record, *at, out);
-    tell_groups(s, out);
+    tell_groups(s, gains > 0, out);
     return true;
 }

@@ -85,7 +85,7 @@ static void add_case(struct pool *pool, const struct sweep_answer *s, size_t ind
         at = group->row_count;
         name_index_add(pool, budgets, c->budget, group->row_count);
         struct sweep_row *fresh = PUSH(pool, group->rows, group->row_count);
-        *fresh = (struct sweep_row){.cpus = c->budget, .best = -1};
+        *fresh = (struct sweep_row){.cpus = c->budget, .best = -1, .advice.mode = -1};
         FOR_EACH (cell, fresh->cells, MECHANISMS)
             *cell = (struct sweep_cell){.case_index = NOT_FOUND, .subject = NOT_FOUND};
     }
@@ -190,6 +190,18 @@ void sweep_conclude(struct sweep_answer *s)
             copy->neighbor = question_value(q, &group->parameters, VARIES_NEIGHBOR);
         }
     }
+}
+
+const struct sweep_group *only_group(const struct sweep_answer *s)
+{
+    const struct sweep_group *found = NULL;
+
+    FOR_EACH (group, s->panels ?: s->groups, s->panel_count ?: s->group_count) {
+        if (group->is_shown && found)
+            return NULL;
+        found = group->is_shown ? group : found;
+    }
+    return found;
 }
 
 const struct estimate *cell_slowdown(const struct analysis *a, const struct sweep_cell *cell)

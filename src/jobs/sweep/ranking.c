@@ -25,20 +25,6 @@ static bool has_lost_outright(const struct analysis *a, const struct sweep_group
     return evidence_flaw(&r.evidence) && series_spread(r.series).count == 0;
 }
 
-/* A pair of a ranking has the one that did worse first. */
-static void put_worse_first(struct estimate *e)
-{
-    struct estimate was = *e;
-
-    if ((e->interval.value > (e->interval.logs ? 1 : 0)) != (e->better == BETTER_HIGHER))
-        return;
-    e->c = was.base;
-    e->base = was.c;
-    e->own = was.other;
-    e->other = was.own;
-    estimate_make(e, was.confidence);
-}
-
 static bool is_among_leaders(const struct sweep_row *row, const struct estimate *e)
 {
     return row->cells[e->c->mechanism].leads && row->cells[e->base->mechanism].leads;
@@ -89,6 +75,9 @@ static void judge_ranking(const struct analysis *a, struct inquiry *inquiry)
     row->riskiest = is_bounded ? row->riskiest : NULL;
     if (row->best >= 0 && !inquiry->open)
         row->standing = pairs ? STANDING_TIE : STANDING_WINNER;
+    advice_judge(row, a->record->question.margin);
+    inquiry->is_answered = row->advice.grounds || row->advice.any_will_do;
+    inquiry->is_moot = row->advice.is_final;
 }
 
 static bool is_beside_the_same(const struct record *record, const struct sweep_group *group,
@@ -147,7 +136,6 @@ static struct inquiry *add_ranking(struct analysis *a, const struct sweep_group 
 
 static void list_ranking(struct analysis *a, const struct sweep_group *group, struct sweep_row *row)
 {
-    struct inquiry *inquiry = NULL;
     enum basis basis = BASIS_MEASURED;
 
     FOR_EACH (cell, row->cells, MECHANISMS) {
@@ -162,13 +150,15 @@ static void list_ranking(struct analysis *a, const struct sweep_group *group, st
         FOR_EACH (other, row->cells, cell - row->cells) {
             if (cell->case_index == NOT_FOUND || other->case_index == NOT_FOUND)
                 continue;
-            inquiry = inquiry ?: add_ranking(a, group, row);
-            inquiry_add_pair(a, inquiry,
+            row->ranking = row->ranking ?: add_ranking(a, group, row);
+            inquiry_add_pair(a, row->ranking,
                              (struct pairing){cell->case_index, cell->subject, other->case_index,
                                               other->subject},
                              group->metric, basis);
         }
     }
+    if (row->ranking)
+        advice_list(a, row);
 }
 
 static void list_deployed(struct analysis *a, const struct sweep_answer *s,
@@ -182,9 +172,9 @@ static void list_deployed(struct analysis *a, const struct sweep_answer *s,
             continue;
         struct inquiry *inquiry = inquiry_add(
             a, (struct inquiry){INQUIRY_DEPLOYED, .is_asked = true,
-                                .title = text_format(a->pool, "the gain of %s in %s",
-                                                     c->tenants[c->roles[ROLE_MEASURED]].name,
-                                                     case_own_label(a->pool, a->record, c)),
+                                .title = text_format(
+                                    a->pool, "whether a change would beat the deployed settings %s",
+                                    beside_text(a->pool, a->record, c)),
                                 .judge = judge_deployed, .topic = row});
         FOR_EACH (cell, row->cells, MECHANISMS)
             if (cell->case_index != NOT_FOUND)

@@ -12,7 +12,8 @@ struct layout {
     const char *neighbor;                   /* or NULL */
     int only_mode;                          /* or -1 */
     const struct estimate *ranked, *slowed; /* one of each kind, if there is any */
-    bool is_steady, is_full;
+    bool is_steady, is_full, has_factors, has_idle;
+    int64_t last_round; /* of the times, where those on an idle host end early; else 0 */
 };
 
 static void note_cell(struct layout *l, const struct sweep_cell *cell)
@@ -24,6 +25,7 @@ static void note_cell(struct layout *l, const struct sweep_cell *cell)
     l->slowed = l->slowed ?: l->a->cases[cell->case_index].tenants[cell->subject].slowdown;
     l->is_steady = l->is_steady || (cell->versus_best && cell->versus_best->basis == BASIS_STEADY);
     l->only_mode = l->only_mode == MECHANISMS || l->only_mode == c->mechanism ? c->mechanism : -1;
+    l->has_idle = l->has_idle || idle_twin(l->a->record, c);
     if (!c->is_alone)
         l->neighbor = !l->neighbor || text_equal(l->neighbor, neighbor) ? neighbor : "neighbor";
 }
@@ -38,10 +40,13 @@ static struct layout lay_out(struct pool *pool, const struct sweep_answer *s, si
         if (!group->is_shown || group->metric != metric)
             continue;
         *PUSH(pool, l.groups, l.count) = group;
-        FOR_EACH (row, group->rows, group->row_count)
+        FOR_EACH (row, group->rows, group->row_count) {
+            l.has_factors = l.has_factors || (full && row->advice.cpus.count);
+            l.last_round = l.last_round ?: row_last_round(a->record, row);
             FOR_EACH (cell, row->cells, MECHANISMS)
                 if (cell->case_index != NOT_FOUND)
                     note_cell(&l, cell);
+        }
         FOR_EACH (name, a->record->parameters.items, a->record->parameters.count)
             if (!text_equal(pairs_get(&group->parameters, *name),
                             pairs_get(&l.groups[0]->parameters, *name)))
@@ -58,18 +63,26 @@ static struct layout lay_out(struct pool *pool, const struct sweep_answer *s, si
     return l;
 }
 
+/* Where there is room for it. */
+static bool shows_neighbor(const struct layout *l)
+{
+    return l->neighbor && (l->is_full || !l->is_steady);
+}
+
 static struct table *begin_table(struct pool *pool, const struct layout *l)
 {
     const char *const columns[] = {l->only_mode < 0 ? "mode" : NULL,
+                                   l->has_idle ? "idle" : NULL,
+                                   l->has_idle ? "busy" : "median",
                                    l->is_steady ? "steady" : NULL,
+                                   "CPUs got",
                                    l->ranked ? "against the best" : NULL,
-                                   l->is_steady ? "as run" : "median",
-                                   l->slowed && l->is_full ? "alone" : NULL,
-                                   l->slowed ? "against alone" : NULL,
+                                   l->has_factors ? "in CPUs" : NULL,
+                                   l->has_factors ? "in CPU time" : NULL,
+                                   l->slowed && l->is_full ? "busy / idle" : NULL,
                                    l->slowed && l->is_full ? "cause" : NULL,
-                                   l->is_full ? "CPUs used" : NULL,
-                                   l->neighbor ? text_format(pool, "%s's CPUs", l->neighbor)
-                                               : NULL};
+                                   shows_neighbor(l) ? text_format(pool, "%s's CPUs", l->neighbor)
+                                                     : NULL};
     struct table *table = table_new(pool, NULL);
 
     FOR_EACH (name, l->varying.items, l->varying.count)
@@ -82,48 +95,66 @@ static struct table *begin_table(struct pool *pool, const struct layout *l)
     return table;
 }
 
+static void add_time(struct table *table, const struct layout *l, const struct sweep_row *row,
+                     const struct record_case *c)
+{
+    const char *fault = c ? fault_text(&l->a->cases[c - l->a->record->cases]) : NULL;
+
+    if (fault)
+        table_text(table, fault);
+    else
+        table_rounded(table, c ? row_median(l->a, row, c, l->metric) : NAN);
+}
+
+static void add_factor(struct table *table, const struct inquiry *factors,
+                       const struct estimate *versus)
+{
+    table_text(table, versus && !versus->c->is_deployed
+                          ? estimate_text(table->pool, pair_between(factors, versus->c->mechanism,
+                                                                    versus->base->mechanism))
+                          : NULL);
+}
+
+static void add_cpus(struct table *table, double cpus)
+{
+    table_text(table, isnan(cpus) ? NULL : text_format(table->pool, "%.2f", cpus))->number = cpus;
+}
+
 /* `standing` has the words for one that is held against no other. */
-static void add_row(struct table *table, const struct layout *l, const struct sweep_group *group,
+static void add_row(struct table *table, const struct layout *l, const struct sweep_row *row,
                     const struct record_case *c, const struct estimate *versus,
                     const char *standing)
 {
     const struct analysis *a = l->a;
-    size_t index = (size_t)(c - a->record->cases), subject = c->roles[ROLE_MEASURED];
-    const struct tenant_summary *s = &a->cases[index].tenants[subject];
-    double neighbor_cpus = analysis_neighbor_cpus(a, index);
+    size_t index = (size_t)(c - a->record->cases);
+    const struct tenant_summary *s = &a->cases[index].tenants[c->roles[ROLE_MEASURED]];
 
     FOR_EACH (name, l->varying.items, l->varying.count)
-        table_short(table, pairs_get(&group->parameters, *name));
+        table_short(table, pairs_get(&row->group->parameters, *name));
     table_text(table, c->budget)->number = number_or_nan(c->budget);
     if (l->only_mode < 0)
-        table_text(table, c->is_deployed ? DEPLOYED : mechanism_names[c->mechanism]);
+        table_text(table, c->is_deployed ? DEPLOYED : mode_words[c->mechanism].label);
+    if (l->has_idle)
+        add_time(table, l, row, c->is_alone ? c : idle_twin(a->record, c));
+    add_time(table, l, row, l->has_idle && c->is_alone ? NULL : c);
     if (l->is_steady)
         table_rounded(table, s->steady);
+    add_cpus(table, row_cpus(a, row, c));
     if (l->ranked)
         table_text(table, versus ? estimate_text(table->pool, versus) : standing)->strong =
             !versus && standing;
-    if (fault_text(&a->cases[index]))
-        table_text(table, fault_text(&a->cases[index]));
-    else
-        table_rounded(table, s->metrics[l->metric].median);
-    if (l->slowed && l->is_full)
-        table_rounded(table, s->slowdown ? analysis_median(a, c->base,
-                                                           s->slowdown->base->roles[ROLE_MEASURED],
-                                                           l->metric)
-                                         : NAN);
-    if (l->slowed)
+    if (l->has_factors) {
+        add_factor(table, &row->advice.cpus, versus);
+        add_factor(table, &row->advice.cpu_time, versus);
+    }
+    if (l->slowed && l->is_full) {
         table_text(table, record_fills_arena(a->record, c)
                               ? "no room for more"
                               : estimate_text(table->pool, s->slowdown));
-    if (l->slowed && l->is_full)
         table_text(table, s->slowdown ? cause_names[s->slowdown->blame.cause] : NULL);
-    if (l->is_full)
-        table_rounded(table,
-                      analysis_median(a, index, record_worker(c, subject), METRIC_CPUS_USED));
-    if (l->neighbor)
-        table_text(table,
-                   isnan(neighbor_cpus) ? NULL : text_format(table->pool, "%.2f", neighbor_cpus))
-            ->number = neighbor_cpus;
+    }
+    if (shows_neighbor(l))
+        add_cpus(table, analysis_neighbor_cpus(a, index));
 }
 
 static void add_group(struct table *table, const struct layout *l, const struct sweep_group *group)
@@ -135,7 +166,7 @@ static void add_group(struct table *table, const struct layout *l, const struct 
     FOR_EACH (row, group->rows, group->row_count)
         FOR_EACH (cell, row->cells, MECHANISMS)
             if (cell->case_index != NOT_FOUND)
-                add_row(table, l, group, &a->record->cases[cell->case_index], cell->versus_best,
+                add_row(table, l, row, &a->record->cases[cell->case_index], cell->versus_best,
                         cell - row->cells == row->best ? standings[row->standing] : NULL);
 }
 
@@ -149,9 +180,9 @@ static void add_table(struct report *report, const struct layout *l)
         add_group(table, l, *group);
     FOR_EACH (at, a->inquiries.items, a->inquiries.count)
         if ((*at)->kind == INQUIRY_DEPLOYED && ranked_row(*at)->group->metric == l->metric)
-            add_row(table, l, ranked_row(*at)->group, (*at)->answer->c, (*at)->answer, NULL);
+            add_row(table, l, ranked_row(*at), (*at)->answer->c, (*at)->answer, NULL);
     report_add(report, BLOCK_HEADING, "%s%s%s: median %s",
-               l->count == 1 ? group_title(pool, a->record, l->groups[0]) : "The subject",
+               l->count == 1 ? group_title(pool, a->record, l->groups[0]) : "Each setting",
                l->only_mode < 0 ? "" : ", under ",
                l->only_mode < 0 ? "" : mechanism_names[l->only_mode],
                metric_title(pool, a->record, l->metric));
@@ -159,17 +190,18 @@ static void add_table(struct report *report, const struct layout *l)
     if (l->is_steady)
         report_add(report, BLOCK_LEGEND,
                    "Modes are ranked by the steady time, which leaves out starting and ending.");
-    if (l->ranked || l->slowed)
+    if (l->last_round)
         report_add(report, BLOCK_LEGEND,
-                   "A ratio is a mean over the rounds, with its interval in brackets.");
+                   "Idle and busy are of the first %s, in which it also ran alone; the other "
+                   "columns are of all.",
+                   counted(pool, (size_t)l->last_round, "round"));
     if (l->ranked)
         report_add(report, BLOCK_CAPTION,
                    "Against the best: %s. A winner leads every other mode by over 1%%; in a tie, "
                    "those that lead are within %g%% of each other.",
                    method_text(pool, l->ranked), 100 * a->record->question.margin);
     if (l->slowed)
-        report_add(report, BLOCK_CAPTION, "Against alone, as run: %s.",
-                   method_text(pool, l->slowed));
+        report_add(report, BLOCK_CAPTION, "Busy / idle, as run: %s.", method_text(pool, l->slowed));
 }
 
 void sweep_add_tables(struct report *report, const struct sweep_answer *s, bool full)

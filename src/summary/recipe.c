@@ -1,4 +1,4 @@
-/* The settings of a budget that was confirmed, and what they hold under. */
+/* The settings of a case to paste, and what they hold under. */
 #include "internal.h"
 
 #include "cgbench/cpulist.h"
@@ -53,13 +53,13 @@ static void add_neighbors(struct recipe *recipe, const struct record_case *c, do
         recipe_provide(
             recipe, TOOL_NONE,
             "A request is relative: the neighbors together must request at most %.0fm, and "
-            "the subject have no CPU limit.",
+            "it must have no CPU limit.",
             millicores_above(rest));
     else
         recipe_provide(
             recipe, TOOL_NONE,
             "A weight is relative: the neighbors together must have at most %.0f shares (a "
-            "weight of %.0f), and the subject no CPU limit.",
+            "weight of %.0f), and it must have no CPU limit.",
             rest * SHARES_DEFAULT, rest * WEIGHT_DEFAULT);
     if (c->mechanism == MECHANISM_QUOTA && !recipe->tool)
         recipe_provide(
