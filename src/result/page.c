@@ -90,8 +90,8 @@ static void add_results(struct report *report, const struct result *r, bool full
     const struct writeup *writeup = &a->record->writeup;
 
     report_add_answer(report, &r->findings);
-    sweep_add_settings(report, &r->sweep);
     sweep_add_opening_chart(report, &r->sweep);
+    sweep_add_settings(report, &r->sweep);
     if (a->record->sizings.target)
         size_add(report, &r->size);
     if (writeup->claim_count)

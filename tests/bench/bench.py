@@ -17,6 +17,7 @@ from measuring import in_turns, run, show  # noqa: E402
 from nodes import crowd, culprits, states, tracing  # noqa: E402
 from observing import causes, fitted, remedies, unseen, watching  # noqa: E402
 from racing import caches, races, steadiness  # noqa: E402
+from recommending import building, compressing, mapping  # noqa: E402
 from serving import generator, jvm, sizing  # noqa: E402
 from support import CGBENCH, ROOT, lines, median, read, rows, running, save, words  # noqa: E402
 
@@ -153,7 +154,7 @@ def manifests():
 
 PARTS = {part.__name__: part for part in (
     trials, accuracy, overhead, scale, growth, primes, precision, studies, sweeps, interval, gates, lengths, estimates,
-    races, steadiness, caches, bisection,
+    races, steadiness, caches, bisection, compressing, building, mapping,
     profile, planted, panel, generator, sizing, jvm, manifests, fitted, unseen, remedies, causes, watching, states, culprits, crowd, tracing)}
 
 for name in sys.argv[1:]:

@@ -7,10 +7,11 @@ import signal
 import subprocess
 
 import pytest
-from support import CGBENCH, cgbench, groups, lines, median, processes, rows, start, wait_for
+from support import COUNTING, cgbench, groups, lines, median, processes, rows, start, wait_for
 
 assert os.environ.get("CGBENCH_GUEST"), "these tests change the host: run them with scripts/guest"
 TOP = "/sys/fs/cgroup"
+UNLESS_PINNED = 'while read key cpus; do case $key$cpus in Cpus_allowed_list:?) exit; esac; done < /proc/self/status; echo free=1 > "$CGBENCH_METRICS"'
 SPIN = "while :; do :; done"
 
 
@@ -68,11 +69,11 @@ def splits_by_budget(budget, arena, options=""):
 def races(first="", **how):
     """Races until a round has run in turns, on one CPU, or until cgbench says why none will. Gives that reason."""
     shutil.rmtree("raced", ignore_errors=True)
-    line = f'{first}{CGBENCH} workload spin --threads 1 --cpu-time 300ms; echo "allowed=$(nproc)" > "$CGBENCH_METRICS"'
+    line = f"{first}{COUNTING}; {UNLESS_PINNED}"
     run = start("race --names old,new --cpus 1 --metric real_s --decide 5min --out raced", line, line, **how)
     wait_for(lambda: any("why_whole" in line or "turn_ms" in line["tenants"][0] for line in lines("raced")[2:]), explain=lambda: lines("raced"))
     os.killpg(run.pid, signal.SIGINT)
     run.wait()
     wait_for(lambda: not processes() and not groups())
-    assert rows("raced/trials.csv")[-1]["allowed"] == "1"
+    assert not rows("raced/trials.csv")[-1].get("free"), "it is pinned"
     return lines("raced")[-1].get("why_whole")

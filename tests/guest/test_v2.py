@@ -6,19 +6,19 @@ import subprocess
 
 import pytest
 from hosts import SPIN, TOP, group, inside, races, running_in, sh, splits_by_budget, sweeps_twice, write
-from kernel.test_cleanup import (  # noqa: F401
+from support import cgbench, experiment, lines, median, own_groups, read, rows
+
+sh(f"mount -t cgroup2 none {TOP}")  # the tests below look for it as they are imported
+from kernel.test_cleanup import (  # noqa: E402, F401
     test_a_live_run_is_left_alone_named_and_waited_for, test_borrowed_processes_go_home_alive_after_kill_9,
     test_clean_up_follows_an_origin_only_as_far_as_its_author_could, test_killing_the_process_group_ends_stubborn_workloads, test_soak,
     test_when_the_guard_is_killed_too_the_next_start_finishes_the_job)
-from kernel.test_experiments import (  # noqa: F401
+from kernel.test_experiments import (  # noqa: E402, F401
     test_contended_weights_nested_groups_copies_and_idle, test_every_quota_setting_is_read_back_and_a_child_cannot_exceed_its_parent,
     test_top_shows_a_throttled_group)
-from kernel.test_race import test_clean_thaws_what_a_dead_guard_left, test_soak_of_turns  # noqa: F401
-from kernel.test_sweep import (  # noqa: F401
+from kernel.test_race import test_clean_thaws_what_a_dead_guard_left, test_soak_of_turns  # noqa: E402, F401
+from kernel.test_sweep import (  # noqa: E402, F401
     test_a_quota_that_cannot_be_read_is_unknown, test_groups_have_the_same_modes_under_any_umask_and_the_command_keeps_it)
-from support import cgbench, experiment, lines, median, own_groups, read, rows
-
-sh(f"mount -t cgroup2 none {TOP}")
 
 
 @pytest.fixture(autouse=True)

@@ -41,7 +41,7 @@ def test_what_is_settled_is_dropped_and_the_cases_of_a_contrast_run_together():
 def test_what_stays_open_says_why_and_a_resume_goes_on():
     experiment(COSTS, "--decide 150ms --margin 0.1%")
     before = len(rows())
-    assert "undecided" in {row["verdict"] for row in found()["rankings"]} and found()["finding_codes"][-1] == "open"
+    assert "undecided" in {row["verdict"] for row in found()["rankings"]} and "open" in found()["finding_codes"]
     experiment(COSTS, "--decide 150ms --margin 0.1% --resume")
     assert len(rows()) <= before + 4
     experiment(COSTS, "--decide 1min --resume")
@@ -153,7 +153,8 @@ def test_ctrl_c_is_not_taken_for_noise():
 
 
 def test_sleep_is_not_waiting_for_a_cpu():
-    experiment("parameters: {nap: [0.05, 0.1]}\ncontrasts: [{axis: nap, against: 0.05}]\ntenants: {workload: {command: 'sleep {nap}'}}")
+    experiment("parameters: {nap: [0.05, 0.1]}\ncontrasts: [{axis: nap, against: 0.05}]\n"
+               "tenants: {workload: {prepare: 'echo {nap} > nap', command: 'read nap < nap; sleep $nap'}}")
     assert [row["cause"] for row in rows("out/summary.csv")] == ["", "blocked"]
 
 

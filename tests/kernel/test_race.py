@@ -11,7 +11,7 @@ import time
 import xml.etree.ElementTree as xml
 
 import pytest
-from support import CGBENCH, SLOW, cgbench, groups, lines, needs_cgroups, processes, read, rows, start, wait_for
+from support import CGBENCH, COUNTING, SLOW, cgbench, groups, lines, needs_cgroups, processes, read, rows, start, wait_for
 
 pytestmark = needs_cgroups
 RACE = f"race --names old,new --margin 10% --runs 4 --decide {40 * SLOW}s --out out"
@@ -132,8 +132,8 @@ def frozen():
     return [group for group in groups("cgbench.") if read(f"{group}/freezer.state") == "FROZEN\n" or read(f"{group}/cgroup.freeze") == "1\n"]
 
 
-def in_turns(ms=100):
-    run = start(f"{RACE} --runs 1000", work(ms), work(ms))
+def in_turns():
+    run = start(f"{RACE} --runs 1000", COUNTING, COUNTING)
     wait_for(frozen)
     return run
 
@@ -145,7 +145,7 @@ def test_nothing_stays_frozen_after_a_signal_and_the_race_goes_on(number):
     run.wait()
     wait_for(lambda: not processes() and not groups())
     before = lines()
-    assert race(work(), work(), "--resume --margin 50%")["contrasts"][0]["basis"] == "turns" and lines()[:len(before)] == before
+    assert race(COUNTING, COUNTING, "--resume --margin 50%")["contrasts"][0]["basis"] == "turns" and lines()[:len(before)] == before
 
 
 def test_soak_of_turns():
@@ -153,7 +153,7 @@ def test_soak_of_turns():
     chance = random.Random(int(os.environ.get("SOAK_SEED", 1)))
     for turn in range(max(int(os.environ.get("SOAK_KILLS", 0)) // 10, 2)):
         shutil.rmtree("out", ignore_errors=True)
-        run = in_turns(70)
+        run = in_turns()
         time.sleep(chance.uniform(0, 0.3))
         before = lines()
         run.send_signal((signal.SIGKILL, signal.SIGTERM, signal.SIGHUP, signal.SIGINT)[turn % 4])

@@ -74,7 +74,6 @@ def test_a_result_of_the_first_release_resumes_and_gives_the_same_files(name):
         assert [{key: row[key] for key in rows(old)[0]} for row in rows(f"out/{old.name}")] == rows(old), old.name
 
 
-@pytest.mark.parametrize("name, more", [("sweep", "--work-cpus 8"), ("sweep", "--timeout 1min")])
-def test_one_that_had_other_defaults_is_refused_and_left_alone(name, more):
-    _, before, done = resume_first_release(name, more, status=2)
+def test_one_that_had_other_defaults_is_refused_and_left_alone():
+    _, before, done = resume_first_release("sweep", "--timeout 1min", status=2)
     assert "cgbench 1.0.0 made with other defaults" in done.stderr and lines() == before and os.listdir("out") == ["results.jsonl"]

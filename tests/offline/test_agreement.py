@@ -69,7 +69,8 @@ def test_a_report_agrees_with_itself_and_with_its_rounds(seed):
     contrasts = {(row["case"], row["base"]): row for row in found["contrasts"] if row["metric"] == "real_s" and "none" not in row["case"]}
     assert len(contrasts) == 6 and len({(row["case"], row["base"], row["metric"]) for row in found["contrasts"]}) == len(found["contrasts"])
     pages = [cgbench(f"report r --verbose --format {form}").stdout for form in ("table", "markdown")]
-    assert_numbers_are_contrasts(found["findings"] + found["warnings"] + [line for page in pages for line in page.splitlines() if "resources:" not in line], found["contrasts"])
+    shown_lines = [line for page in pages for line in page.splitlines() if "resources:" not in line]
+    assert_numbers_are_contrasts(found["findings"] + found["warnings"] + shown_lines, found["contrasts"])
     for shown in re.finditer(INTERVAL, " ".join(found["findings"])):
         assert any(shown[0] in line for line in pages[1].splitlines() if line.startswith("|"))
     for row in table(cgbench("report r --format csv").stdout):

@@ -15,7 +15,8 @@ from support import ROOT, cgbench, rows, table, words
 RELEASES = ROOT / "tests/released"
 RECORDS = sorted(str(record.parent.relative_to(RELEASES)) for record in RELEASES.glob("*/*/results.jsonl"))
 GATES = {"1.0.0/sweep-again": "1.0.0/sweep", "1.2.0/after": "1.2.0/before"}
-ANSWERS = ("contrasts", "rankings", "recommendations", "claims", "modes", "comparison", "groups", "winner", "settings", "cause", "advice", "passed", "regression")
+ANSWERS = ("contrasts", "rankings", "recommendations", "claims", "modes", "comparison", "groups", "winner", "settings", "cause", "advice",
+           "passed", "regression")
 PROSE = {"note", "text"}  # their words may improve
 
 # Results in a release's own CSV that were wrong, and have been corrected.

@@ -41,10 +41,10 @@ static void tell_time(const struct teller *t, const struct sweep_row *row, const
         return;
     findings_add_effect(
         t->out, "reason", RANK_EXPLAINS, t->record, nearest,
-        text_format(t->pool, "%s, %s%s it", opening, row->ranking->count > 1 ? "even " : "",
-                    mode_words[nearest->c->mechanism].under),
-        text_format(t->pool, " %s %s%s.", estimate_than(nearest),
-                    mode_words[row->advice.mode].under,
+        text_format(t->pool, "%s, it did best %s: %s%s it", opening,
+                    mode_words[row->advice.mode].under, mode_words[nearest->c->mechanism].under,
+                    row->ranking->count > 1 ? ", the next best," : ""),
+        text_format(t->pool, "%s.",
                     nearest->blame.is_head_start ? ", perhaps only since a new limit starts full"
                                                  : since[nearest->blame.cause]))
         ->why = NULL;
