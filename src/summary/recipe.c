@@ -6,9 +6,34 @@
 #include <math.h>
 #include <sys/param.h>
 
+#define ROUNDED_WEIGHTS 0.1
+
 static int64_t whole(double value)
 {
     return llround(fmin(amount_or_zero(value), 1e12));
+}
+
+static double weight_of(const struct row *row)
+{
+    return isnan(row->values[METRIC_SHARES]) ? row->values[METRIC_WEIGHT]
+                                             : row->values[METRIC_SHARES];
+}
+
+/* Whether the settings stand for the budget, as a sweep's do. A file may give any others. */
+static bool follows_budget(const struct record *record, const struct record_case *c)
+{
+    const struct row *rows = record->trials[c->trials[0]].rows;
+    size_t own = c->roles[ROLE_LIMITED], neighbor = c->roles[ROLE_NEIGHBOR];
+
+    if (record->question.vary)
+        return false;
+    if (record->question.tool || own == NOT_FOUND || neighbor == NOT_FOUND ||
+        isnan(weight_of(&rows[own])))
+        return true;
+    return c->mechanism == MECHANISM_SHARE &&
+           number_within(weight_of(&rows[own]) / weight_of(&rows[neighbor]) *
+                             (record_room(record, c) - c->rung) / c->rung,
+                         1 - ROUNDED_WEIGHTS, 1 + ROUNDED_WEIGHTS);
 }
 
 static struct cpu_limits limits_of(const struct record *record, const struct record_case *c,
@@ -29,7 +54,7 @@ static struct cpu_limits limits_of(const struct record *record, const struct rec
     }
     l.weight = whole(v[METRIC_WEIGHT]) ?: weight_from_shares(l.shares);
     if (l.shares &&
-        !record->question.vary) { /* a portion is relative, so it takes each tool's scale */
+        follows_budget(record, c)) { /* a portion is relative, so it takes each tool's scale */
         l.shares = MAX(whole(c->rung * SHARES_DEFAULT), SHARES_MIN);
         l.weight = MIN(MAX(whole(c->rung * WEIGHT_DEFAULT), WEIGHT_MIN), WEIGHT_MAX);
     }
@@ -104,7 +129,7 @@ struct recipe recipe_for(struct pool *pool, const struct record *record,
 
     if (!cpu_limits_features(&limits))
         return recipe;
-    if (record->question.vary)
+    if (!follows_budget(record, c))
         recipe_provide(&recipe, TOOL_NONE,
                        "These are the settings of %s, beside the other tenants of the file.",
                        c->tenants[tenant].name);

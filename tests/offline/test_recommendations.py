@@ -60,3 +60,16 @@ def test_the_page_opens_with_the_answers_chart():
     page = cgbench("report --format html", XZ).stdout
     chart = page[page.index("<svg"):page.index("</svg>")]
     assert page.index("<svg") < page.index("<table") and "<title>Pin xz" in chart and chart.count("on an idle host") == 3
+
+
+def test_a_figure_that_can_be_zero_shows_what_an_idle_host_would_give(release):  # noqa: F811
+    stalls = {"cpuset": (50, 0), "share": (0, 90), "quota": (50, 90)}
+    make("r", lambda mode, beside, n: {"metrics": {"stalls": stalls[mode][beside] + n % 2}})
+    found = json.loads(cgbench("report r --metric stalls --better lower --format json").stdout)
+    assert found["recommendations"][0]["mode"] == "cpuset" and "stalls 50" in found["findings"][2]
+
+
+def test_weights_that_do_not_follow_the_budget_are_printed_as_they_ran(release):  # noqa: F811
+    make("r", lambda mode, beside, n: {"real_s": 1 + n / 1000, "shares": 5000} if mode == "share" else {})
+    shown = cgbench("report r").stdout
+    assert "--cpu-shares 5000" in shown and "beside the other tenants of the file" in shown

@@ -120,9 +120,9 @@ static bool place(const struct planner *p, struct planned_case *c, struct planne
 }
 
 /* The order in which siblings choose. The unpinned get what is not exclusive. */
-enum turn { APART, LISTED_PARTITION, LISTED, COUNTED, DISTANT, UNPINNED, TURNS };
+enum precedence { APART, LISTED_PARTITION, LISTED, COUNTED, DISTANT, UNPINNED, PRECEDENCES };
 
-static enum turn turn_of(const struct planned_tenant *pt)
+static enum precedence precedence_of(const struct planned_tenant *pt)
 {
     if (pt->is_apart)
         return APART;
@@ -136,10 +136,10 @@ static enum turn turn_of(const struct planned_tenant *pt)
 static bool place_children(const struct planner *p, struct planned_case *c, size_t parent,
                            struct room *outer, bool write_all)
 {
-    for (enum turn turn = 0; turn < TURNS; turn++) {
+    for (enum precedence precedence = 0; precedence < PRECEDENCES; precedence++) {
         for (size_t i = parent + 1; i < c->count; i++) { /* NOT_FOUND + 1 is 0 */
             struct planned_tenant *pt = &c->tenants[i];
-            if (pt->tenant->parent != parent || turn_of(pt) != turn || c->skipped)
+            if (pt->tenant->parent != parent || precedence_of(pt) != precedence || c->skipped)
                 continue;
             struct room own = {0};
             if (pt->limits.partition && parent != NOT_FOUND &&

@@ -135,7 +135,7 @@ bool advice_is_faster_idle(const struct advice *advice, int own, int other, doub
 {
     struct interval time = facing(&advice->idle, own, other, margin).interval;
 
-    if (!(fabs(log(time.value)) > log1p(margin)))
+    if (time.logs && !(fabs(log(time.value)) > log1p(margin)))
         return false;
     return facing(&advice->idle, own, other, margin).effect == EFFECT_BETTER ||
            (time.value < 1 &&
@@ -164,7 +164,7 @@ static struct merit merit_of(const struct sweep_row *row, int own, double margin
 
         m.beats_some = m.beats_some || beats;
         m.is_fastest_idle = m.is_fastest_idle && advice_is_faster_idle(advice, own, other, margin);
-        m.loss = isnan(time.loss) || isnan(m.loss) ? NAN : fmax(m.loss, time.loss);
+        m.loss = isnan(time.loss + m.loss) || !time.interval.logs ? NAN : fmax(m.loss, time.loss);
         if (!row->cells[other].leads)
             continue;
         m.holds_up = m.holds_up && (time.is_no_worse || (cpus_count && cpus.is_no_worse));
@@ -191,11 +191,13 @@ static void choose(struct sweep_row *row, double margin)
         merits[m] = merit_of(row, m, margin);
         if (row->cells[m].leads && !merits[m].holds_up)
             advice->any_will_do = false;
-        if (merits[m].holds_up && merits[m].is_fastest_idle && !merits[m].beats_all)
+        if (merits[m].holds_up && merits[m].is_fastest_idle)
             by_idle = m;
         if (merits[m].holds_up && merits[m].beats_some && has_more_cpus(advice, m, by_cpus, margin))
             by_cpus = m;
     }
+    if (by_cpus >= 0 && merits[by_cpus].beats_all)
+        by_idle = -1;
     advice->mode = by_idle >= 0 ? by_idle : by_cpus;
     if (advice->mode < 0)
         return;

@@ -109,7 +109,15 @@ void sweep_add_opening_chart(struct report *report, const struct sweep_answer *s
         most_cpus = fmax(most_cpus, row_median(a, row, *c, METRIC_CPUS_USED));
     struct chart *chart = chart_new(
         pool, CHART_STACKED_BARS,
-        text_capitalized(pool, advice_text(pool, s->record, only_group(s))), "time (s)", NULL);
+        text_capitalized(
+            pool,
+            first_deployed(s) /* then the answer is whether to change */ ? standings_text(
+                                                                               pool, s->record,
+                                                                               only_group(s))
+                                                                         : advice_text(
+                                                                               pool, s->record,
+                                                                               only_group(s))),
+        "time (s)", NULL);
 
     chart->subject = group_title(pool, s->record, only_group(s));
     chart_add_series(pool, chart, "on a CPU", 0, false);

@@ -99,7 +99,7 @@ bool recommendation_find(const struct teller *teller); /* false: it recommends n
 /* The one that an answer explains: the largest budget with a recommendation. NULL: none is ranked.
  */
 const struct sweep_row *main_row(const struct sweep_group *group);
-const struct record_case *recommended_case(const struct sweep_answer *answer); /* or NULL */
+const struct inquiry *first_deployed(const struct sweep_answer *answer); /* or NULL */
 
 /* words.c */
 extern const struct mode_words {

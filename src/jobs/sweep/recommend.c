@@ -111,10 +111,18 @@ static const char *risk_text(struct pool *pool, const struct advice *advice)
     if (advice->grounds == GROUNDS_TIME || advice->loss == 0)
         return NULL;
     if (!loss_is_usable(advice->loss))
-        return "the run is too noisy to rule out that CPU time differs";
+        return advice->cpus.count ? "the run is too noisy to rule out that CPU time differs" : NULL;
     return text_format(pool, "%sit could lose up to %s against another mode",
                        advice->cpus.count ? "if CPU time does differ, " : "",
                        loss_percent_text(pool, advice->loss));
+}
+
+/* Where no other mode is faster on an idle host. */
+static const char *idle_remark(const struct sweep_row *row)
+{
+    if (row->advice.grounds == GROUNDS_IDLE)
+        return "the cost: its speed depends on how busy the host is";
+    return row->advice.idle.count ? "on an idle host no other mode was clearly faster" : NULL;
 }
 
 static void tell_price(const struct teller *t, const struct sweep_row *row)
@@ -130,13 +138,10 @@ static void tell_price(const struct teller *t, const struct sweep_row *row)
             text_format(
                 t->pool, " %s %s.", estimate_than(idle),
                 text_join(t->pool, mode_words[idle->base->mechanism].under, "; and ", risk)));
-    else if (risk || row->advice.idle.count)
-        f = findings_add(t->out, "price", rank, "%s.",
-                         text_join(t->pool,
-                                   row->advice.idle.count
-                                       ? "On an idle host no mode was clearly faster"
-                                       : "It was not run on an idle host too",
-                                   "; ", risk));
+    else if (idle_remark(row) || risk)
+        f = findings_add(
+            t->out, "price", rank, "%s.",
+            text_capitalized(t->pool, text_join(t->pool, idle_remark(row), "; ", risk)));
     if (!f)
         return;
     keep_brief(f);
@@ -211,7 +216,8 @@ bool recommendation_find(const struct teller *t)
     /* Noise is not to blame where the run was stopped before its time. */
     FOR_EACH (open, t->group->rows, record_has_time_left(t->record) ? 0 : t->group->row_count) {
         if (!sweep_row_counts(t->group, open) || open->ranking->is_answered ||
-            !open->ranking->open || !obstacle_is_noise(open->ranking->open->obstacle))
+            open->advice.has_failures || !open->ranking->open ||
+            !obstacle_is_noise(open->ranking->open->obstacle))
             continue;
         tell_wait(t, open);
         break;
@@ -219,24 +225,44 @@ bool recommendation_find(const struct teller *t)
     return row->advice.grounds;
 }
 
-/* Only where every group that is shown, and the deployed settings too, ask for the same. */
-const struct record_case *recommended_case(const struct sweep_answer *s)
+const struct inquiry *first_deployed(const struct sweep_answer *s)
+{
+    FOR_EACH (at, s->analysis->inquiries.items, s->analysis->inquiries.count)
+        if ((*at)->kind == INQUIRY_DEPLOYED)
+            return *at;
+    return NULL;
+}
+
+/* What the deployed settings should change to, if that is the same beside every neighbor. */
+static const struct record_case *agreed_change(const struct sweep_answer *s)
+{
+    const struct record_case *c = first_deployed(s)->answer->base;
+
+    FOR_EACH (at, s->analysis->inquiries.items, s->analysis->inquiries.count) {
+        const struct estimate *e = (*at)->answer;
+
+        if ((*at)->kind == INQUIRY_DEPLOYED &&
+            (e->effect != EFFECT_WORSE || e->base->mechanism != c->mechanism ||
+             e->base->rung != c->rung || ranked_row(*at)->advice.has_failures))
+            return NULL;
+    }
+    return c;
+}
+
+/* The one whose settings answer the whole sweep; or NULL. */
+static const struct record_case *recommended_case(const struct sweep_answer *s)
 {
     const struct sweep_group *group = only_group(s);
     const struct sweep_row *row = group ? main_row(group) : NULL;
 
+    if (group && first_deployed(s))
+        return agreed_change(s);
     if (!row || !row->advice.grounds)
         return NULL;
-    const struct record_case *c = &s->record->cases[row->cells[row->advice.mode].case_index];
-
     FOR_EACH (other, group->rows, group->budget ? group->row_count : 0)
         if (other->advice.mode != row->advice.mode)
             return NULL;
-    FOR_EACH (at, s->analysis->inquiries.items, s->analysis->inquiries.count)
-        if ((*at)->kind == INQUIRY_DEPLOYED &&
-            ((*at)->answer->effect != EFFECT_WORSE || (*at)->answer->base != c))
-            return NULL;
-    return c;
+    return &s->record->cases[row->cells[row->advice.mode].case_index];
 }
 
 void sweep_add_settings(struct report *report, const struct sweep_answer *s)

@@ -13,7 +13,7 @@ struct layout {
     int only_mode;                          /* or -1 */
     const struct estimate *ranked, *slowed; /* one of each kind, if there is any */
     bool is_steady, is_full, has_factors, has_idle;
-    int64_t last_round; /* of the times, where those on an idle host end early; else 0 */
+    bool idle_ends_early;
 };
 
 static void note_cell(struct layout *l, const struct sweep_cell *cell)
@@ -42,7 +42,7 @@ static struct layout lay_out(struct pool *pool, const struct sweep_answer *s, si
         *PUSH(pool, l.groups, l.count) = group;
         FOR_EACH (row, group->rows, group->row_count) {
             l.has_factors = l.has_factors || (full && row->advice.cpus.count);
-            l.last_round = l.last_round ?: row_last_round(a->record, row);
+            l.idle_ends_early = l.idle_ends_early || row_last_round(a->record, row);
             FOR_EACH (cell, row->cells, MECHANISMS)
                 if (cell->case_index != NOT_FOUND)
                     note_cell(&l, cell);
@@ -190,11 +190,9 @@ static void add_table(struct report *report, const struct layout *l)
     if (l->is_steady)
         report_add(report, BLOCK_LEGEND,
                    "Modes are ranked by the steady time, which leaves out starting and ending.");
-    if (l->last_round)
+    if (l->idle_ends_early)
         report_add(report, BLOCK_LEGEND,
-                   "Idle and busy are of the first %s, in which it also ran alone; the other "
-                   "columns are of all.",
-                   counted(pool, (size_t)l->last_round, "round"));
+                   "Where it ran alone only in the first rounds, idle and busy are both of those.");
     if (l->ranked)
         report_add(report, BLOCK_CAPTION,
                    "Against the best: %s. A winner leads every other mode by over 1%%; in a tie, "
