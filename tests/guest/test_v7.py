@@ -36,7 +36,8 @@ def test_one_command_shows_the_effect_of_the_weight_mode():
 def test_a_baseline_from_6_12_fails_the_gate_until_the_mode_is_smp():
     def gate(folder, status):
         notes = cgbench(f"{SHARES} --runs 4 --out {folder}").stderr
-        return notes + " ".join(cgbench(f"compare {ROOT}/tests/guest/shares-6.12 {folder} --metric cpus_used --margin 10%", status=status).stdout.split())
+        line = f"compare {ROOT}/tests/guest/shares-6.12 {folder} --metric cpus_used --margin 10% --fail-on regressed"  # four rounds rule nothing out
+        return notes + " ".join(cgbench(line, status=status).stdout.split())
 
     said = gate("stock", 1)
     assert "weight_mode was smp, and is now concur" in said and "too few threads" in said and "concur" in cgbench("doctor").stdout

@@ -134,7 +134,8 @@ def frozen():
 
 def in_turns():
     run = start(f"{RACE} --runs 1000", COUNTING, COUNTING)
-    wait_for(frozen)
+    wait_for(lambda: frozen() or any("why_whole" in line for line in lines()))
+    assert [line["why_whole"] for line in lines() if "why_whole" in line] == []
     return run
 
 

@@ -78,8 +78,8 @@ bool __wrap_heat_run(struct pool *pool, struct bench *bench, const struct heat_r
 
     (void)bench;
     (void)err;
-    FOR_EACH (row, rows, c->tenant_count)
-        row_clear(row);
+    for (size_t t = 0; t < c->tenant_count; t++)
+        row_clear(&rows[t]);
     if (job)
         run_job(c, rows->values);
     else

@@ -137,7 +137,7 @@ void sweep_add_opening_chart(struct report *report, const struct sweep_answer *s
         pool,
         "Medians at %s%s. On a CPU: its CPU time, spread over the %.1f CPUs that it was seen to "
         "use.",
-        budget_text(pool, *cases),
+        budget_text(pool, row->ranking->estimates->c),
         row_last_round(s->record, row) ? ", of the rounds in which it also ran alone" : "",
         most_cpus);
     report_add_chart(report, chart);
