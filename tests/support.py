@@ -23,8 +23,8 @@ ROOT = pathlib.Path(__file__).resolve().parent.parent
 CGBENCH = os.environ.get("CGBENCH", str(ROOT / "build-test/cgbench"))
 SAMPLE = ROOT / "tests/samples/format-1"
 SLOW = 5 if os.environ.get("CGBENCH_GUEST") else 1
-# Work that loads no file, and so never waits for a guest's disk.
-COUNTING = f"i=0; while [ $i -lt {15000 if os.environ.get('CGBENCH_GUEST') else 100000} ]; do i=$((i + 1)); done"
+# Work that loads no file. In a guest it takes seconds, so that the start of its shell is no wait to speak of.
+COUNTING = "i=0; while [ $i -lt 80000 ]; do i=$((i + 1)); done"
 MARK = "CGBENCH_TEST_MARK"  # in the environment of everything that a test starts
 CPUS = sorted(os.sched_getaffinity(0))
 TWO = ",".join(map(str, CPUS[:2]))

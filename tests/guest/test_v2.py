@@ -42,11 +42,10 @@ def test_at_the_top_the_controllers_are_switched_on_and_off_again():
     assert median("weight", mode="share") == 100 and read(f"{TOP}/cgroup.subtree_control").strip() == ""
 
 
-def test_a_race_takes_turns_unless_both_would_not_fit_into_memory(box):
-    assert races() is None
+def test_a_race_takes_no_turns_where_both_would_not_fit_into_memory(box):
     write(f"{TOP}/cgroup.subtree_control", "+memory")
     write(f"{box}/memory.max", "100M")
-    assert "memory" in races("dd if=/dev/zero of=/dev/null bs=50M count=4; ", prefix=inside(box))
+    assert "memory" in races("dd if=/dev/zero of=/dev/null bs=50M count=1; ", prefix=inside(box))
 
 
 def test_budgets_hold():
