@@ -39,6 +39,13 @@ def test_what_is_recommended_and_on_what_basis(release, subject, mode, basis, fi
     assert (found["rankings"][0]["verdict"] == "winner") == (basis == "time") or first == "Trials failed"
 
 
+def test_a_mode_is_never_recommended_for_its_cpus_while_another_got_more(release):  # noqa: F811
+    for cost in (1.1, 1.15, 1.2, 1.25):  # from hidden in the noise to shown
+        make(str(cost), job({"share": 0.85, "quota": 0.96}, cost={"cpuset": cost}), rounds=14)
+        [advice] = json.loads(cgbench(f"report {cost} --format json").stdout)["recommendations"]
+        assert advice["basis"] != "cpus" or advice["mode"] == "cpuset"
+
+
 def test_the_two_factors_multiply_to_the_time():
     contrasts = json.loads(cgbench("report --format json", XZ).stdout)["contrasts"]
     for time in pick(contrasts, metric="real_s"):

@@ -127,7 +127,7 @@ struct merit {
     bool holds_up; /* beside the neighbor, it is within the margin of each that leads */
     bool beats_some, beats_all; /* in CPUs; the second, of those that lead */
     bool is_close;              /* to one that leads: it may yet have as many CPUs, or fewer */
-    bool is_fastest_idle;
+    bool has_most_cpus, is_fastest_idle;
     double loss;
 };
 
@@ -150,7 +150,8 @@ static bool seems_costlier(struct interval cpu_time, double margin)
 static struct merit merit_of(const struct sweep_row *row, int own, double margin)
 {
     const struct advice *advice = &row->advice;
-    struct merit m = {row->cells[own].leads, .beats_all = true, .is_fastest_idle = true};
+    struct merit m = {row->cells[own].leads, .beats_all = true, .has_most_cpus = true,
+                      .is_fastest_idle = true};
 
     for (int other = 0; other < MECHANISMS; other++) {
         if (other == own || row->cells[other].case_index == NOT_FOUND)
@@ -163,6 +164,7 @@ static struct merit merit_of(const struct sweep_row *row, int own, double margin
              beats = cpus_count && cpus.effect == EFFECT_BETTER;
 
         m.beats_some = m.beats_some || beats;
+        m.has_most_cpus = m.has_most_cpus && cpus.interval.value >= 1;
         m.is_fastest_idle = m.is_fastest_idle && advice_is_faster_idle(advice, own, other, margin);
         m.loss = isnan(time.loss + m.loss) || !time.interval.logs ? NAN : fmax(m.loss, time.loss);
         if (!row->cells[other].leads)
@@ -172,11 +174,6 @@ static struct merit merit_of(const struct sweep_row *row, int own, double margin
         m.is_close = m.is_close || cpus.effect == EFFECT_UNDECIDED;
     }
     return m;
-}
-
-static bool has_more_cpus(const struct advice *advice, int own, int other, double margin)
-{
-    return other < 0 || facing(&advice->cpus, own, other, margin).interval.value > 1;
 }
 
 /* Among the modes that the time does not tell apart. */
@@ -193,7 +190,7 @@ static void choose(struct sweep_row *row, double margin)
             advice->any_will_do = false;
         if (merits[m].holds_up && merits[m].is_fastest_idle)
             by_idle = m;
-        if (merits[m].holds_up && merits[m].beats_some && has_more_cpus(advice, m, by_cpus, margin))
+        if (merits[m].holds_up && merits[m].beats_some && merits[m].has_most_cpus)
             by_cpus = m;
     }
     if (by_cpus >= 0 && merits[by_cpus].beats_all)
