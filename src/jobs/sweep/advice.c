@@ -190,7 +190,7 @@ static void choose(struct sweep_row *row, double margin)
             advice->any_will_do = false;
         if (merits[m].holds_up && merits[m].is_fastest_idle)
             by_idle = m;
-        if (merits[m].holds_up && merits[m].beats_some && merits[m].has_most_cpus)
+        if (by_cpus < 0 && merits[m].holds_up && merits[m].beats_some && merits[m].has_most_cpus)
             by_cpus = m;
     }
     if (by_cpus >= 0 && merits[by_cpus].beats_all)
