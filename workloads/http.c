@@ -2,8 +2,12 @@
  * not carry libcurl. */
 #include "http.h"
 
+#include <errno.h>
 #include <fcntl.h>
+#include <math.h>
 #include <regex.h>
+#include <stdio.h>
+#include <string.h>
 #include <unistd.h>
 
 #define HELPER "cgbench-http"
@@ -13,6 +17,7 @@
 static const struct option_row rows[] = {
     {"--rate", "N", "requests a second (100)", NULL, ~0U},
     OPTION_DURATION("1,100 requests' time, within 2s to 15s"),
+    {"--brief", NULL, "half of that default", NULL, ~0U},
     OPTION_ARRIVALS,
     {"--connections", "N", "the most that are open at once (64)", NULL, ~0U},
     {"--warmup", "DURATION", "load that comes first, and does not count (until the server is warm)",
@@ -100,6 +105,7 @@ static bool configure(const struct options *options, struct workload_config *con
     config->duration_ns =
         config->loop ? 0
                      : llround(fmin(fmax(ENOUGH_FOR_P99 / own->schedule.rate, 2), 15) * 1000) * MS;
+    config->duration_ns /= options_get(options, "--brief") ? 2 : 1;
     return options_duration(options, "--duration", MS, &config->duration_ns, err) &&
            options_duration(options, "--warmup", 0, &config->warmup_ns, err) &&
            options_duration(options, "--timeout", MS, &own->timeout_ns, err) &&

@@ -75,6 +75,8 @@ struct interval estimate_slowdown(const struct estimate *estimate);
 /* Whether `a` shows the larger change. A rise from zero is larger than any ratio. */
 bool estimate_is_larger(const struct estimate *a, const struct estimate *b);
 bool estimate_is_clear(const struct estimate *estimate); /* better or worse */
+bool estimate_is_overloaded(
+    const struct estimate *estimate); /* on both sides, so there is no verdict */
 /* Whether an interval of ratios is so wide that it says nothing. */
 bool interval_is_vague(const struct interval *interval);
 

@@ -20,7 +20,7 @@ struct sweep_neighbor {
 struct sweep {
     const char *modes, *cpus, *placement, *periods, *bursts, *prepare, *accept_exit, *name;
     const char *load, *load_command, *load_cpus, *ready, *tool, *distances, *conclude;
-    struct strings workloads, command, neighbor_names, env, extracts, deployed;
+    struct strings workloads, command, neighbor_names, env, extracts, deployed, tries;
     struct sweep_neighbor *neighbors;
     size_t neighbor_count;
     struct pairs knobs, files; /* --tune and --cgroup */
@@ -36,6 +36,10 @@ struct sweep {
 /* Writes the experiment file that runs the sweep. */
 bool sweep_write(struct pool *pool, const struct sweep *sweep, const struct arena *arena,
                  struct experiment_source *source, struct strings *notes, struct error *err);
+
+/* The same for a sweep with --try. */
+bool try_write(struct pool *pool, const struct sweep *sweep, const struct arena *arena,
+               struct experiment_source *source, struct strings *notes, struct error *err);
 
 /* The same for a race. Each of `commands` is a name and a shell line, and the first is the base. */
 bool race_write(struct pool *pool, const struct sweep *flags, const struct pairs *commands,

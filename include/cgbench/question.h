@@ -32,6 +32,7 @@ enum varies {
     VARIES_TUNING, /* of a mechanism, such as a period: the user's to choose */
     VARIES_VARIANT,
     VARIES_DISTANCE,
+    VARIES_ALLOWANCE, /* the CPUs that the neighbor may have, where that is less than the rest */
     VARIES_COUNT
 };
 extern const char *const varies_names[VARIES_COUNT];
@@ -55,6 +56,7 @@ enum goal {
     GOAL_SIZE,
     GOAL_CLAIMS,
     GOAL_RACE,
+    GOAL_TRY,
     GOAL_OBSERVE,
     GOAL_COUNT
 };
@@ -87,6 +89,7 @@ struct question {
 #define DEPLOYED                                                                                   \
     "deployed" /* on a mechanism's axis: today's settings, which are held against the rest */
 #define RACE_AXIS "command"
+#define TRY_AXIS "setting"
 #define DEFAULT_MARGIN 0.05
 
 #define NO_NEIGHBOR "none" /* the value that cgbench gives a neighbor's axis for the case alone */

@@ -161,7 +161,8 @@ struct record_tenant {
     const char *mems;        /* its cpuset's memory nodes, or NULL */
     const char *closed_loop; /* the tool that it runs, if that waits for each answer; or NULL */
     int64_t cpu_count;
-    int64_t revision; /* of a built-in's work, which starts at 0 */
+    int64_t shares, weight; /* as they were asked for, before v1 or v2 rounded them; 0: unknown */
+    int64_t revision;       /* of a built-in's work, which starts at 0 */
 };
 
 struct record_case {
@@ -179,6 +180,7 @@ struct record_case {
     const char *budget;       /* or NULL */
     double
         rung; /* its place in a search: the budget, or the position of the value that is varied */
+    double allowance; /* the neighbor's CPUs, if it has less than the rest; else INFINITY */
     bool is_alone, is_deployed;
     size_t timed_count; /* tenants whose end ends a trial, but for those in support */
     struct name_index tenant_index;

@@ -6,6 +6,7 @@
 #include "cgbench/jobs/size.h"
 #include "cgbench/jobs/study.h"
 #include "cgbench/jobs/sweep.h"
+#include "cgbench/jobs/try.h"
 
 struct result {
     struct analysis analysis;
@@ -13,6 +14,7 @@ struct result {
     struct study_answer study;
     struct size_answer size;
     struct race_answer race;
+    struct try_answer tried;
     struct comparison *gate; /* of --against; or NULL */
     struct findings findings, warnings;
 };

@@ -58,6 +58,7 @@ static inline bool obstacle_is_noise(enum obstacle obstacle)
 
 struct evidence {
     size_t trials, with[OBSTACLE_INVALID + 1]; /* each trial counts for its gravest */
+    size_t overloaded; /* requests piled up, or were lost while the server was kept from the CPUs */
 };
 
 void evidence_add(struct evidence *sum, const struct evidence *more);

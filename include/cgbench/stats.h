@@ -41,8 +41,9 @@ struct confidence {
     /* The values may have decided when the run stopped. Otherwise the count was fixed in advance,
      * and the interval is Student's. */
     bool is_sequential;
-    size_t time_up;    /* the start of the run whose time is up, from 1; 0: it could go on */
-    bool is_last_look; /* for what is still open then */
+    bool has_few_rounds; /* they are long, so each look has a share of alpha, the early ones most */
+    size_t time_up;      /* the start of the run whose time is up, from 1; 0: it could go on */
+    bool is_last_look;   /* for what is still open then */
 };
 
 #define CONFIDENCE_95 ((struct confidence){.alpha = ALPHA})

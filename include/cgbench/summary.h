@@ -109,6 +109,9 @@ void charts_add_cpu_load(struct report *report, const struct analysis *analysis,
 void host_add(struct report *report, const struct record *record);
 void setup_add(struct report *report, const struct analysis *analysis);
 void repeat_add(struct report *report, const struct record *record);
+/* The settings that a tenant ran under. The case must have a trial. */
+struct cpu_limits case_limits(const struct record *record, const struct record_case *c,
+                              size_t tenant);
 struct recipe recipe_for(struct pool *pool, const struct record *record,
                          const struct record_case *c);
 void recipe_add(struct report *report, const struct recipe *recipe);

@@ -168,6 +168,22 @@ bool kubernetes_read_terms(const struct inventory *inventory, const struct terms
                            bool is_loose, struct resources *resources);
 const char *kubernetes_spell(struct pool *pool, double request, double limit);
 
+/* qos.c */
+enum qos { GUARANTEED, BURSTABLE, BEST_EFFORT, CLASSES };
+extern const char *const qos_names[CLASSES];
+extern const char *const qos_tiers[CLASSES]; /* the group that the pods of a class stand in */
+#define KUBEPODS_SHARES                                                                            \
+    "min(1024 * arena, 262144)" /* a formula: the weight of all the node's CPUs */
+
+/* Other CPU resources for one container of a pod. */
+struct resizing {
+    const struct service *service;
+    double cpu_request, cpu_limit;
+};
+/* What the kubelet gives a pod's own group. `change` may be NULL. */
+bool kubernetes_sum_pod(struct inventory *inventory, const struct pod *pod,
+                        const struct resizing *change, struct resources *sum, enum qos *qos);
+
 /* systemd.c: the slice that a unit is in, or NULL at the top. */
 const char *systemd_slice(struct pool *pool, const struct service *unit);
 

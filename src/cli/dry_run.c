@@ -74,8 +74,7 @@ const char *plan_size_text(const struct run *run)
             cases, plural(cases), duration_rounded(pool, (double)x->decide_ns / SECOND));
     const char *count =
         run->header.question.goal == GOAL_SIZE
-            ? text_format(pool, "a search of about %.0f trials among %.0f case%s", trials, cases,
-                          plural(cases))
+            ? text_format(pool, "a search of about %.0f trials", trials)
             : text_format(pool, "%.0f case%s x %.0f round%s = %.0f trial%s", cases, plural(cases),
                           rounds, plural(rounds), trials, plural(trials));
     return text_format(pool, "%s%s%s%s", count,
@@ -131,6 +130,28 @@ static void add_case(struct table *table, const struct planned_case *c, const ch
     }
 }
 
+static void add_ranges(struct report *report, const struct run *run)
+{
+    struct table *table = table_new(report->pool, SIZE_RANGE_COLUMNS);
+
+    size_list_ranges(run, table);
+    report_add_table(report, table);
+    report_add(report, BLOCK_LEGEND, "--verbose lists what each step would write to the groups.");
+}
+
+static void add_writes(struct report *report, const struct table *table,
+                       const struct topology *topology)
+{
+    report_add_table(report, table);
+    report_add(report, BLOCK_LEGEND,
+               "CPUs is what the settings should give each group, where it is known how much the "
+               "groups want.");
+    if (has_smt(topology))
+        report_add(report, BLOCK_LEGEND,
+                   "A CPU is one SMT thread. A weight or a quota may spread over more cores than a "
+                   "cpuset has.");
+}
+
 bool dry_run_print(struct call *call, const struct run *run)
 {
     struct pool *pool = call->pool;
@@ -166,14 +187,10 @@ bool dry_run_print(struct call *call, const struct run *run)
     report_add(&report, BLOCK_ANSWER, "This is %s.", plan_size_text(run));
     report_add(&report, BLOCK_HEADING, "The plan for CPUs %s, on cgroup v%d",
                cpulist_text(pool, &call->topology.arena), abilities->cpu_version);
-    report_add_table(&report, table);
-    report_add(&report, BLOCK_LEGEND,
-               "CPUs is what the settings should give each group, where it is known how much the "
-               "groups want.");
-    if (has_smt(&call->topology))
-        report_add(&report, BLOCK_LEGEND,
-                   "A CPU is one SMT thread. A weight or a quota may spread over more cores than a "
-                   "cpuset has.");
+    if (header->question.goal == GOAL_SIZE && !call->flags.verbose)
+        add_ranges(&report, run);
+    else
+        add_writes(&report, table, &call->topology);
     if (isnan(plan_seconds(run)) && !run->experiment.decide_ns)
         report_add(&report, BLOCK_LEGEND,
                    "How long a command takes is unknown, so the run tells its length after the "
@@ -181,9 +198,7 @@ bool dry_run_print(struct call *call, const struct run *run)
     report_add_items(&report, NULL, &skipped);
     report.data = data;
     report_set_number(&report, "cases", (double)plan->runnable);
-    report_set_number(&report, "trials",
-                      (double)plan->runnable *
-                          (double)(run->experiment.runs + run->experiment.warmup));
+    report_set_number(&report, "trials", run_trials_expected(run));
     bool is_bounded = run->experiment.decide_ns && header->question.goal != GOAL_SIZE;
     report_set_number(&report, "estimate_s",
                       is_bounded ? (double)run->experiment.decide_ns / SECOND

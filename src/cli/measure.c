@@ -143,6 +143,7 @@ static bool parse(struct call *call, struct order *order, struct experiment *x)
 static bool check(struct call *call, const struct order *order, const struct run *run)
 {
     if (!study_check(&run->header, run_known_metrics(run), &call->err) ||
+        !try_check(&run->header, &call->err) ||
         (run->header.question.goal == GOAL_SIZE && !size_check(run, &call->err)) ||
         (run->header.question.goal == GOAL_RACE && !race_check(run, &call->err)))
         return experiment_blame_line(&run->experiment, 0, &call->err);

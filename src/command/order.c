@@ -71,7 +71,7 @@ bool order_from_flags(struct call *call, struct order *order)
 
     sweep->settings = call->flags.settings;
     /* A mode that nobody named may be missing; one that was asked for may not. */
-    if (!sweep->modes && !sweep->distances)
+    if (!sweep->modes && !sweep->distances && !sweep->tries.count)
         order->optional =
             FEATURE_CPUSET | FEATURE_SHARE | (sweep->periods || sweep->bursts ? 0 : FEATURE_QUOTA);
     if (!call_load_earlier(call, order))
@@ -80,5 +80,6 @@ bool order_from_flags(struct call *call, struct order *order)
     sweep->is_brief = order->baseline ? record_last_start(order->baseline)->decide_s > 0
                                       : call->flags.decide_ns > 0;
     return call_find_arena(call) &&
-           sweep_write(call->pool, sweep, &call->arena, &order->source, &order->notes, &call->err);
+           (sweep->tries.count ? try_write : sweep_write)(
+               call->pool, sweep, &call->arena, &order->source, &order->notes, &call->err);
 }

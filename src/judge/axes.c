@@ -44,8 +44,8 @@ void axes_list(struct analysis *a)
     const struct question *q = &record->question;
     struct name_index cases = {0};
 
-    if (q->goal == GOAL_SIZE || q->goal == GOAL_RACE || record->writeup.claim_count ||
-        record->writeup.figure_count)
+    if (q->goal == GOAL_SIZE || q->goal == GOAL_RACE || q->goal == GOAL_TRY ||
+        record->writeup.claim_count || record->writeup.figure_count)
         return;
     for (size_t i = 0; i < record->case_count; i++)
         if (record->cases[i].trial_count)

@@ -93,6 +93,11 @@ bool interval_is_vague(const struct interval *i)
     return i->logs && i->low >= 0 && isfinite(i->high) && i->high > VAGUE * i->low;
 }
 
+bool estimate_is_overloaded(const struct estimate *e)
+{
+    return e->obstacle && e->own.evidence.overloaded && e->other.evidence.overloaded;
+}
+
 bool estimate_is_clear(const struct estimate *e)
 {
     return e->effect == EFFECT_WORSE || e->effect == EFFECT_BETTER;

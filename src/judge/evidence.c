@@ -52,8 +52,22 @@ enum obstacle trial_obstacle(const struct record *record, const struct trial_rec
     return OBSTACLE_NONE;
 }
 
+/* Once requests time out, the queue stops growing, and only the server's counters tell why. */
+static bool is_overloaded(const struct record *record, const struct trial_record *trial,
+                          size_t tenant, enum obstacle obstacle)
+{
+    if (obstacle != OBSTACLE_ERRORS && obstacle != OBSTACLE_UNANSWERED)
+        return obstacle == OBSTACLE_BACKLOG;
+    const double *server =
+        trial->rows[record_worker(&record->cases[trial->case_index], tenant)].values;
+
+    return row_has_backlog(record, &trial->rows[tenant]) ||
+           fmax(server[METRIC_WAIT_S], server[METRIC_THROTTLED_S]) > server[METRIC_REAL_S] / 2;
+}
+
 void evidence_add(struct evidence *sum, const struct evidence *more)
 {
+    sum->overloaded += more->overloaded;
     sum->trials += more->trials;
     for (size_t i = 0; i < COUNT(sum->with); i++)
         sum->with[i] += more->with[i];
@@ -97,6 +111,7 @@ struct readings readings_of(struct pool *pool, const struct record *record, stru
         }
         r.evidence.trials++;
         r.evidence.with[obstacle]++;
+        r.evidence.overloaded += is_overloaded(record, trial, source.tenant, obstacle);
         /* Fixed work takes less time for a head start, and a fixed time holds more work. */
         if (source.basis == BASIS_STEADY && !isnan(values[trial->slot]))
             values[trial->slot] *= pow(row_steady_factor(&trial->rows[source.tenant]),

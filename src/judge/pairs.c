@@ -6,7 +6,8 @@
 struct confidence record_confidence(const struct record *record, size_t contrasts)
 {
     const struct record_start *last = record_last_start(record);
-    struct confidence confidence = {.alpha = ALPHA / (double)MAX(contrasts, 1)};
+    struct confidence confidence = {.alpha = ALPHA / (double)MAX(contrasts, 1),
+                                    .has_few_rounds = record->question.goal == GOAL_TRY};
     size_t starts = 0;
 
     for (size_t i = 0; i < record->start_count; i++) {

@@ -7,11 +7,12 @@
 const char *const role_names[ROLE_COUNT] = {"limited", "measured", "neighbor", "load"};
 const char *const tool_names[TOOL_COUNT] = {NULL, "docker", "kubernetes", "systemd"};
 const char *const mechanism_names[MECHANISMS] = {"cpuset", "share", "quota"};
-const char *const varies_names[VARIES_COUNT] = {"other",    "mechanism", "budget",  "neighbor",
-                                                "workload", "tuning",    "variant", "distance"};
+const char *const varies_names[VARIES_COUNT] = {"other",    "mechanism", "budget",
+                                                "neighbor", "workload",  "tuning",
+                                                "variant",  "distance",  "neighbor_limit"};
 const char *const distance_names[DISTANCES] = {NULL, "sibling", "core", "cache", "node"};
-const char *const goal_names[GOAL_COUNT] = {NULL,     "describe", "rank",   "size",
-                                            "claims", "race",     "observe"};
+const char *const goal_names[GOAL_COUNT] = {NULL,     "describe", "rank", "size",
+                                            "claims", "race",     "try",  "observe"};
 
 const char *const fail_on_names[FAIL_ON_COUNT] = {NULL, "regressed", "inconclusive"};
 

@@ -7,7 +7,8 @@ static void place(const struct question *q, struct record_case *c)
 {
     const char *const *mechanism =
         LOOKUP(question_value(q, &c->parameters, VARIES_MECHANISM), mechanism_names);
-    const char *neighbor = question_value(q, &c->parameters, VARIES_NEIGHBOR);
+    const char *neighbor = question_value(q, &c->parameters, VARIES_NEIGHBOR),
+               *allowance = question_value(q, &c->parameters, VARIES_ALLOWANCE);
 
     for (size_t r = 0; r < ROLE_COUNT; r++)
         c->roles[r] = record_find_tenant(c, q->roles[r]);
@@ -19,6 +20,7 @@ static void place(const struct question *q, struct record_case *c)
     c->base = NOT_FOUND;
     c->is_deployed = text_equal(question_value(q, &c->parameters, VARIES_MECHANISM), DEPLOYED);
     c->rung = number_or_nan(c->budget);
+    c->allowance = allowance ? number_or_nan(allowance) : INFINITY;
     if (q->vary && c->budget) {
         const struct axis *axis = name_lookup(q->vary, q->axes, q->axis_count, sizeof(*axis));
         c->rung = axis ? (double)strings_find(&axis->values, c->budget) : NAN;

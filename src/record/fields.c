@@ -47,6 +47,8 @@ static const struct field tenant_fields[] = {FIELD(struct record_tenant, name, F
                                              FIELD(struct record_tenant, is_apart, FIELD_FLAG),
                                              FIELD(struct record_tenant, mems, FIELD_TEXT),
                                              FIELD(struct record_tenant, closed_loop, FIELD_TEXT),
+                                             FIELD(struct record_tenant, shares, FIELD_INTEGER),
+                                             FIELD(struct record_tenant, weight, FIELD_INTEGER),
                                              END};
 
 static const struct field case_fields[] = {

@@ -38,6 +38,8 @@ static void add_tables(struct report *report, const struct result *r, bool full)
         study_add_figures(report, &r->study, full);
     else if (r->race.count)
         race_add_table(report, &r->race);
+    else if (r->tried.count)
+        try_add_table(report, &r->tried);
     else if (!r->sweep.group_count)
         cases_add_table(report, a);
     else if (full || !r->sweep.panel_count)
@@ -92,6 +94,8 @@ static void add_results(struct report *report, const struct result *r, bool full
     report_add_answer(report, &r->findings);
     sweep_add_opening_chart(report, &r->sweep);
     sweep_add_settings(report, &r->sweep);
+    if (r->tried.count)
+        try_add_settings(report, &r->tried);
     if (a->record->sizings.target)
         size_add(report, &r->size);
     if (writeup->claim_count)
@@ -128,6 +132,8 @@ static void set_keys(struct report *report, const struct result *r)
                      record->start_count ? &record->starts[0].host : &(struct pairs){0});
     report_add_contrasts(report, &r->analysis.inquiries);
     sweep_set_keys(report, &r->sweep);
+    if (r->tried.count)
+        try_set_keys(report, &r->tried);
     report_set_table(report, "claims", study_claims_table(report->pool, &r->study));
 }
 

@@ -37,6 +37,10 @@ static void find(struct result *r)
     }
     if (findings_of_direction(a, out))
         return;
+    if (r->tried.count) {
+        try_find(&r->tried, out);
+        return;
+    }
     study_find(&r->study, out);
     if (analysis_effect_leads(a))
         findings_of_effects(a, out);
@@ -57,6 +61,7 @@ void result_make(struct pool *pool, const struct record *record, const char *met
     study_conclude(&r->study);
     size_conclude(&r->analysis, &r->size);
     race_conclude(&r->race);
+    try_conclude(&r->analysis, &r->tried);
     find(r);
     warnings_of_results(&r->analysis, r->size.winner ? r->size.winner->case_index : NOT_FOUND,
                         &r->warnings);

@@ -2,6 +2,7 @@
 #include "internal.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 static const char *setup_of(struct pool *pool, const struct experiment_case *c,
                             const struct tenant *t)
@@ -60,12 +61,15 @@ static const char *what_runs(struct pool *pool, const struct tenant *t)
                                   : utf8_repair(pool, words_quote(pool, &t->words));
 }
 
-/* wrk2, pgbench and sysbench keep a schedule when they are given a rate. */
+/* wrk2, pgbench and sysbench keep a schedule when they are given a rate. A script or a variable may
+ * give one unseen. */
 static const char *closed_loop_of(struct pool *pool, const struct tenant *t)
 {
     const char *line = strings_join(pool, &t->words, " ");
 
-    if (!t->extractors.set || t->background || strstr(line, " -R") || strstr(line, " --rate"))
+    if (!t->extractors.set || t->background ||
+        !text_has_word(line, t->extractors.set->tool, " /") || strpbrk(line, "$`") ||
+        strstr(line, " -R") || strstr(line, " --rate"))
         return NULL;
     return t->extractors.set->tool;
 }
@@ -91,6 +95,8 @@ static struct record_tenant describe_tenant(struct pool *pool, const struct plan
         .is_pinned = t->cpuset_count || t->limits.cpuset,
         .steady = !config || config->demand == (double)config->threads,
         .by_clock = t->background || c->source->duration_ns || (config && config->duration_ns),
+        .shares = t->limits.shares,
+        .weight = t->limits.weight,
         .revision = config ? config->workload->revision : 0,
         .cpu_count = c->skipped ? 0 : c->tenants[index].cpu_count};
 }

@@ -9,6 +9,8 @@
  * Student's interval holds. */
 #include "cgbench/stats.h"
 
+#include <math.h>
+
 #define SEQUENCE_SHARE 0.5
 #define FIRST_LAST_SHARE 0.4 /* resumed runs have 0.05, 0.025 and so on: 0.1 in all */
 #define EFFECT_VARIANCE 4.0  /* of the prior. Any is valid; this one suits 5 to 100 rounds */
@@ -23,10 +25,23 @@ static double sequence_reach(double alpha, double degrees)
     return degrees > 0 && k < spread ? sqrt(degrees * (k - 1) / (1 - k / spread)) : NAN;
 }
 
+/* The shares sum to 1. The sequence needs six rounds to say anything, and this needs three. */
+static double share_of_look(double count)
+{
+    static const double early[] = {0, 0, 0, 0.3, 0.25, 0.15, 0.1};
+    const size_t known = COUNT(early);
+
+    return count < (double)known ? early[(size_t)count] : 1.2 / (count * (count - 1));
+}
+
 double confidence_reach(struct confidence c, double degrees)
 {
     if (!c.is_sequential)
         return student_quantile(1 - c.alpha / 2, degrees);
+    if (c.has_few_rounds)
+        return degrees >= 2
+                   ? student_quantile(1 - share_of_look(floor(degrees + 1)) * c.alpha / 2, degrees)
+                   : NAN;
 
     double reach = sequence_reach(SEQUENCE_SHARE * c.alpha, degrees),
            last_share = c.time_up == 1 ? FIRST_LAST_SHARE : 0.2 / pow(2, (double)c.time_up);

@@ -4,10 +4,21 @@
 #include <math.h>
 #include <stdio.h>
 
-static void add_parameter_columns(struct table *table, const struct record *record)
+/* A neighbor's limit came after the columns were released, so it goes last. */
+enum place { IN_FRONT, AT_THE_END };
+
+static enum place place_of(const struct record *record, const char *parameter)
 {
-    for (size_t i = 0; i < record->parameters.count; i++)
-        table_column(table, record->parameters.items[i]);
+    return question_varies(&record->question, parameter) == VARIES_ALLOWANCE ? AT_THE_END
+                                                                             : IN_FRONT;
+}
+
+static void add_parameter_columns(struct table *table, const struct record *record,
+                                  enum place place)
+{
+    FOR_EACH (name, record->parameters.items, record->parameters.count)
+        if (place_of(record, *name) == place)
+            table_column(table, *name);
 }
 
 void table_parameter(struct table *table, const char *value)
@@ -19,17 +30,18 @@ void table_parameter(struct table *table, const char *value)
 }
 
 static void add_parameters(struct table *table, const struct record *record,
-                           const struct record_case *c)
+                           const struct record_case *c, enum place place)
 {
-    for (size_t i = 0; i < record->parameters.count; i++)
-        table_parameter(table, pairs_get(&c->parameters, record->parameters.items[i]));
+    FOR_EACH (name, record->parameters.items, record->parameters.count)
+        if (place_of(record, *name) == place)
+            table_parameter(table, pairs_get(&c->parameters, *name));
 }
 
 struct table *trials_table(struct pool *pool, const struct record *record)
 {
     struct table *table = table_new(pool, "case,round,tenant");
 
-    add_parameter_columns(table, record);
+    add_parameter_columns(table, record, IN_FRONT);
     table_column(table, "status");
     for (size_t m = 0; m < METRIC_FIXED; m++) {
         if (m == METRIC_SHARES)
@@ -41,6 +53,7 @@ struct table *trials_table(struct pool *pool, const struct record *record)
         table_column(table, record->metrics.items[m]);
     table_column(table, strings_find(&table->columns, "turn_ms") == NOT_FOUND ? "turn_ms"
                                                                               : "cgbench_turn_ms");
+    add_parameter_columns(table, record, AT_THE_END);
     return table;
 }
 
@@ -54,7 +67,7 @@ void trials_add_rows(struct table *table, const struct record *record,
         table_text(table, c->name);
         table_number(table, planned ? NAN : (double)trial->round);
         table_text(table, c->tenants[t].name);
-        add_parameters(table, record, c);
+        add_parameters(table, record, c, IN_FRONT);
         table_text(table, planned ? NULL : status_names[row->status]);
         for (size_t m = 0; m < METRIC_FIXED; m++) {
             if (m == METRIC_SHARES)
@@ -65,6 +78,7 @@ void trials_add_rows(struct table *table, const struct record *record,
         for (size_t m = METRIC_FIXED; m < record->metrics.count; m++)
             table_number(table, row_value(row, m));
         table_number(table, row->events[EVENT_TURN_MS] > 0 ? row->events[EVENT_TURN_MS] : NAN);
+        add_parameters(table, record, c, AT_THE_END);
     }
 }
 
@@ -76,7 +90,7 @@ static void add_summary_row(struct table *table, const struct analysis *a, size_
 
     table_text(table, c->name);
     table_text(table, c->tenants[tenant].name);
-    add_parameters(table, a->record, c);
+    add_parameters(table, a->record, c, IN_FRONT);
     table_number(table, (double)a->cases[index].runs);
     for (size_t m = METRIC_REAL_S; m < a->record->metrics.count; m++) {
         table_number(table, s->metrics[m].median);
@@ -95,6 +109,7 @@ static void add_summary_row(struct table *table, const struct analysis *a, size_
     table_number(table, is_known ? s->slowdown->blame.rest : NAN);
     if (has_cycles)
         table_number(table, is_known ? s->slowdown->blame.clock : NAN);
+    add_parameters(table, a->record, c, AT_THE_END);
 }
 
 struct table *summary_table(struct pool *pool, const struct analysis *analysis)
@@ -106,7 +121,7 @@ struct table *summary_table(struct pool *pool, const struct analysis *analysis)
     struct table *table = table_new(pool, "case,tenant");
     bool has_cycles = record_has_cycles(record);
 
-    add_parameter_columns(table, record);
+    add_parameter_columns(table, record, IN_FRONT);
     table_column(table, "runs");
     for (size_t m = METRIC_REAL_S; m < record->metrics.count; m++) {
         table_column(table, record->metrics.items[m]);
@@ -117,6 +132,7 @@ struct table *summary_table(struct pool *pool, const struct analysis *analysis)
         table_column(table, strings_find(&table->columns, *name) == NOT_FOUND
                                 ? *name
                                 : text_format(pool, "cgbench_%s", *name));
+    add_parameter_columns(table, record, AT_THE_END);
     for (size_t i = 0; i < record->case_count; i++)
         for (size_t t = 0; record->cases[i].trial_count && t < record->cases[i].tenant_count; t++)
             add_summary_row(table, analysis, i, t, has_cycles);

@@ -117,6 +117,11 @@ const char *obstacle_text(struct pool *pool, const struct estimate *e, double mo
 
     if (e->obstacle == OBSTACLE_NONE)
         return NULL;
+    if (estimate_is_overloaded(e))
+        return text_format(pool,
+                           "both are overloaded: %zu of %zu trials let requests pile up, so their "
+                           "latencies are lower bounds",
+                           e->evidence.overloaded, e->evidence.trials);
     if (e->obstacle <= OBSTACLE_INVALID)
         return text_format(pool, "%zu of %zu trials %s", e->evidence.with[e->obstacle],
                            e->evidence.trials, trials_that[e->obstacle]);

@@ -61,6 +61,12 @@ static void add_axis(const struct analysis *a, const struct inquiry *inquiry, st
         findings_add(out, "no-effect", RANK_EXPLAINS,
                      "No value of %s differs from %s by more than %g%%.", axis, first,
                      100 * a->record->question.margin);
+    } else if (estimate_is_overloaded(e)) {
+        findings_add(out, "overloaded", RANK_LEADS,
+                     "For %s, both %s and %s are overloaded: requests piled up under each, so "
+                     "neither's latency is known.",
+                     axis, first, text_clip(pool, pairs_get(&e->c->parameters, axis), 40))
+            ->why = "Lower the load, or give it more CPU.";
     } else if (e->effect == EFFECT_UNDECIDED) {
         findings_add(out, "effect-open", RANK_EXPLAINS, "Whether %s matters is undecided: %s.",
                      axis, obstacle_text(pool, e, analysis_seconds_needed(a, inquiry)));

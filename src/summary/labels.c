@@ -100,6 +100,8 @@ static const char *parameter_label(struct pool *pool, const struct record_case *
 {
     if (varies == VARIES_NEIGHBOR)
         return c->is_alone ? "alone" : text_format(pool, "beside %s", text_clip(pool, value, 24));
+    if (varies == VARIES_ALLOWANCE && c->allowance > 0)
+        return text_format(pool, "which has %g CPU%s", c->allowance, plural(c->allowance));
     if (varies == VARIES_BUDGET && c->rung == number_or_nan(value) &&
         (c->mechanism >= 0 || c->is_deployed))
         return text_format(pool, "%.4g CPU%s", c->rung, plural(c->rung));

@@ -25,7 +25,7 @@ static bool follows_budget(const struct record *record, const struct record_case
     const struct row *rows = record->trials[c->trials[0]].rows;
     size_t own = c->roles[ROLE_LIMITED], neighbor = c->roles[ROLE_NEIGHBOR];
 
-    if (record->question.vary)
+    if (record->question.vary || !c->budget)
         return false;
     if (record->question.tool || own == NOT_FOUND || neighbor == NOT_FOUND ||
         isnan(weight_of(&rows[own])))
@@ -36,23 +36,24 @@ static bool follows_budget(const struct record *record, const struct record_case
                          1 - ROUNDED_WEIGHTS, 1 + ROUNDED_WEIGHTS);
 }
 
-static struct cpu_limits limits_of(const struct record *record, const struct record_case *c,
-                                   size_t tenant)
+struct cpu_limits case_limits(const struct record *record, const struct record_case *c,
+                              size_t tenant)
 {
     const struct row *row = &record->trials[c->trials[0]].rows[tenant];
     const double *v = row->values;
-    struct cpu_limits l = {.shares = whole(v[METRIC_SHARES])
+    struct cpu_limits l = {.shares = c->tenants[tenant].shares ?: whole(v[METRIC_SHARES])
                                          ?: shares_from_weight(whole(v[METRIC_WEIGHT])),
                            .quota_us = whole(v[METRIC_QUOTA_US]),
                            .period_us = MAX(whole(v[METRIC_PERIOD_US]), 1),
                            .burst_us = whole(v[METRIC_BURST_US])};
 
     /* Where one tenant is pinned, the others have a cpuset that is none of theirs. */
-    if (record->question.vary ? c->tenants[tenant].is_pinned : c->mechanism == MECHANISM_CPUSET) {
+    if (record->question.vary || !c->budget ? c->tenants[tenant].is_pinned
+                                            : c->mechanism == MECHANISM_CPUSET) {
         l.cpuset = row->cpuset;
         l.mems = c->tenants[tenant].mems;
     }
-    l.weight = whole(v[METRIC_WEIGHT]) ?: weight_from_shares(l.shares);
+    l.weight = whole(v[METRIC_WEIGHT]) ?: c->tenants[tenant].weight ?: weight_from_shares(l.shares);
     if (l.shares &&
         follows_budget(record, c)) { /* a portion is relative, so it takes each tool's scale */
         l.shares = MAX(whole(c->rung * SHARES_DEFAULT), SHARES_MIN);
@@ -71,9 +72,8 @@ static void add_neighbors(struct recipe *recipe, const struct record_case *c, do
     else if (c->mechanism == MECHANISM_QUOTA)
         recipe_provide(
             recipe, TOOL_NONE,
-            "A limit keeps no one out: the neighbors together must be limited to the other %g "
-            "CPUs.",
-            rest);
+            "A limit keeps no one out: the neighbors together must be limited to %s%g CPU%s.",
+            isinf(c->allowance) ? "the other " : "", rest, plural(rest));
     else if (recipe->tool == TOOL_KUBERNETES)
         recipe_provide(
             recipe, TOOL_NONE,
@@ -125,7 +125,7 @@ struct recipe recipe_for(struct pool *pool, const struct record *record,
     struct recipe recipe = {.pool = pool, .tool = record->question.tool};
     size_t tenant = record->question.vary ? varied_tenant(record, c) : c->roles[ROLE_LIMITED];
     struct cpu_limits limits =
-        tenant == NOT_FOUND ? (struct cpu_limits){0} : limits_of(record, c, tenant);
+        tenant == NOT_FOUND ? (struct cpu_limits){0} : case_limits(record, c, tenant);
 
     if (!cpu_limits_features(&limits))
         return recipe;
@@ -137,7 +137,7 @@ struct recipe recipe_for(struct pool *pool, const struct record *record,
         recipe_provide(&recipe, TOOL_NONE,
                        "It was measured without a neighbor, so it says nothing about a busy host.");
     else
-        add_neighbors(&recipe, c, record_room(record, c) - c->rung);
+        add_neighbors(&recipe, c, fmin(record_room(record, c) - c->rung, c->allowance));
     if (record->question.vary && limits.quota_us && !limits.shares)
         recipe_provide(
             &recipe, TOOL_KUBERNETES,

@@ -131,7 +131,8 @@ void warn_of_server(const struct analysis *a, struct findings *out)
             ->for_readers = text_format(
             pool, "%s sends less while the server stalls, so its latencies hide stalls.",
             closed_loop);
-    if (piled_up && record->question.goal != GOAL_SIZE) /* a search expects that of some budgets */
+    /* A search expects that of some budgets, and a try's table shows it. */
+    if (piled_up && record->question.goal != GOAL_SIZE && record->question.goal != GOAL_TRY)
         WARN(out, "backlog",
              "the requests of %s piled up in %s, so its latencies would go on rising",
              record->question.roles[ROLE_LOAD], case_own_label(pool, record, piled_up))

@@ -70,6 +70,8 @@ static const char *for_systemd(struct pool *pool, const struct cpu_limits *l)
         ADD(text, "AllowedCPUs=%s", l->cpuset);
     if (l->mems)
         ADD(text, "AllowedMemoryNodes=%s", l->mems);
+    if (l->idle)
+        ADD(text, "CPUWeight=idle");
     if (l->shares)
         ADD(text, "CPUWeight=%" PRId64, l->weight);
     if (l->quota_us)

@@ -13,12 +13,13 @@ sys.path.insert(0, str(pathlib.Path(__file__).parent.parent))
 from answers import estimates, gates, interval, lengths, studies, sweeps  # noqa: E402
 from bisecting import bisection  # noqa: E402
 from causes import panel, planted, profile  # noqa: E402
+from limiting import dropping, size_nginx, size_node, size_plain, size_postgres  # noqa: E402
 from measuring import in_turns, run, show  # noqa: E402
 from nodes import crowd, culprits, states, tracing  # noqa: E402
 from observing import causes, fitted, remedies, unseen, watching  # noqa: E402
 from racing import caches, races, steadiness  # noqa: E402
 from recommending import building, compressing, mapping  # noqa: E402
-from serving import generator, jvm, sizing  # noqa: E402
+from serving import generator, jvm  # noqa: E402
 from support import CGBENCH, ROOT, lines, median, read, rows, running, save, words  # noqa: E402
 
 PEERS = pathlib.Path(CGBENCH).parent / "tests"
@@ -155,7 +156,8 @@ def manifests():
 PARTS = {part.__name__: part for part in (
     trials, accuracy, overhead, scale, growth, primes, precision, studies, sweeps, interval, gates, lengths, estimates,
     races, steadiness, caches, bisection, compressing, building, mapping,
-    profile, planted, panel, generator, sizing, jvm, manifests, fitted, unseen, remedies, causes, watching, states, culprits, crowd, tracing)}
+    profile, planted, panel, generator, size_plain, size_node, size_nginx, size_postgres, jvm, dropping,
+    manifests, fitted, unseen, remedies, causes, watching, states, culprits, crowd, tracing)}
 
 for name in sys.argv[1:]:
     if name not in PARTS:

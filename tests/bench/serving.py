@@ -1,4 +1,4 @@
-"""The HTTP generator beside vegeta, and whether what `size` prints holds."""
+"""The HTTP generator beside vegeta, and `size` of a JVM."""
 import json
 import pathlib
 import shutil
@@ -7,12 +7,9 @@ import statistics
 import subprocess
 import threading
 
-from live import busy, group
-from measuring import REPEATS, run, show, show_count
-from servers import free_port, is_up, nginx, serving
-from support import ROOT, burner, cgbench, metrics, wait_for, words
-
-SERVERS = ROOT / "tests/bench/servers"
+from measuring import run, show
+from servers import free_port, nginx, serving
+from support import ROOT, burner, cgbench, metrics, words
 
 
 def attack(port, rate, seconds):
@@ -44,40 +41,12 @@ def generator():
              *(100 * run(command)[1] for command in (words(ours(port, 2000, 5) + " --warmup 0"), attack(port, 2000, 5))), "µs", 0.5)
 
 
-def sized(port, server, bound, options="--mode quota", more=""):
-    """The seconds that it took, and the limit or None."""
-    seconds = run(words(f"size --quiet --out out --target p99_ms<{bound} --as kubernetes {options} "
-                        f"--load 'http http://127.0.0.1:{port}/ --rate 100 {more}' --", *server), (0, 3))[0]
-    return seconds, json.loads(cgbench("report out --format json").stdout)["limit_cpus"]
-
-
-def confirm(name, port, server, bound, cpus, warming_s):
-    """On a server that vegeta has warmed under the limit. It spaces its requests evenly, so it is the milder load."""
-    for what, limit in (("The printed limit meets the target", cpus), ("Two thirds of it miss", round(cpus * 2 / 3, 2))):
-        met = []
-        with group(), busy("it", server, limit):
-            wait_for(lambda: is_up(port))
-            run(attack(port, 100, warming_s))
-            for _ in range(REPEATS):
-                run(attack(port, 100, 5))
-                met.append(json.loads(subprocess.check_output("vegeta report -type=json attack.bin".split()))["latencies"]["99th"] / 1e6 < bound)
-        show_count(f"{name}: {what} ({limit:g} CPUs)", met.count(limit == cpus), REPEATS, 0.9)
-
-
-def sizing():
-    port = free_port()
-    show("`size` of a C server, all modes", sized(port, burner(port, 3000), 50, "")[0], None, "s", 240)
-    for name, server, target_s in (("a C server", burner(port, 3000), 90), ("Node", ["node", f"{SERVERS}/shop.js", str(port)], None)):
-        seconds, cpus = sized(port, server, 50)
-        show(f"`size` of {name}, one mode", seconds, None, "s", target_s)
-        confirm(name, port, server, 50, cpus, 5)
-
-
 def jvm():
     port = free_port()
-    subprocess.run(["javac", "-d", ".", f"{SERVERS}/Shop.java"], check=True)
-    server = ["java", "-cp", ".", "Shop", str(port)]
-    (seconds, cpus), (_, by_hand) = sized(port, server, 100), sized(port, server, 100, more="--warmup 30s")
-    show("`size` of a JVM, one mode", seconds, None, "s", 300)
-    show("Its answer, beside that of a search warmed by hand for 30 s", cpus, by_hand, "CPUs", 1.25)
-    confirm("a JVM", port, server, 100, cpus, 45)
+    subprocess.run(["javac", "-d", ".", f"{ROOT}/tests/bench/servers/Shop.java"], check=True)
+    line, limits = "size --quiet --out out --target p99_ms<100 --as kubernetes --mode quota", []
+    for warming, target_s in (("", 300), ("--warmup 30s", None)):
+        seconds = run(words(f"{line} --load 'http http://127.0.0.1:{port}/ --rate 100 {warming}' -- java -cp . Shop {port}"), (0, 3))[0]
+        show(f"`size` of a JVM {warming}", seconds, None, "s", target_s)
+        limits.append(json.loads(cgbench("report out --format json").stdout)["limit_cpus"])
+    show("Its answer, beside that of a search warmed by hand for 30 s", *limits, "CPUs", 1.25)

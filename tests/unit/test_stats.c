@@ -126,7 +126,8 @@ static struct sizing search(struct response *response, double most)
 {
     struct sizing found;
     response->most = most;
-    assert_true(search_smallest(20, NOT_FOUND, respond, response, &found));
+    assert_true(search_confirm(20, search_candidate(20, NOT_FOUND, respond, response), respond,
+                               response, &found));
     return found;
 }
 

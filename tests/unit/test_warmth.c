@@ -59,7 +59,8 @@ TEST(a_search_finds_the_least_from_any_guess_and_soon_from_a_good_one)
             struct ladder_model model = {least, 0};
             struct sizing found;
 
-            assert_true(search_smallest(100, guess, measure, &model, &found));
+            assert_true(search_confirm(100, search_candidate(100, guess, measure, &model), measure,
+                                       &model, &found));
             assert_int_equal(found.case_index, least);
             assert_true(guess != least || least == 99 || model.looks <= 5);
         }
@@ -80,7 +81,8 @@ TEST(a_search_that_is_stopped_keeps_what_it_has_confirmed)
     struct ladder_model model = {40, 0};
     struct sizing found;
 
-    assert_false(search_smallest(100, 40, stop_below, &model, &found));
+    assert_false(search_confirm(100, search_candidate(100, 40, stop_below, &model), stop_below,
+                                &model, &found));
     assert_true(found.confirmed && found.case_index == 40);
     assert_true(found.verdict == SIZING_INCONCLUSIVE && found.remark == REMARK_STOPPED);
 }

@@ -17,6 +17,8 @@ struct size_answer {
 command_order size_order;
 bool size_check(const struct run *run, struct error *err);
 size_t size_count_trials(const struct run *run); /* when nothing is too close to call */
+#define SIZE_RANGE_COLUMNS "search,from,to,steps,the neighbor has"
+void size_list_ranges(const struct run *run, struct table *table);
 run_strategy size_measure;
 void size_conclude(const struct analysis *analysis, struct size_answer *answer);
 void size_find(const struct size_answer *answer, struct findings *out);

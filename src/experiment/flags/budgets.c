@@ -119,6 +119,20 @@ bool budgets_for_mode(struct pool *pool, const struct arena *arena, const struct
     return true;
 }
 
+struct strings budgets_for_neighbor(struct pool *pool, const struct arena *arena, size_t steps)
+{
+    enum { MANY_STEPS = 100 }; /* each number makes a case at each step */
+    static const double parts[] = {0, 0.05, 0.125, 0.25, 0.375, 0.5, 0.625, 0.75};
+    struct strings budgets = {0};
+
+    for (size_t i = 0; i<COUNT(parts); i += steps> MANY_STEPS ? 3 : 1)
+        strings_add_once(
+            pool, &budgets,
+            number_text(pool, number_round(
+                                  LEAST_BUDGET * round(parts[i] * arena->cpus / LEAST_BUDGET), 2)));
+    return budgets;
+}
+
 double budget_most_by_weight(enum tool tool)
 {
     if (tool == TOOL_NONE) /* both weights are scaled */

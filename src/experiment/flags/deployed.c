@@ -35,33 +35,49 @@ static void place(struct pool *pool, const struct wanted_limits *wanted, const s
     d->budget = number_text(pool, fmin(fmax(cpus, LEAST_BUDGET), arena->cpus));
 }
 
+static bool load_files(struct inventory *in, const struct strings *operands, const char **name)
+{
+    FOR_EACH (operand, operands->items, operands->count) {
+        const char *colon = access(*operand, F_OK) == 0 ? NULL : strrchr(*operand, ':');
+
+        if (colon && *name && !text_equal(*name, colon + 1))
+            return error_input(in->err, "it takes one container or unit, not both %.80s and %.80s",
+                               *name, colon + 1);
+        *name = colon ? colon + 1 : *name;
+        if (!inventory_load(in, NULL,
+                            colon ? text_slice(in->pool, *operand, (size_t)(colon - *operand))
+                                  : *operand))
+            return false;
+    }
+    inventory_finish(in);
+    return true;
+}
+
+const struct service *deployed_load(struct inventory *in, const struct strings *operands,
+                                    struct wanted_limits *wanted)
+{
+    const char *name = NULL;
+    const struct service *service =
+        load_files(in, operands, &name) ? inventory_choose(in, name, "as FILE:NAME") : NULL;
+
+    if (!service || !service_settle(in, service, wanted)) {
+        error_prefix(in->err, "--deployed");
+        return NULL;
+    }
+    service_note_context(in, service, wanted);
+    return service;
+}
+
 bool deployed_read(struct pool *pool, const struct strings *operands, const struct arena *arena,
                    struct deployed *d, struct strings *notes, struct error *err)
 {
     SCRATCH_POOL(scratch);
     struct inventory in = {.pool = &scratch, .err = err};
-    const char *name = NULL;
-    const struct service *service = NULL;
     struct wanted_limits wanted;
+    const struct service *service = deployed_load(&in, operands, &wanted);
 
-    FOR_EACH (operand, operands->items, operands->count) {
-        const char *colon = access(*operand, F_OK) == 0 ? NULL : strrchr(*operand, ':');
-
-        if (colon && name && !text_equal(name, colon + 1))
-            return error_input(err,
-                               "--deployed takes one container or unit, not both %.80s and %.80s",
-                               name, colon + 1);
-        name = colon ? colon + 1 : name;
-        if (!inventory_load(&in, NULL,
-                            colon ? text_slice(&scratch, *operand, (size_t)(colon - *operand))
-                                  : *operand))
-            return error_prefix(err, "--deployed");
-    }
-    inventory_finish(&in);
-    if (!(service = inventory_choose(&in, name, "as FILE:NAME")) ||
-        !service_settle(&in, service, &wanted))
-        return error_prefix(err, "--deployed");
-    service_note_context(&in, service, &wanted);
+    if (!service)
+        return false;
     FOR_EACH (note, wanted.notes.items, wanted.notes.count)
         ADD_NOTE(pool, notes, "--deployed: %s", *note);
     *d = (struct deployed){.key = service->spelling->name,

@@ -74,7 +74,11 @@ bool server_write_load(struct pool *pool, const struct sweep *s, struct arena *a
     shrink(pool, arena, cpus);
     node_put_text(pool, tenant, s->load_cpus ? "cpuset" : "cpuset_count",
                   s->load_cpus ?: (cpus ? number_text(pool, cpus) : NULL));
-    node_put_text(pool, tenant, "workload", s->load);
+    /* A try looks for large differences, and four cases have to fit into a round. */
+    node_put_text(pool, tenant, "workload",
+                  s->tries.count && text_starts(s->load ?: "", "http ")
+                      ? text_format(pool, "%s --brief", s->load)
+                      : s->load);
     node_put_text(pool, tenant, "command", s->load_command);
     node_put(pool, tenant, "extract", node_texts(pool, &s->extracts));
     *load = tenant;

@@ -15,7 +15,8 @@ static const struct axis axes[] = {{.name = "mode", .varies = VARIES_MECHANISM},
                                    {.name = "neighbor", .varies = VARIES_NEIGHBOR},
                                    {.name = "period", .varies = VARIES_TUNING},
                                    {.name = "burst", .varies = VARIES_TUNING},
-                                   {.name = "distance", .varies = VARIES_DISTANCE}};
+                                   {.name = "distance", .varies = VARIES_DISTANCE},
+                                   {.name = "neighbor_limit_cpus", .varies = VARIES_ALLOWANCE}};
 
 static const struct node *comma_list(struct pool *pool, const char *text)
 {
@@ -55,9 +56,10 @@ bool sweep_choose_modes(struct writer *w, bool *modes)
     return true;
 }
 
-/* With `mode` MECHANISMS, the deployed case. */
+/* With `mode` MECHANISMS, the deployed case. Without an `allowance`, the neighbor has the rest. */
 static void write_case(struct writer *w, enum mechanism mode, const char *budget,
-                       const struct runner *subject, const struct runner *neighbor)
+                       const struct runner *subject, const struct runner *neighbor,
+                       const char *allowance)
 {
     struct pool *pool = w->pool;
     bool is_quota = mode == MECHANISM_QUOTA, is_deployed = mode == MECHANISMS;
@@ -68,7 +70,8 @@ static void write_case(struct writer *w, enum mechanism mode, const char *budget
         node_text(pool, neighbor ? neighbor->label : NO_NEIGHBOR),
         comma_list(pool, is_quota ? w->sweep->periods : NULL),
         comma_list(pool, is_quota ? w->sweep->bursts : NULL),
-        comma_list(pool, neighbor ? w->sweep->distances : NULL)};
+        comma_list(pool, neighbor ? w->sweep->distances : NULL),
+        node_text(pool, allowance)};
     struct node *entry = node_add(pool, w->cases, NULL, NODE_MAP),
                 *parameters = node_add(pool, entry, "parameters", NODE_MAP),
                 *tenants = node_add(pool, entry, "tenants", NODE_MAP),
@@ -89,7 +92,8 @@ static void write_case(struct writer *w, enum mechanism mode, const char *budget
     w->has_neighbor = true;
     tenant = node_add(pool, tenants, JERRY, NODE_MAP);
     enum mechanism mechanism = is_deployed ? w->deployed.mechanism : mode;
-    double own = number_or_nan(budget), rest = w->arena->cpus - own,
+    double own = number_or_nan(budget),
+           rest = allowance ? number_or_nan(allowance) : w->arena->cpus - own,
            most = budget_most_by_weight(w->tool);
 
     budget_write(pool, w->tool, mechanism, w->sweep->distances ? budget : number_text(pool, rest),
@@ -102,6 +106,25 @@ static void write_case(struct writer *w, enum mechanism mode, const char *budget
     node_put_text(pool, tenant, "distance", w->sweep->distances ? "{distance}" : NULL);
     node_put_text(pool, tenant, "background", "true");
     node_put(pool, tenant, neighbor->key, neighbor->value);
+}
+
+/* A target that is about the neighbor needs it in every case, and at its full size. */
+static bool searches_neighbor(const struct writer *w, enum mechanism mode)
+{
+    return mode == MECHANISM_QUOTA && w->sweep->target && !strstr(w->sweep->target, "[" JERRY "]");
+}
+
+static void write_allowances(struct writer *w, const char *budget, size_t steps,
+                             const struct runner *subject, const struct runner *neighbor)
+{
+    struct strings allowances = budgets_for_neighbor(w->pool, w->arena, steps);
+    double rest = number_round(w->arena->cpus - number_or_nan(budget), 9);
+
+    w->has_allowances = true;
+    FOR_EACH (allowance, allowances.items, allowances.count)
+        if (number_or_nan(*allowance) < rest)
+            write_case(w, MECHANISM_QUOTA, budget, subject,
+                       number_or_nan(*allowance) > 0 ? neighbor : NULL, *allowance);
 }
 
 static bool write_mode(struct writer *w, enum mechanism mode, const struct runner *subject,
@@ -124,9 +147,11 @@ static bool write_mode(struct writer *w, enum mechanism mode, const struct runne
             continue;
         }
         if (!has_room || !w->sweep->target)
-            write_case(w, mode, budgets.items[i], subject, NULL);
+            write_case(w, mode, budgets.items[i], subject, NULL, NULL);
         for (size_t j = 0; has_room && j < neighbors->count; j++)
-            write_case(w, mode, budgets.items[i], subject, &neighbors->items[j]);
+            write_case(w, mode, budgets.items[i], subject, &neighbors->items[j], NULL);
+        if (has_room && searches_neighbor(w, mode))
+            write_allowances(w, budgets.items[i], budgets.count, subject, neighbors->items);
     }
     return true;
 }
@@ -135,7 +160,7 @@ static void write_question(const struct writer *w, struct node *root)
 {
     const struct sweep *s = w->sweep;
     struct contrast contrasts[] = {{axes[0].name, NULL}, {axes[AXIS_NEIGHBOR].name, NO_NEIGHBOR}};
-    const char *const given[] = {s->periods, s->bursts, s->distances};
+    const bool given[] = {s->periods, s->bursts, s->distances, w->has_allowances};
     struct question q = {.goal = s->target ? GOAL_SIZE : GOAL_RANK,
                          .target = s->target,
                          .roles = {[ROLE_LIMITED] = SUBJECT,
@@ -179,11 +204,10 @@ static bool write_own_axes(const struct writer *w, struct node *root, struct nod
     return true;
 }
 
-bool sweep_write_rest(const struct writer *w, struct node *root)
+void sweep_write_settings(const struct writer *w, struct node *root)
 {
     struct pool *pool = w->pool;
     const struct sweep *s = w->sweep;
-    struct node *subject = node_new(pool, NODE_MAP);
 
     node_put_text(pool, root, "as", tool_names[w->tool]);
     /* A number of the user's own choosing is what the sweep is about. */
@@ -195,8 +219,13 @@ bool sweep_write_rest(const struct writer *w, struct node *root)
         node_put_text(pool, root,
                       text_equal(setting->name, "weight-rule") ? "weight_rule" : setting->name,
                       setting->value);
-    if (!write_own_axes(w, root, subject))
-        return false;
+}
+
+void sweep_write_subject(const struct writer *w, struct node *subject)
+{
+    struct pool *pool = w->pool;
+    const struct sweep *s = w->sweep;
+
     node_put_text(pool, subject, "placement", s->distances ? "spread" : s->placement);
     node_put_text(pool, subject, "prepare", s->prepare);
     node_put_text(pool, subject, "conclude", s->conclude);
@@ -205,6 +234,17 @@ bool sweep_write_rest(const struct writer *w, struct node *root)
     node_put_text(pool, subject, "background", w->load ? "true" : NULL);
     node_put_text(pool, subject, "ready", s->ready);
     node_put(pool, subject, "extract", w->load ? NULL : node_texts(pool, &s->extracts));
+}
+
+bool sweep_write_rest(const struct writer *w, struct node *root)
+{
+    struct pool *pool = w->pool;
+    struct node *subject = node_new(pool, NODE_MAP);
+
+    sweep_write_settings(w, root);
+    if (!write_own_axes(w, root, subject))
+        return false;
+    sweep_write_subject(w, subject);
     struct node *tenants =
         subject->count ? node_add(pool, root, "tenants", NODE_MAP) : node_new(pool, NODE_MAP);
     node_put(pool, tenants, SUBJECT, subject);

@@ -11,7 +11,6 @@
 #include <unistd.h>
 
 enum { LONGEST_NAME = 80, DEEPEST_SLICE = 12 };
-enum qos { GUARANTEED, BURSTABLE, BEST_EFFORT, CLASSES };
 
 struct importer {
     struct inventory in;
@@ -80,56 +79,17 @@ static bool read_replicas(struct importer *m, const struct service *s, const cha
     return true;
 }
 
-/* What the kubelet gives a pod's own group. Init containers run one by one, beside the sidecars
- * that came before them; and there is a limit only if every container has one. */
-static bool sum_pod(struct importer *m, const struct pod *pod, struct resources *sum, enum qos *qos)
-{
-    double request = 0, limit = 0, init_request = 0, init_limit = 0;
-    bool is_limited = true, is_guaranteed = true, has_any = false;
-    struct resources r;
-
-    FOR_EACH (s, m->in.services + pod->first, pod->count) {
-        if (!kubernetes_resolve(&m->in, s, &r, &(struct strings){0}))
-            return false;
-        is_limited = is_limited && r.cpu_limit > 0;
-        is_guaranteed = is_guaranteed && r.cpu_limit > 0 && r.memory_limit > 0 &&
-                        r.cpu_request == r.cpu_limit && r.memory_request == r.memory_limit;
-        has_any = has_any || r.cpu_request > 0 || r.cpu_limit > 0 || r.memory_request > 0 ||
-                  r.memory_limit > 0;
-        init_request = fmax(init_request, request + amount_or_zero(r.cpu_request));
-        init_limit = fmax(init_limit, limit + amount_or_zero(r.cpu_limit));
-        request += s->part == PART_INIT ? 0 : amount_or_zero(r.cpu_request);
-        limit += s->part == PART_INIT ? 0 : amount_or_zero(r.cpu_limit);
-    }
-    if (!kubernetes_read_terms(&m->in, &pod->terms, false, &r))
-        return false;
-    request = isnan(r.cpu_request) ? (init_request > 0 ? init_request : amount_or_zero(r.cpu_limit))
-                                   : r.cpu_request;
-    limit = r.cpu_limit > 0 ? r.cpu_limit : is_limited ? init_limit : NAN;
-    if (r.cpu_limit > 0 || r.cpu_request > 0 || r.memory_limit > 0 || r.memory_request > 0) {
-        has_any = true;
-        is_guaranteed = request == limit && r.memory_limit > 0 &&
-                        (isnan(r.memory_request) || r.memory_request >= r.memory_limit);
-    }
-    *sum = (struct resources){.cpu_request = has_any ? request + amount_or_zero(r.overhead) : 0,
-                              .cpu_limit = limit + amount_or_zero(r.overhead)};
-    *qos = !has_any ? BEST_EFFORT : is_guaranteed ? GUARANTEED : BURSTABLE;
-    return true;
-}
-
 /* Guaranteed pods stand in kubepods itself, which has the weight of all the node's CPUs. */
 static struct node *tier_of(struct importer *m, enum qos qos)
 {
-    static const char *const names[CLASSES] = {"kubepods", "burstable", "besteffort"};
-
     if (m->tiers[qos])
         return m->tiers[qos];
     struct node *tier =
-        add_tenant(m, qos == GUARANTEED ? m->top : tier_of(m, GUARANTEED), names[qos], 1);
+        add_tenant(m, qos == GUARANTEED ? m->top : tier_of(m, GUARANTEED), qos_tiers[qos], 1);
     struct node *weight = node_add(m->pool, tier, qos == GUARANTEED ? "shares" : "kubernetes",
                                    qos == GUARANTEED ? NODE_MAP : NODE_TEXT);
     if (qos == GUARANTEED)
-        node_put_text(m->pool, weight, "calc", "min(1024 * arena, 262144)");
+        node_put_text(m->pool, weight, "calc", KUBEPODS_SHARES);
     else
         weight->text = kubernetes_spell(m->pool, 0, 0);
     m->burstable = qos == BURSTABLE ? weight : m->burstable;
@@ -142,7 +102,7 @@ static bool add_pod(struct importer *m, const struct pod *pod)
     enum qos qos = BEST_EFFORT;
     int64_t copies = 1;
 
-    if (!sum_pod(m, pod, &sum, &qos) ||
+    if (!kubernetes_sum_pod(&m->in, pod, NULL, &sum, &qos) ||
         !read_replicas(m, &m->in.services[pod->first], pod->replicas, &copies))
         return false;
     struct node *group =

@@ -43,8 +43,14 @@ static void count_trial(const struct record *record, const struct trial_record *
     b->faults += trial->fault != NULL;
     b->good += !trial->fault;
     b->spoiled += is_spoiled;
+    size_t limited = record->cases[trial->case_index].roles[ROLE_LIMITED];
+    bool ran_free = !trial->fault && limited != NOT_FOUND &&
+                    trial->rows[limited].values[METRIC_THROTTLED_PERIODS] == 0;
+
+    b->throttled += !ran_free;
     if (trial->fault || is_spoiled || is_beyond) {
         b->misses++;
+        b->throttled_misses += !ran_free;
         b->last_miss = trial->round;
     }
 }

@@ -11,8 +11,8 @@ static void add_ladder(struct pool *pool, const struct size_answer *a, const str
 {
     const struct record *record = a->record;
     const struct record_case *own = &record->cases[s->case_index];
-    const unsigned along = 1 << VARIES_BUDGET | 1 << VARIES_NEIGHBOR;
-    const char *key = question_key(pool, &record->question, &own->parameters, along);
+
+    const char *key = question_key(pool, &record->question, &own->parameters, ALONG_LADDER);
     size_t metric = name_index_find(&record->metric_index, target->metric);
     struct chart_series *series = chart_add_series(
         pool, chart, sizing_label(pool, record, own) ?: "measured",
@@ -24,7 +24,8 @@ static void add_ladder(struct pool *pool, const struct size_answer *a, const str
         size_t tenant = record_target_tenant(c, target);
 
         if (!c->trial_count || tenant == NOT_FOUND || metric == NOT_FOUND ||
-            !text_equal(key, question_key(pool, &record->question, &c->parameters, along)))
+            c->allowance != own->allowance ||
+            !text_equal(key, question_key(pool, &record->question, &c->parameters, ALONG_LADDER)))
             continue;
         const struct spread *spread =
             &a->analysis->cases[c - record->cases].tenants[tenant].metrics[metric];

@@ -37,14 +37,40 @@ static const struct ready_made *tool_of(struct pool *pool, const struct tenant *
     return NULL;
 }
 
-/* Such a tool prints only some of the latencies. */
+static bool is_run_directly(struct pool *pool, const struct tenant *t,
+                            const struct ready_made *tool)
+{
+    const char *line = strings_join(pool, &t->words, " ");
+
+    return text_has_word(line, tool->tool, " /") && !strpbrk(line, ";|&\n");
+}
+
+static bool check_built_in(struct pool *pool, const struct workload *workload, const char *metric,
+                           struct error *err)
+{
+    if (text_has_word(workload->reports ?: "", metric, " "))
+        return true;
+    struct strings names = text_split(pool, workload->reports, ' ');
+
+    strings_add(pool, &names, metric_names[METRIC_REAL_S]);
+    error_input(err, "--target: %s reports no %s", workload->name, metric);
+    return error_hint(err, "aim at one of %s", strings_join(pool, &names, ", "));
+}
+
+/* A built-in or a well-known tool has only some metrics. Any other command may report any. */
 static bool check_reported(struct pool *pool, const struct tenant *t, const char *metric,
                            struct error *err)
 {
     const struct ready_made *tool = tool_of(pool, t);
     struct strings names = {0};
 
-    if (!tool || !(metric_is_percentile(metric) || text_has_word("mean_ms max_ms", metric, " ")) ||
+    if (LOOKUP(metric, metric_names))
+        return true;
+    if (t->config)
+        return check_built_in(pool, t->config->workload, metric, err);
+    if (!tool ||
+        !(is_run_directly(pool, t, tool) || metric_is_percentile(metric) ||
+          text_has_word("mean_ms max_ms", metric, " ")) ||
         name_lookup(metric, t->extractors.items, t->extractors.count,
                     sizeof(*t->extractors.items)) ||
         strstr(strings_join(pool, &t->words, " "), ENV_METRICS))

@@ -24,17 +24,24 @@ static struct ladder *list_ladders(struct pool *pool, const struct record *heade
         if (c->base != NOT_FOUND && header->cases[c->base].is_alone)
             is_base[c->base] = true;
     for (size_t i = 0; i < header->case_count; i++) {
-        const char *key = question_key(pool, &header->question, &header->cases[i].parameters,
-                                       1 << VARIES_BUDGET | 1 << VARIES_NEIGHBOR);
+        const char *key =
+            question_key(pool, &header->question, &header->cases[i].parameters, ALONG_LADDER);
         if (header->cases[i].skipped || is_base[i])
             continue;
         if (name_index_find(&by_key, key) == NOT_FOUND)
             name_index_add(pool, &by_key, key, (*count)++);
         struct ladder *l = &ladders[name_index_find(&by_key, key)];
-        *PUSH(pool, l->cases, l->count) = i;
+        if (isinf(header->cases[i].allowance))
+            *PUSH(pool, l->cases, l->count) = i;
+        else
+            *PUSH(pool, l->eased, l->eased_count) = i;
     }
-    FOR_EACH (l, ladders, *count)
+    FOR_EACH (l, ladders, *count) {
+        if (l->count == 0) /* a file may give a neighbor's limit in every case */
+            *l = (struct ladder){.cases = l->eased, .count = l->eased_count};
         qsort_r(l->cases, l->count, sizeof(*l->cases), compare_budgets, header->cases);
+    }
+
     return ladders;
 }
 
@@ -60,7 +67,7 @@ size_t size_count_trials(const struct run *run)
 
     /* The bisection and a look at the top; then the candidate and the step below it. */
     FOR_EACH (l, ladders, count) {
-        size_t steps = (size_t)ceil(log2((double)l->count)) + (l->count > 2),
+        size_t steps = (size_t)ceil(log2((double)l->count)) + (l->count > 2) + (l->eased_count > 0),
                confirmed = MIN(l->count, 2);
         trials += (size_t)experiment->warmup +
                   (ladder_decides(experiment)
@@ -68,6 +75,34 @@ size_t size_count_trials(const struct run *run)
                        : STEERING_ROUNDS * steps + confirmed * (size_t)experiment->runs);
     }
     return trials;
+}
+
+static bool search(struct ladder *l, struct sizing *found)
+{
+    if (l->eased_count)
+        return limit_search(l, found);
+    return search_confirm(l->count, search_candidate(l->count, ladder_guess(l), ladder_measure, l),
+                          ladder_measure, l, found);
+}
+
+void size_list_ranges(const struct run *run, struct table *table)
+{
+    const struct record *header = &run->header;
+    size_t count = 0;
+    const struct ladder *ladders = list_ladders(table->pool, header, &count);
+
+    FOR_EACH (l, ladders, count) {
+        const struct record_case *first = &header->cases[*l->cases];
+
+        table_short(table, sizing_label(table->pool, header, first) ?: header->question.vary);
+        table_text(table, first->budget);
+        table_text(table, header->cases[l->cases[l->count - 1]].budget);
+        table_number(table, (double)l->count);
+        table_text(table, l->eased_count ? "the rest, or less if it is in the way"
+                          : first->roles[ROLE_NEIGHBOR] != NOT_FOUND && !header->question.vary
+                              ? "the rest"
+                              : NULL);
+    }
 }
 
 bool size_measure(struct run *run, struct error *err)
@@ -90,7 +125,8 @@ bool size_measure(struct run *run, struct error *err)
         for (int64_t round = 1 - run->experiment.warmup; round < 1; round++)
             if (!round_run(run, &(struct round){round, &l->cases[l->count - 1], .count = 1}, err))
                 return false;
-        bool finished = search_smallest(l->count, ladder_guess(l), ladder_measure, l, &sizing);
+        struct ladder listed = *l;
+        bool finished = search(l, &sizing);
         if (l->failed)
             return false;
         sizing.case_index = l->cases[sizing.case_index];
@@ -99,7 +135,9 @@ bool size_measure(struct run *run, struct error *err)
             sizing.remark =
                 sizing.verdict == SIZING_OUT_OF_REACH ? REMARK_SPOILED : REMARK_SOME_SPOILED;
         sizing.trials = (size_t)run->experiment.warmup;
-        FOR_EACH (index, l->cases, l->count)
+        FOR_EACH (index, listed.cases, listed.count)
+            sizing.trials += record->cases[*index].trial_count;
+        FOR_EACH (index, listed.eased, listed.eased_count)
             sizing.trials += record->cases[*index].trial_count;
         sizing.grid_trials = l->count * (size_t)run->experiment.runs;
         *PUSH(run->pool, found.items, found.count) = sizing;

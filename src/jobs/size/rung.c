@@ -143,6 +143,19 @@ static enum verdict steer(struct ladder *l, size_t index, struct interval *measu
     return VERDICT_HOLDS;
 }
 
+enum verdict ladder_steer(struct ladder *l, size_t index, bool insists)
+{
+    struct interval measured[MOST_TARGETS];
+    enum verdict verdict = steer(l, index, measured);
+
+    if (verdict != VERDICT_FAILS || !insists)
+        return verdict;
+    if (!extend(l, index, false, STEERING_ROUNDS))
+        return VERDICT_SKIPPED;
+    struct budget b = count_rounds(l, index, false);
+    return b.misses < b.good + b.faults ? VERDICT_HOLDS : VERDICT_FAILS;
+}
+
 static enum verdict confirm_in_fixed_rounds(struct ladder *l, size_t index,
                                             struct interval *measured)
 {
@@ -252,10 +265,8 @@ size_t ladder_guess(struct ladder *l)
     const double headroom = 1.5; /* over the mean use, as most servers need for their tail */
     const struct record *record = &l->run->folder.record;
     size_t top = l->cases[l->count - 1], step = 0;
-    struct interval measured[MOST_TARGETS];
-
     l->keeps_server = can_keep_server(l);
-    if (!l->keeps_server || steer(l, top, measured) != VERDICT_HOLDS)
+    if (!l->keeps_server || ladder_steer(l, top, true) != VERDICT_HOLDS)
         return NOT_FOUND;
     SCRATCH_POOL(pool);
     double used =

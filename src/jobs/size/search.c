@@ -56,14 +56,15 @@ static void bracket(struct search *s, size_t guess, size_t *low, size_t *high)
     }
 }
 
-static size_t bisect(struct search *s, size_t steps, size_t guess)
+size_t search_candidate(size_t steps, size_t guess, search_measure *measure, void *context)
 {
+    struct search s = {.measure = measure, .context = context};
     size_t low = 0, high = steps - 1;
 
-    bracket(s, guess, &low, &high);
+    bracket(&s, guess, &low, &high);
     while (low < high) {
         size_t middle = (low + high) / 2;
-        if (seems_to_meet(s, middle))
+        if (seems_to_meet(&s, middle))
             high = middle;
         else
             low = middle + 1;
@@ -131,11 +132,11 @@ static void ascend(struct search *s, size_t steps, enum verdict verdict, struct 
     }
 }
 
-bool search_smallest(size_t steps, size_t guess, search_measure *measure, void *context,
-                     struct sizing *found)
+bool search_confirm(size_t steps, size_t candidate, search_measure *measure, void *context,
+                    struct sizing *found)
 {
     struct search s = {.measure = measure, .context = context};
-    size_t candidate = bisect(&s, steps, guess);
+
     struct interval top[MOST_TARGETS];
 
     *found = (struct sizing){.case_index = candidate};

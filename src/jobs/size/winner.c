@@ -20,13 +20,14 @@ double sizing_reserved(const struct record *record, const struct sizing *sizing)
 bool sizing_is_at_floor(const struct record *record, const struct sizing *sizing)
 {
     SCRATCH_POOL(pool);
-    const unsigned ignored = 1 << VARIES_BUDGET | 1 << VARIES_NEIGHBOR;
+
     const struct record_case *own = &record->cases[sizing->case_index];
-    const char *ladder = question_key(&pool, &record->question, &own->parameters, ignored);
+    const char *ladder = question_key(&pool, &record->question, &own->parameters, ALONG_LADDER);
 
     FOR_EACH (c, record->cases, record->case_count)
         if (c->trial_count && c->rung < own->rung &&
-            text_equal(ladder, question_key(&pool, &record->question, &c->parameters, ignored)))
+            text_equal(ladder,
+                       question_key(&pool, &record->question, &c->parameters, ALONG_LADDER)))
             return false;
     return sizing->confirmed;
 }
@@ -103,12 +104,20 @@ static struct sizing borne_out(const struct record *record, struct sizing s)
     return s;
 }
 
-/* The smaller budget; among equals, the one that leaves the neighbor more. */
+/* Its budget, and what the neighbor has to leave unused. */
+static double claimed(const struct record *record, const struct sizing *s)
+{
+    const struct record_case *c = &record->cases[s->case_index];
+
+    return fmax(c->rung, record_room(record, c) - c->allowance);
+}
+
+/* The one that takes less of the host; among equals, the one that leaves the neighbor more. */
 static bool is_better(const struct analysis *analysis, const struct sizing *a,
                       const struct sizing *b)
 {
     double difference =
-        analysis->record->cases[a->case_index].rung - analysis->record->cases[b->case_index].rung;
+        number_round(claimed(analysis->record, a) - claimed(analysis->record, b), 9);
     return difference < 0 ||
            (difference == 0 && analysis_neighbor_cpus(analysis, a->case_index) >
                                    analysis_neighbor_cpus(analysis, b->case_index));
@@ -134,18 +143,24 @@ static const struct sizing *hardest_like(const struct size_answer *a, const stru
     const struct record_case *own = &record->cases[s->case_index];
     const struct sizing *hardest = s;
     size_t confirmed = 0;
+    double largest = 0;
 
     FOR_EACH (c, record->cases, record->case_count)
-        *conditions += !c->skipped && text_equal(c->budget, own->budget) &&
+        *conditions += !c->skipped && isinf(c->allowance) && text_equal(c->budget, own->budget) &&
                        is_same_choice(&record->question, c, own);
     FOR_EACH (other, a->sizings, record->sizings.count) {
         if (!is_same_choice(&record->question, &record->cases[other->case_index], own))
             continue;
         confirmed += other->confirmed;
+        largest = fmax(largest, record->cases[other->case_index].rung);
         *out_of_reach = *out_of_reach || other->verdict == SIZING_OUT_OF_REACH;
         hardest = other->confirmed && is_better(a->analysis, hardest, other) ? other : hardest;
     }
-    return s->confirmed && confirmed >= *conditions ? hardest : NULL;
+    /* One row may need the largest limit, and another the smallest neighbor. */
+    return s->confirmed && confirmed >= *conditions &&
+                   record->cases[hardest->case_index].rung >= largest
+               ? hardest
+               : NULL;
 }
 
 const struct sizing *sizing_out_of_reach(const struct size_answer *a)

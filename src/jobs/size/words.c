@@ -13,7 +13,7 @@ struct strings sizing_parameters(struct pool *pool, const struct record *record)
 
     FOR_EACH (name, varying.items, varying.count) {
         enum varies varies = question_varies(&record->question, *name);
-        if (varies != VARIES_MECHANISM && varies != VARIES_BUDGET && varies != VARIES_NEIGHBOR)
+        if (varies != VARIES_MECHANISM && !(ALONG_LADDER >> varies & 1))
             strings_add(pool, &others, *name);
     }
     return others;
@@ -28,14 +28,23 @@ const char *sizing_label(struct pool *pool, const struct record *record,
                      others.count ? case_label(pool, record, c, &others) : NULL);
 }
 
+static const char *budget_choice(struct pool *pool, const struct record *record,
+                                 const struct record_case *c)
+{
+    if (record->question.vary)
+        return text_join(pool, sizing_mode(record, c), " with ",
+                         text_format(pool, "%s %s", record->question.vary, c->budget));
+    if (c->mechanism == MECHANISM_CPUSET)
+        return text_format(pool, "%s pinned CPU%s", c->budget, plural(c->rung));
+    const char *weight = record->question.tool == TOOL_KUBERNETES ? "request" : "weight";
+    return text_format(pool, "a %s of %s CPU%s", c->mechanism == MECHANISM_QUOTA ? "limit" : weight,
+                       c->budget, plural(c->rung));
+}
+
 const char *sizing_choice(struct pool *pool, const struct record *record, const struct sizing *s)
 {
     const struct record_case *c = &record->cases[s->case_index];
-    const char *text = record->question.vary
-                           ? text_join(pool, sizing_mode(record, c), " with ",
-                                       text_format(pool, "%s %s", record->question.vary, c->budget))
-                           : text_format(pool, "%s with %s CPU%s", sizing_mode(record, c),
-                                         c->budget, plural(c->rung));
+    const char *text = budget_choice(pool, record, c);
 
     FOR_EACH (p, c->parameters.items, c->parameters.count)
         if (question_varies(&record->question, p->name) == VARIES_TUNING)
