@@ -11,10 +11,14 @@ spec:
       image: localhost/cgbench
       imagePullPolicy: Never
       args: [observe, --trace, --duration, 1min]
+      # Without a request it would starve on a full node. A limit would leave gaps in its samples.
+      resources: {requests: {cpu: 200m, memory: 128Mi}}
       securityContext: {privileged: true}
       volumeMounts:
+        - {name: cgroups, mountPath: /sys/fs/cgroup, readOnly: true}
         - {name: logs, mountPath: /var/log, readOnly: true}
         - {name: results, mountPath: /results}
   volumes:
+    - {name: cgroups, hostPath: {path: /sys/fs/cgroup}}
     - {name: logs, hostPath: {path: /var/log}}
     - {name: results, hostPath: {path: /var/tmp}}

@@ -60,6 +60,7 @@ struct group_names {
 struct group_names group_names_read(struct pool *pool);
 /* NAMESPACE/POD/CONTAINER, a container's name or short id, a unit's name, or else the path. */
 const char *group_name(struct pool *pool, const struct group_names *names, const char *path);
+bool group_is_of_allocation(struct pool *pool, const char *path, const char *id); /* of Nomad */
 const char *cgroup_place_path(const struct cgroup_place *place,
                               const char *dir); /* from the top: "/a" */
 bool cgroup_is_root(struct pool *pool,

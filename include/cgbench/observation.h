@@ -26,6 +26,11 @@ struct other_group {
     const char *rival;
     double rival_weight; /* as on cgroup v2; NAN: unknown */
     const char *name;    /* for people; or NULL */
+    /* The sibling of the rival that holds this one. NULL for the root's own processes, and
+     * before 1.3.0. */
+    const char *side;
+    double side_weight;
+    bool rival_is_idle, side_is_idle, side_can_idle; /* by cpu.idle; the last: it has that file */
 };
 
 /* The threads that have one name, but for its numbers. */
@@ -49,7 +54,9 @@ struct second {
     double span_s, used_s;
     size_t first_sample, sample_count; /* in the trace */
     double run_s, wait_s;              /* of the threads that were seen */
-    int64_t cpus;                      /* that it may run on; the next two are summed over those */
+    double turns;                      /* that those got on a CPU */
+    double active_threads; /* so many equally busy ones would have run and waited alike */
+    int64_t cpus;          /* that it may run on; the next two are summed over those */
     double busy_s, steal_s;
     struct throttling own, *parents, *children; /* the last are all below it */
     struct other_group *others;
@@ -82,6 +89,7 @@ struct wait {
     const char *victim, *culprit; /* paths */
     const char *name;             /* of the culprit, for people; or NULL */
     double wait_s, stalled_s;     /* summed over threads, and over CPUs */
+    int64_t count;                /* of the waits that began then */
 };
 
 struct waits {

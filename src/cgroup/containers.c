@@ -2,6 +2,7 @@
 #include "internal.h"
 
 #include <jansson.h>
+#include <string.h>
 
 enum { UID_LENGTH = 32 };
 
@@ -96,6 +97,26 @@ static const char *pod_name(struct pool *pool, const struct group_names *names, 
     return known_as(names, uid);
 }
 
+/* Nomad calls a task's group ALLOCATION.TASK.scope, and shows an allocation's first 8 digits. */
+static const char *task_name(struct pool *pool, const char *path)
+{
+    enum { ALLOCATION_LENGTH = 36, SHORT_ALLOCATION = 8 };
+    const char *last = basename(path);
+
+    if (strspn(last, "0123456789abcdef-") != ALLOCATION_LENGTH || last[ALLOCATION_LENGTH] != '.' ||
+        text_equal(last + ALLOCATION_LENGTH, ".scope"))
+        return NULL;
+    const char *task = last + ALLOCATION_LENGTH + 1;
+    return text_format(
+        pool, "%.*s/%s", SHORT_ALLOCATION, last,
+        text_slice(pool, task, strlen(task) - (text_ends(task, ".scope") ? strlen(".scope") : 0)));
+}
+
+bool group_is_of_allocation(struct pool *pool, const char *path, const char *id)
+{
+    return task_name(pool, path) && text_starts(basename(path), id);
+}
+
 const char *group_name(struct pool *pool, const struct group_names *names, const char *path)
 {
     const char *scope = text_ends(path, "/container") ? path_parent(pool, path) : path,
@@ -111,7 +132,7 @@ const char *group_name(struct pool *pool, const struct group_names *names, const
     }
     bool is_unit =
         text_ends(path, ".service") || text_ends(path, ".scope") || text_ends(path, ".slice");
-    return pod_name(pool, names, path) ?: is_unit ? basename(path) : path;
+    return pod_name(pool, names, path) ?: task_name(pool, path) ?: is_unit ? basename(path) : path;
 }
 
 void cgroup_list_occupied(struct pool *pool, const char *mount, const char *path,

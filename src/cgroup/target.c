@@ -91,6 +91,8 @@ static bool find_by_name(struct pool *pool, const char *mount, const char *name,
             strings_add(pool, &ids,
                         strstr(name, "://") ? strstr(name, "://") + strlen("://") : name);
         }
+        if (strlen(name) >= SHORTEST_ID && group_is_of_allocation(pool, *group, name))
+            strings_add_once(pool, &found, *group);
         FOR_EACH (ending, endings, COUNT(endings))
             if (text_ends(*group, text_format(pool, "/%s%s", name, *ending)))
                 strings_add_once(pool, &found, *group);

@@ -2,6 +2,9 @@
 #include "cgbench/scheduler.h"
 #include "cgbench/units.h"
 
+#include <string.h>
+#include <sys/param.h>
+
 enum {
     MOST_THREAD_ID = 1 << 22, /* PID_MAX_LIMIT; only the pages in use take memory */
     SUM_SLOTS = 1 << 17,
@@ -32,6 +35,7 @@ struct ledger_cpu {
 
 struct ledger_sum {
     uint32_t key; /* victim and culprit; 0: the slot is free */
+    uint32_t count;
     double wait_ns, stalled_ns;
 };
 
@@ -126,7 +130,13 @@ static void start_waiting(struct ledger *l, struct ledger_thread *t, const struc
 {
     stop_waiting(l, t, e->time_ns);
     look_up(l, t, e->time_ns);
-    queued_on(l, settle(l, e->cpu, e->time_ns), t->group)->threads++;
+    struct ledger_cpu *cpu = settle(l, e->cpu, e->time_ns);
+    struct ledger_sum *sum =
+        t->group && e->kind != SCHED_MIGRATE ? find_sum(l, t->group, cpu->running) : NULL;
+
+    if (sum)
+        sum->count++;
+    queued_on(l, cpu, t->group)->threads++;
     t->cpu = (uint16_t)e->cpu;
     t->state = THREAD_WAITING;
 }
@@ -203,7 +213,8 @@ void ledger_take(struct pool *pool, struct ledger *l, int64_t now_ns, struct wai
             (struct wait){.victim = l->groups.items[sum->key >> 16],
                           .culprit = l->groups.items[sum->key & UINT16_MAX],
                           .wait_s = number_round(sum->wait_ns / SECOND, 6),
-                          .stalled_s = number_round(sum->stalled_ns / SECOND, 6)};
+                          .stalled_s = number_round(sum->stalled_ns / SECOND, 6),
+                          .count = sum->count};
         *sum = (struct ledger_sum){0};
     }
     waits->lost = (int64_t)l->lost;

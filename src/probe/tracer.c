@@ -7,6 +7,8 @@
 #include "cgbench/units.h"
 
 #include <linux/mount.h>
+#include <stdlib.h>
+#include <string.h>
 #include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
@@ -109,11 +111,8 @@ static bool open_cpu(struct tracer *t, int cpu, size_t bytes, struct error *err)
 
     *ring = (struct ring){open_point(t->points, cpu), cpu, bytes, TIME_AT, NULL};
     if (ring->fd >= 0 && !ring_map(ring)) {
-        ring->bytes = SMALL_RING;
-        if (!ring_map(ring)) {
-            error_system(err, "cannot lock memory for the events");
-            return error_hint(err, "raise kernel.perf_event_mlock_kb, or `ulimit -l`");
-        }
+        error_system(err, "cannot lock memory for the events");
+        return error_hint(err, "raise kernel.perf_event_mlock_kb, or `ulimit -l`");
     }
     bool ok = ring->fd >= 0;
     for (size_t i = 1; ok && i < SCHED_KINDS; i++) {
@@ -136,6 +135,18 @@ static const char *group_of_thread(struct pool *pool, uint32_t id)
                ?: cgroup_listed_path(pool, listing, CONTROLLER_CPUACCT, 2);
 }
 
+static bool open_cpus(struct tracer *t, const struct cpulist *cpus, size_t bytes, struct error *err)
+{
+    *t = (struct tracer){.ledger.group_of = group_of_thread};
+    bool ok = find_points(t, err);
+
+    for (int cpu = -1; ok && (cpu = cpulist_next(cpus, cpu)) >= 0;)
+        ok = open_cpu(t, cpu, bytes, err);
+    if (!ok)
+        tracer_close(t);
+    return ok;
+}
+
 bool tracer_open(struct tracer *t, const struct cpulist *cpus, struct error *err)
 {
     struct stat pids;
@@ -145,14 +156,11 @@ bool tracer_open(struct tracer *t, const struct cpulist *cpus, struct error *err
         error_host(err, "the events name the host's threads, which cannot be seen from here");
         return error_hint(err, "give the container --pid host, or the pod hostPID");
     }
-    bool ok = find_points(t, err);
-    for (int cpu = -1; ok && (cpu = cpulist_next(cpus, cpu)) >= 0;)
-        ok =
-            open_cpu(t, cpu, cpulist_count(cpus) > MOST_LARGE_RINGS ? SMALL_RING : LARGE_RING, err);
-    if (!ok) {
-        tracer_close(t);
+    /* All rings draw on one allowance of locked memory, so either all are large, or none. */
+    if (!(cpulist_count(cpus) <= MOST_LARGE_RINGS &&
+          open_cpus(t, cpus, LARGE_RING, &(struct error){0})) &&
+        !open_cpus(t, cpus, SMALL_RING, err))
         return false;
-    }
     ledger_open(&t->ledger);
     /* Switches first, so that no wait begins whose end would be missed. */
     FOR_EACH (ring, t->rings, t->count)

@@ -166,15 +166,23 @@ static const struct field other_fields[] = {FIELD(struct other_group, group, FIE
                                             FIELD(struct other_group, name, FIELD_TEXT),
                                             FIELD(struct other_group, rival, FIELD_TEXT),
                                             FIELD(struct other_group, rival_weight, FIELD_NUMBER),
+                                            FIELD(struct other_group, side, FIELD_TEXT),
+                                            FIELD(struct other_group, side_weight, FIELD_NUMBER),
+                                            FIELD(struct other_group, rival_is_idle, FIELD_FLAG),
+                                            FIELD(struct other_group, side_is_idle, FIELD_FLAG),
+                                            FIELD(struct other_group, side_can_idle, FIELD_FLAG),
                                             END};
 
 static const struct field thread_fields[] = {FIELD(struct thread_use, name, FIELD_NAME),
                                              FIELD(struct thread_use, cpu_s, FIELD_NUMBER), END};
 
-static const struct field wait_fields[] = {
-    FIELD(struct wait, victim, FIELD_NAME),      FIELD(struct wait, culprit, FIELD_NAME),
-    FIELD(struct wait, name, FIELD_TEXT),        FIELD(struct wait, wait_s, FIELD_NUMBER),
-    FIELD(struct wait, stalled_s, FIELD_NUMBER), END};
+static const struct field wait_fields[] = {FIELD(struct wait, victim, FIELD_NAME),
+                                           FIELD(struct wait, culprit, FIELD_NAME),
+                                           FIELD(struct wait, name, FIELD_TEXT),
+                                           FIELD(struct wait, wait_s, FIELD_NUMBER),
+                                           FIELD(struct wait, stalled_s, FIELD_NUMBER),
+                                           FIELD(struct wait, count, FIELD_INTEGER),
+                                           END};
 
 const struct field waits_fields[] = {
     FIELD(struct waits, lost, FIELD_INTEGER),
@@ -187,6 +195,8 @@ const struct field second_fields[] = {
     FIELD(struct second, of, FIELD_TEXT),
     FIELD(struct second, run_s, FIELD_NUMBER),
     FIELD(struct second, wait_s, FIELD_NUMBER),
+    FIELD(struct second, turns, FIELD_NUMBER),
+    FIELD(struct second, active_threads, FIELD_NUMBER),
     FIELD(struct second, cpus, FIELD_INTEGER),
     FIELD(struct second, busy_s, FIELD_NUMBER),
     FIELD(struct second, steal_s, FIELD_NUMBER),

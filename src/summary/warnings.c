@@ -162,7 +162,8 @@ static void warn_of_method(const struct analysis *a, size_t answer, struct findi
             find_extremes(a, i, &x);
     double requests = round(amount_or_zero(x.requests));
 
-    if (x.requests < FEWEST_FOR_P99)
+    /* A try has brief trials on purpose, and its intervals allow for that. */
+    if (x.requests < FEWEST_FOR_P99 / (a->record->question.goal == GOAL_TRY ? 2.5 : 1))
         WARN(out, "few-requests",
              "the p99 of %s rests on only %.0f requests a trial; for 1,000 or more, make the "
              "trials longer or the rate higher",

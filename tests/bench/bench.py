@@ -17,6 +17,7 @@ from limiting import dropping, size_nginx, size_node, size_plain, size_postgres 
 from measuring import in_turns, run, show  # noqa: E402
 from nodes import crowd, culprits, states, tracing  # noqa: E402
 from observing import causes, fitted, remedies, unseen, watching  # noqa: E402
+from planning import plans  # noqa: E402
 from racing import caches, races, steadiness  # noqa: E402
 from recommending import building, compressing, mapping  # noqa: E402
 from serving import generator, jvm  # noqa: E402
@@ -157,7 +158,7 @@ PARTS = {part.__name__: part for part in (
     trials, accuracy, overhead, scale, growth, primes, precision, studies, sweeps, interval, gates, lengths, estimates,
     races, steadiness, caches, bisection, compressing, building, mapping,
     profile, planted, panel, generator, size_plain, size_node, size_nginx, size_postgres, jvm, dropping,
-    manifests, fitted, unseen, remedies, causes, watching, states, culprits, crowd, tracing)}
+    manifests, fitted, unseen, remedies, causes, watching, states, culprits, crowd, tracing, plans)}
 
 for name in sys.argv[1:]:
     if name not in PARTS:

@@ -14,14 +14,16 @@ from servers import free_port, is_up, nginx
 from support import ROOT, burner, cgbench, wait_for, words
 
 HERE = ROOT / "tests/bench"
-PGBENCH = """pgbench -n -h 127.0.0.1 -p {port} -U nobody -c 8 -R 400 -T 5 -l --log-prefix=/tmp/latencies-{port} postgres >/dev/null &&
+PGBENCH = """until pg_isready -q -h 127.0.0.1 -p {port}; do sleep 0.1; done
+pgbench -n -h 127.0.0.1 -p {port} -U nobody -c 8 -R 400 -T 5 -l --log-prefix=/tmp/latencies-{port} postgres >/dev/null &&
 sort -n -k 3 /tmp/latencies-{port}.* | awk '{{us[NR] = $3}} END {{print "p99_ms=" us[int(NR * 0.99)] / 1000}}' >"${{CGBENCH_METRICS:-/dev/stdout}}"
 rm -f /tmp/latencies-{port}.*
 """
 
 
 def p99_of(command):
-    return float(subprocess.check_output(command, text=True).split("=")[-1])
+    """The client stands for another host, so nothing makes it wait."""
+    return float(subprocess.check_output(["chrt", "1", *command], text=True).split("=")[-1])
 
 
 def poisson(port, rate, seconds):
@@ -49,7 +51,9 @@ def check(name, port, server, load, client, bound, target_s=None):
     for what, limit in (("The printed settings meet the target", found["cpus"]), ("A limit smaller by 1.35 misses", round(found["cpus"] / 1.35, 3))):
         with node_of(port, server, limit, found["neighbor_limit_cpus"]):
             p99_of(client)  # warms it
-            met = [p99_of(client) < bound for _ in range(REPEATS)]
+            p99s = [p99_of(client) for _ in range(REPEATS)]
+        print(f"{name} under {limit}: p99 {p99s}", file=sys.stderr)
+        met = [p99 < bound for p99 in p99s]
         if limit == found["cpus"]:
             show_count(f"{name}: {what}", sum(met), REPEATS, 0.9)
         else:  # a limit does when it meets the target 9 times of 10

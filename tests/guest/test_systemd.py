@@ -72,7 +72,7 @@ def test_podman_keeps_its_quota_below_the_containers_scope(podman):
     sh(cgbench("report out --format commands").stdout)
     lifted = limits("api")["quota_cpus"]
     sh("podman rm -f -t 0 api")
-    assert (worst["name"], worst["state"], lifted) == ("api", "throttled", 2)
+    assert (worst["name"], worst["state"], lifted) == ("api", "throttled", None)
     assert (found["cause"], quota) == ("throttled", 0.3) and identity in found["culprits"][0]
     assert ",30000," in cgbench("sweep --deployed - --dry-run --format csv", input=inspected).stdout
 

@@ -87,15 +87,13 @@ def test_a_unit_is_observed_without_root_and_its_slice_is_named():
     sh("systemctl stop hog")
 
 
-def test_the_manuals_line_observes_the_host_from_the_image(docker):
-    line = re.search(r"^docker run .*?--trace$", read(ROOT / "docs/nodes.md"), re.S | re.M)[0] if VERSION == 2 else None
-    sh("docker run -d --network none --name shop --cpus 0.2 --entrypoint /busybox image sh -c 'while :; do :; done'")
-    if line:
-        sh(f"mkdir -p /var/tmp; docker load -i {OUR_IMAGE}; {line} --duration 4s")
-    else:
-        cgbench("observe --trace --duration 4s")
-    folder = f"{'/var/tmp/' if line else ''}cgbench-results/latest"
-    found = json.loads(cgbench(f"report {folder} --format json").stdout)
+@pytest.mark.parametrize("limit, lifted", [("--cpus 0.2", 2), ("--cpu-quota 20000", None)])
+def test_the_manuals_line_observes_the_host_from_the_image(docker, limit, lifted):
+    line = re.search(r"^docker run .*?--trace$", read(ROOT / "docs/nodes.md"), re.S | re.M)[0]
+    sh(f"docker run -d --network none --name shop {limit} --entrypoint /busybox image sh -c 'while :; do :; done'")
+    sh(f"mkdir -p /var/tmp; docker load -i {OUR_IMAGE}; {line} --duration 4s")
+    found = json.loads(cgbench("report /var/tmp/cgbench-results/latest --format json").stdout)
     assert {group["name"]: group["state"] for group in found["groups"]}["shop"] == "throttled" and "blame" in found, found["warnings"]
-    sh('sudo() { "$@"; }\n' + cgbench(f"report {folder} --format commands").stdout)
-    assert json.loads(cgbench("limits shop --format json").stdout)["quota_cpus"] == 2
+    sh('sudo() { "$@"; }\n' + cgbench("report /var/tmp/cgbench-results/latest --format commands").stdout)
+    assert json.loads(cgbench("limits shop --format json").stdout)["quota_cpus"] == lifted
+    sh("docker rm -f shop")

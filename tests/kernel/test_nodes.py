@@ -53,6 +53,41 @@ def test_each_group_gets_its_state_and_the_advice_can_be_applied():
     assert len(json.loads(cgbench("report seen seen --format json").stdout)["groups"]) == 10
 
 
+def test_after_the_plan_no_group_is_in_trouble():
+    service = [*hog()[:3], CGBENCH, *"workload service --threads 1 --rate 100 --work 1ms --duration 1min".split()]
+    with busy("api", service), busy("search", service), busy("backup", hog()):
+        weigh("api", 2), weigh("search", 2)
+        before = by_name(observe(TOP, "--duration 2s"))
+        subprocess.run(["sh", "-ec", 'sudo() { "$@"; }\n' + cgbench("report seen --format commands").stdout], check=True, stdout=subprocess.DEVNULL)
+        after = by_name(observe(TOP, "--duration 2s --trace"))
+    assert before["backup"]["advice"]["idle"] and before["api"]["wait_per_wakeup_ms"] > 2 > after["api"]["wait_per_wakeup_ms"]
+    assert {one["cause"] for one in after.values()} <= {"none", "steal"} and "Who made whom wait" in cgbench("report seen").stdout
+
+
+def test_brief_processes_are_not_judged_by_the_shell_that_starts_them():
+    loop = [*hog()[:5], "head -c 5M /dev/zero >blob; while :; do md5sum blob; sleep .03; done"]
+    with busy("loop", loop), busy("hog", hog()):
+        weigh("loop", 1000)
+        plain, traced = (observe("loop", f"--duration 2s {flag}")["cause"] for flag in ("", "--trace"))
+    assert "neighbor" not in (plain, traced) and traced != "unknown"
+
+
+def test_a_thread_has_its_name_from_after_an_exec():
+    with busy("api", ["sh", "-c", "timeout 1.5 sh -c 'sleep 9'; exec md5sum /dev/zero"]):
+        assert observe("api", "--duration 4s")["threads"][0]["name"] == "md5sum"
+
+
+def test_a_task_of_nomad_is_found_by_its_name_or_its_allocation():
+    with busy("5456bd7a-9fc0-c0dd-6131-cbee77f57577.redis-cache.scope", SLEEPER):
+        assert len({cgbench(f"limits {name} --format json").stdout for name in ("redis-cache", "5456bd7a", "5456bd7a/redis-cache")}) == 1
+
+
+@pytest.mark.plain_build
+def test_a_trace_fits_into_little_locked_memory():
+    with busy("api", hog()):
+        assert "blame" in observe("api", "--duration 1s --trace", prefix=["prlimit", "--memlock=3276800", "setpriv", "--bounding-set=-ipc_lock"])
+
+
 def test_equal_groups_get_equal_verdicts():
     with contextlib.ExitStack() as stack:
         for number in range(20):

@@ -8,8 +8,7 @@ import pytest
 from servers import free_port
 from support import ROOT, cgbench, lines, save, wait_for
 
-POD = {"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "api-7d9f", "namespace": "shop"}, "spec": {"containers": [
-    {"name": name, "image": "none", "resources": {"requests": {"cpu": "100m"}, "limits": {"cpu": "450m"}}} for name in ("sidecar", "web")]}}
+UID = "0b9f6c1e-1111-2222-3333-444455556666"
 
 
 def kubectl(line, **how):
@@ -43,18 +42,34 @@ def cluster(monkeypatch):
         yield
 
 
-def limits():
-    return kubectl("get pod api-7d9f --namespace=shop -o jsonpath={.spec.containers[*].resources.limits.cpu}", check=True).stdout.split()
+def container(name, request, limit):
+    return {"name": name, "image": "none", "resources": {"requests": {"cpu": request, "memory": "1Gi"}, "limits": {"cpu": limit, "memory": "1Gi"}}}
 
 
-def test_the_advice_resizes_one_container_and_can_be_undone(cluster):
-    kubectl("create -f -", input=json.dumps(POD), check=True)
+def limit_of(pod):
+    return kubectl(f"get pod {pod} --namespace=shop -o jsonpath={{..[?(@.name==\"web\")].resources.limits.cpu}}", check=True).stdout.split()[0]
+
+
+def advice_for(pod, tier, quota_us):
+    """A real recording of a service that needs about 0.8 CPUs. Under 1.5, it is made never to have been throttled."""
     header, begun, target, *seconds = lines(ROOT / "tests/released/1.2.0/observe")
-    group = f"/kubepods/burstable/pod1/{'a' * 64}"
-    record = json.dumps([header, begun, {**target, "name": "shop/api-7d9f/web"}, *seconds]).replace(json.dumps(target["group"]), json.dumps(group))
-    save("seen", json.loads(record))
-    advice = json.loads(cgbench("report seen --format json").stdout)["advice"]
-    subprocess.run(["sh", "-e"], input=cgbench("report seen --format commands").stdout, text=True, check=True)
-    assert limits() == ["450m", f"{advice['cpus'] * 1000:.0f}m"] and advice["cpus"] > 0.45
-    subprocess.run(["sh", "-ec", advice["undo"]], check=True)
-    assert limits() == ["450m", "450m"]
+    if quota_us != seconds[0]["own"]["quota_us"]:
+        seconds = [{**line, "own": {**line["own"], "quota_us": quota_us, "throttled": 0, "throttled_s": 0}} for line in seconds] * 2
+    record = json.dumps([header, begun, {**target, "name": f"shop/{pod}/web"}, *seconds])
+    save("seen", json.loads(record.replace(json.dumps(target["group"]), json.dumps(f"/kubepods{tier}/pod{UID}/{'a' * 64}"))))
+    return json.loads(cgbench("report seen --format json").stdout)["advice"]
+
+
+def test_every_kind_of_pod_is_resized_and_can_be_put_back(cluster):
+    other = container("other", "100m", "450m")
+    pods = {"burstable": ("/burstable", "450m", {"containers": [other, container("web", "100m", "450m")]}),
+            "guaranteed": ("", "450m", {"containers": [container("web", "450m", "450m")]}),
+            "large-request": ("/burstable", "1500m", {"containers": [container("web", "1400m", "1500m")]}),
+            "sidecar": ("/burstable", "450m", {"containers": [other], "initContainers": [container("web", "100m", "450m") | {"restartPolicy": "Always"}]})}
+    for name, (tier, limit, spec) in pods.items():
+        kubectl("create -f -", input=json.dumps({"apiVersion": "v1", "kind": "Pod", "metadata": {"name": name, "namespace": "shop"}, "spec": spec}), check=True)
+        advice = advice_for(name, tier, 100 * int(limit[:-1]))
+        subprocess.run(["sh", "-e"], input=cgbench("report seen --format commands").stdout, text=True, check=True)
+        assert limit != limit_of(name) == f"{advice['cpus'] * 1000:.0f}m"
+        subprocess.run(["sh", "-ec", advice["undo"]], check=True)
+        assert limit_of(name) == limit

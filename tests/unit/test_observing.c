@@ -70,6 +70,7 @@ static struct diagnosis diagnose(struct pool *pool, struct second each, size_t s
     each.used_s = each.run_s = 0.4;
     each.busy_s += each.used_s;
     each.cpus = 2;
+    each.active_threads = each.active_threads ?: NAN;
     each.sample_count = PER_SECOND;
     FOR_EACH (second, record->observation.seconds, seconds) {
         *second = each;
@@ -85,7 +86,8 @@ TEST(each_cause_needs_its_own_evidence)
     struct throttling tight = {"/p", 40000, 100000, 0, 10, 6, 0, NAN},
                       loose = {"/p/a", 90000, 100000, 0, 10, 0, 0, NAN},
                       hidden = {"/p", 0, 0, 0, NAN, NAN, NAN, NAN};
-    struct other_group hog = {"/hog", 1.5, "/p", 100, NULL}, peer = {"/peer", 0.4, "/p", 100, NULL};
+    struct other_group hog = {"/hog", 1.5, "/p", .rival_weight = 100},
+                       peer = {"/peer", 0.4, "/p", .rival_weight = 100};
     const struct {
         struct second second;
         enum live_cause cause;
@@ -164,8 +166,8 @@ TEST(among_many_equals_a_slightly_busier_one_is_no_culprit)
         .wait_s = 2, .busy_s = 30, .others = others, .other_count = COUNT(others)};
 
     FOR_EACH (other, others, COUNT(others))
-        *other =
-            (struct other_group){text_format(&pool, "/%td", other - others), 0.4, "/p", 100, NULL};
+        *other = (struct other_group){text_format(&pool, "/%td", other - others), 0.4, "/p",
+                                      .rival_weight = 100};
     others->cpu_s = 2;
     assert_int_equal(diagnose(&pool, crowded, 5).cause, LIVE_NONE);
     others->cpu_s = 10;
@@ -202,12 +204,60 @@ TEST(less_than_the_present_limit_takes_a_long_recording)
 TEST(a_neighbor_gets_a_weight_and_no_limit)
 {
     SCRATCH_POOL(pool);
-    struct other_group hog = {"/hog", 1.5, "/p", 100, NULL};
+    struct other_group hog = {"/hog", 1.5, "/p", .rival_weight = 100};
     struct diagnosis d = diagnose(
         &pool, (struct second){.wait_s = 0.4, .busy_s = 1.5, .others = &hog, .other_count = 1}, 5);
 
-    assert_string_equal(d.rival, "/p");
-    assert_true(d.advised_weight == 800 && d.advised_request == 2 && !d.advice.limits.quota_us);
+    assert_string_equal(d.remedy.group, "/p");
+    assert_true(d.remedy.to == 800 && !d.advice.limits.quota_us);
+}
+
+TEST(a_weight_that_already_outweighs_the_neighbor_is_not_raised_again)
+{
+    SCRATCH_POOL(pool);
+    struct other_group hog = {"/hog", 1.5, "/p", 2, .side = "/hog", .side_weight = 100};
+    struct second second = {.wait_s = 0.4, .busy_s = 1.5, .others = &hog, .other_count = 1};
+
+    assert_true(diagnose(&pool, second, 5).remedy.to == 1000);
+    hog.rival_weight = 1000;
+    assert_int_equal(diagnose(&pool, second, 5).remedy.kind, REMEDY_NONE);
+}
+
+TEST(much_waiting_harms_only_if_each_wait_is_long)
+{
+    SCRATCH_POOL(pool);
+    struct other_group hog = {"/hog", 1.5, "/p", .rival_weight = 100};
+    struct second second = {
+        .wait_s = 0.8, .turns = 2000, .busy_s = 1.5, .others = &hog, .other_count = 1};
+
+    assert_int_equal(diagnose(&pool, second, 5).cause, LIVE_NONE);
+    assert_near(diagnose(&pool, second, 5).wait_per_wakeup_ms, 0.4, 1e-9);
+    second.turns = 100;
+    assert_int_equal(diagnose(&pool, second, 5).cause, LIVE_NEIGHBOR);
+    hog.rival_is_idle = true;
+    assert_int_equal(diagnose(&pool, second, 5).verdict, SAYS_YIELDS);
+}
+
+TEST(every_cause_is_given_by_the_time_that_it_cost)
+{
+    SCRATCH_POOL(pool);
+    struct other_group hog = {"/hog", 1.5, "/p", .rival_weight = 10};
+    struct diagnosis d =
+        diagnose(&pool,
+                 (struct second){.own = {"/p/a", 60000, 100000, 0, 10, 5, 0.1, 0.4},
+                                 .wait_s = 0.54,
+                                 .turns = 50,
+                                 .active_threads = 1,
+                                 .busy_s = 1.5,
+                                 .others = &hog,
+                                 .other_count = 1},
+                 50);
+
+    assert_true(d.loss_count == 2 && d.cause == LIVE_NEIGHBOR &&
+                d.losses[1].cause == LIVE_THROTTLED);
+    assert_near(d.losses[0].lost_s, 22, 1e-6);
+    assert_near(d.losses[1].lost_s, 5, 1e-6);
+    assert_true(d.remedy.kind == REMEDY_RAISE && d.advice.limits.quota_us > 60000);
 }
 
 /* A minute of requests that come at random, in groups, and are served on two CPUs under a quota. */
@@ -277,6 +327,9 @@ int main(void)
         cmocka_unit_test(a_burst_is_throttled_far_above_its_average_and_credit_removes_that),
         cmocka_unit_test(a_hog_is_throttled_in_every_period_and_falls_ever_further_behind),
         cmocka_unit_test(a_gap_is_not_a_burst),
+        cmocka_unit_test(a_weight_that_already_outweighs_the_neighbor_is_not_raised_again),
+        cmocka_unit_test(much_waiting_harms_only_if_each_wait_is_long),
+        cmocka_unit_test(every_cause_is_given_by_the_time_that_it_cost),
         cmocka_unit_test(each_cause_needs_its_own_evidence),
         cmocka_unit_test(
             a_quota_that_the_outer_group_repeats_is_one_limit_unless_others_draw_on_it),

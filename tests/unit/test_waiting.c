@@ -105,9 +105,9 @@ TEST(lost_events_are_counted_and_leave_no_endless_wait)
 static double share_of(double throttled_s, const char *name)
 {
     SCRATCH_POOL(pool);
-    struct wait waits[] = {{"/victim", "/a", "a", 10, 5},
-                           {"/victim", WAIT_IDLE, NULL, 2, 1},
-                           {"/other", "/a", "a", 50, 50}};
+    struct wait waits[] = {{"/victim", "/a", "a", 10, 5, 0},
+                           {"/victim", WAIT_IDLE, NULL, 2, 1, 0},
+                           {"/other", "/a", "a", 50, 50, 0}};
     struct second second = {.span_s = 8,
                             .used_s = 2,
                             .cpus = 1,

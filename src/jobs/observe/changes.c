@@ -6,9 +6,6 @@
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
-#include <sys/param.h>
-
-enum manager { MANAGER_NONE, MANAGER_DOCKER, MANAGER_PODMAN, MANAGER_SYSTEMD, MANAGER_KUBELET };
 
 struct owned {
     struct pool *pool;
@@ -23,45 +20,14 @@ static const char *quoted(struct pool *pool, const char *word)
     return words_quote(pool, &(struct strings){&word, 1});
 }
 
-/* A unit of the system's manager lies in nothing but slices. */
-static bool is_unit(struct pool *pool, const char *group)
-{
-    for (const char *up = path_parent(pool, group); *up; up = path_parent(pool, up))
-        if (!text_ends(up, ".slice"))
-            return false;
-    return !strstr(group, "kubepods") &&
-           (text_ends(group, ".slice") ||
-            (*path_parent(pool, group) &&
-             (text_ends(group, ".service") || text_ends(group, ".scope"))));
-}
-
-/* NAMESPACE/POD/CONTAINER, as Kubernetes allows them; a sandbox has only its id for a name. */
-static bool is_in_a_pod(struct pool *pool, const char *name, const char *id)
-{
-    struct strings parts = text_split(pool, name, '/');
-
-    return parts.count == 3 && !name[strspn(name, "abcdefghijklmnopqrstuvwxyz0123456789-./")] &&
-           *parts.items[1] != '-' && !text_equal(parts.items[2], text_slice(pool, id, SHORT_ID));
-}
-
 static struct owned find_owner(struct pool *pool, const struct diagnosis *d, const char *group)
 {
-    struct owned o = {pool, d, group, MANAGER_NONE, NULL};
-    const char *scope = text_ends(group, "/container") ? path_parent(pool, group) : group,
-               *id = container_id_in(scope);
+    enum manager manager = owner_of(pool, d, group);
 
-    if (id && (text_starts(basename(scope), "docker-") || text_starts(scope, "/docker/")) &&
-        !strstr(scope, "kubepods"))
-        o.manager = MANAGER_DOCKER;
-    else if (id && text_starts(basename(scope), "libpod-") && !strstr(scope, "/user@"))
-        o.manager = MANAGER_PODMAN;
-    else if (!id && is_unit(pool, group))
-        o.manager = MANAGER_SYSTEMD;
-    else if (id && text_equal(group, d->observation->group) &&
-             is_in_a_pod(pool, d->observation->name, id))
-        o.manager = MANAGER_KUBELET;
-    o.name = quoted(pool, id ? text_slice(pool, id, SHORT_ID) : basename(group));
-    return o;
+    return (struct owned){pool, d, group, manager,
+                          quoted(pool, manager == MANAGER_DOCKER
+                                           ? text_slice(pool, container_id_in(group), SHORT_ID)
+                                           : basename(group))};
 }
 
 static const char *write_line(const struct owned *o, const char *file_v1, const char *file_v2,
@@ -77,75 +43,184 @@ static const char *write_line(const struct owned *o, const char *file_v1, const 
                                                    is_v1 ? file_v1 : file_v2)));
 }
 
-static const char *resize_line(const struct owned *o, double cpus)
+static const char *property_line(const struct owned *o, const char *name, const char *value)
 {
-    struct strings parts = text_split(o->pool, o->d->observation->name, '/');
-
-    return text_format(o->pool,
-                       "kubectl patch pod %s --namespace=%s --subresource=resize --patch "
-                       "'{\"spec\":{\"containers\":[{\"name\":\"%s\",\"resources\":{\"limits\":{"
-                       "\"cpu\":\"%.0fm\"}}}]}}'",
-                       parts.items[1], parts.items[0], parts.items[2], 1000 * cpus);
+    return text_format(o->pool, "sudo systemctl set-property --runtime -- %s %s=%s", o->name, name,
+                       value);
 }
 
-/* Docker, Podman and Kubernetes take no limit off a running container, so for none it gets all of
- * the host. */
-static const char *limit_line(const struct owned *o, int64_t quota_us, int64_t period_us)
+/* The node cannot tell a sidecar, which stands under initContainers, so that is tried second. */
+static const char *patch_line(const struct owned *o, const char *resources)
 {
-    bool is_v1 = o->d->observation->cgroup_version == 1;
-    double cpus = (double)quota_us / (double)period_us;
+    static const char *const lists[] = {"containers", "initContainers"};
+    struct strings parts = text_split(o->pool, o->d->observation->name, '/');
+    const char *line = NULL;
+
+    FOR_EACH (list, lists, COUNT(lists))
+        line = text_join(
+            o->pool, line, " || ",
+            text_format(o->pool,
+                        "kubectl patch pod %s --namespace=%s --subresource=resize --patch "
+                        "'{\"spec\":{\"%s\":[{\"name\":\"%s\",\"resources\":{%s}}]}}'",
+                        parts.items[1], parts.items[0], *list, parts.items[2], resources));
+    return line;
+}
+
+/* A resize may not change the pod's class, nor leave the request above the limit. Nor can the node
+ * tell the request exactly, so that is lowered only where the limit alone is refused. */
+static const char *resize_line(const struct owned *o, double cpus, bool lowers)
+{
+    struct pool *pool = o->pool;
+    const char *limits = text_format(pool, "\"limits\":{\"cpu\":\"%.0fm\"}", 1000 * cpus);
+    bool is_guaranteed = !strstr(o->group, "burstable") && !strstr(o->group, "besteffort");
+    const char *both = text_format(pool, "\"requests\":{\"cpu\":\"%.0fm\"},%s",
+                                   1000 * cpus - !is_guaranteed, limits);
+
+    if (is_guaranteed)
+        return patch_line(o, both);
+    return text_join(pool, patch_line(o, limits), " || ", lowers ? patch_line(o, both) : NULL);
+}
+
+/* Docker refuses --cpus for a container that was started with --cpu-quota, and the other way round.
+ */
+static const char *docker_line(const struct owned *o, int64_t quota_us, int64_t period_us)
+{
+    const char *by_quota = text_format(o->pool, "sudo docker update --cpu-quota %" PRId64 " %s",
+                                       quota_us ?: -1, o->name);
+
+    if (period_us != PERIOD_DEFAULT_US)
+        return by_quota;
+    return text_format(o->pool, "sudo docker update --cpus %g %s 2>/dev/null || %s",
+                       quota_us ? (double)quota_us / (double)period_us : o->d->cpus, o->name,
+                       by_quota);
+}
+
+/* Docker and Kubernetes take no limit off a running container, so for none it gets all of the host.
+ * A Guaranteed pod has to request as much, so it gets twice what it had. */
+static const char *limit_line(const struct owned *o, const struct throttling *from,
+                              int64_t quota_us)
+{
+    int64_t period_us = from->period_us ?: PERIOD_DEFAULT_US;
+    double cpus = (double)quota_us / (double)period_us,
+           lifted = strstr(o->group, "burstable") ? o->d->cpus
+                                                  : fmin(2 * throttling_cpus(from), o->d->cpus);
 
     if (o->manager == MANAGER_SYSTEMD)
-        return text_format(
-            o->pool, "sudo systemctl set-property --runtime -- %s CPUQuota=%s", o->name,
+        return property_line(
+            o, "CPUQuota",
             quota_us ? text_format(o->pool, "%s%%", number_text(o->pool, percent_for_systemd(cpus)))
                      : "");
     if (o->manager == MANAGER_KUBELET)
-        return resize_line(o, quota_us ? cpus : o->d->cpus);
-    if (o->manager && period_us == PERIOD_DEFAULT_US)
-        return text_format(o->pool, "sudo %s update --cpus %g %s",
-                           o->manager == MANAGER_DOCKER ? "docker" : "podman",
-                           quota_us ? cpus : o->d->cpus, o->name);
+        return resize_line(o, quota_us ? cpus : lifted,
+                           quota_us && (!from->quota_us || quota_us < from->quota_us));
+    if (o->manager == MANAGER_DOCKER)
+        return docker_line(o, quota_us, period_us);
     return write_line(o, "cpu.cfs_quota_us", "cpu.max",
                       quota_us ? text_format(o->pool, "%" PRId64, quota_us)
-                      : is_v1  ? "-1"
-                               : "max");
+                      : o->d->observation->cgroup_version == 1 ? "-1"
+                                                               : "max");
 }
 
 /* Runtimes turn shares into a v2 weight by rules of their own, so there the file is written. */
 static const char *weight_line(const struct owned *o, double weight)
 {
-    bool is_v1 = o->d->observation->cgroup_version == 1;
-    double shares = fmax(round(weight * SHARES_DEFAULT / WEIGHT_DEFAULT), SHARES_MIN);
+    const char *value = number_text(o->pool, owner_weight(o->pool, o->d, o->group, weight));
 
     if (o->manager == MANAGER_SYSTEMD)
-        return text_format(o->pool, "sudo systemctl set-property --runtime -- %s CPUWeight=%.0f",
-                           o->name, fmax(weight, WEIGHT_MIN));
-    if (o->manager && o->manager != MANAGER_KUBELET && is_v1)
-        return text_format(o->pool, "sudo %s update --cpu-shares %.0f %s",
-                           o->manager == MANAGER_DOCKER ? "docker" : "podman", shares, o->name);
-    return write_line(o, "cpu.shares", "cpu.weight",
-                      text_format(o->pool, "%.0f", is_v1 ? shares : weight));
+        return property_line(o, "CPUWeight", value);
+    if (o->manager == MANAGER_DOCKER && o->d->observation->cgroup_version == 1)
+        return text_format(o->pool, "sudo docker update --cpu-shares %s %s", value, o->name);
+    return write_line(o, "cpu.shares", "cpu.weight", value);
+}
+
+/* `more` is applied last, and so undone first. */
+static void append(struct pool *pool, struct change_lines *lines, struct change_lines more)
+{
+    lines->apply = text_join(pool, lines->apply, "; ", more.apply);
+    lines->undo = text_join(pool, more.undo, "; ", lines->undo);
+}
+
+static struct change_lines limit_lines(struct pool *pool, const struct diagnosis *d,
+                                       const struct throttling *from, int64_t quota_us)
+{
+    struct owned o = find_owner(pool, d, from->group);
+    struct throttling to = {.quota_us = quota_us, .period_us = from->period_us};
+
+    return (struct change_lines){limit_line(&o, from, quota_us),
+                                 limit_line(&o, &to, from->quota_us)};
+}
+
+/* A quota above would cap the new one, and on v1 the kernel refuses that. So each gets what is
+ * added below it, the outermost first. One that only repeats a limit is lifted with it. */
+static struct change_lines raise_lines(struct pool *pool, const struct diagnosis *d,
+                                       const struct throttling *from, int64_t quota_us)
+{
+    struct change_lines lines = {0};
+    double cpus = (double)quota_us / (double)from->period_us, before = throttling_cpus(from);
+    bool kubelet_does_it = owner_of(pool, d, from->group) == MANAGER_KUBELET;
+
+    for (size_t i = kubelet_does_it ? 0 : d->cap_count; i-- > 0;) {
+        const struct throttling *cap = &d->caps[i];
+        double most = throttling_cpus(cap);
+
+        if (text_equal(cap->group, from->group) || !path_below(from->group, cap->group))
+            continue;
+        if (quota_us == 0 && most == before)
+            append(pool, &lines, limit_lines(pool, d, cap, 0));
+        else if (cpus > most)
+            append(pool, &lines,
+                   limit_lines(pool, d, cap,
+                               llround(fmax(cpus, most + cpus - before) * (double)cap->period_us)));
+    }
+    append(pool, &lines, limit_lines(pool, d, from, quota_us));
+    return lines;
+}
+
+static struct change_lines lines_for_limit(struct pool *pool, const struct diagnosis *d)
+{
+    const struct cpu_limits *present = &d->present, *advice = &d->advice.limits;
+    struct throttling own = {d->observation->group, present->quota_us,
+                             .period_us = present->period_us ?: PERIOD_DEFAULT_US},
+                      binding = d->binding;
+
+    binding.group = d->quota_group;
+    if (d->remedy.kind == REMEDY_LIMIT)
+        return limit_lines(pool, d, &own, llround(d->remedy.to * (double)own.period_us));
+    if (d->is_saturated && binding.quota_us)
+        return raise_lines(pool, d, &binding, 0);
+    /* Not for a group that has no limit and needs none, nor for another period or burst. */
+    if (d->hides_demand || !present->quota_us || advice->quota_us == present->quota_us ||
+        advice->period_us != own.period_us || advice->burst_us != present->burst_us ||
+        (remedy_is_of_a_culprit(&d->remedy) && !d->quota_cause))
+        return (struct change_lines){0};
+    return raise_lines(pool, d, &own, advice->quota_us);
+}
+
+static struct change_lines lines_for_weight(struct pool *pool, const struct diagnosis *d)
+{
+    const struct remedy *r = &d->remedy;
+
+    if (r->kind != REMEDY_RAISE && r->kind != REMEDY_LOWER && r->kind != REMEDY_IDLE)
+        return (struct change_lines){0};
+    struct owned o = find_owner(pool, d, r->group);
+    const char *before = weight_line(&o, r->from);
+
+    if (r->kind != REMEDY_IDLE)
+        return (struct change_lines){weight_line(&o, r->to), before};
+    if (o.manager == MANAGER_SYSTEMD)
+        return (struct change_lines){property_line(&o, "CPUWeight", "idle"), before};
+    return (struct change_lines){
+        write_line(&o, "cpu.idle", "cpu.idle", "1"),
+        text_join(pool, write_line(&o, "cpu.idle", "cpu.idle", "0"), "; ", before)};
 }
 
 struct change_lines change_lines_for(struct pool *pool, const struct diagnosis *d)
 {
-    const struct cpu_limits *present = &d->present, *advice = &d->advice.limits;
-    struct owned o = find_owner(pool, d, d->is_saturated ? d->quota_group : d->rival ?: d->observation->group);
-    int64_t period_us = present->period_us ?: PERIOD_DEFAULT_US;
+    struct change_lines lines = lines_for_weight(pool, d);
 
-    if (d->is_saturated && d->binding.quota_us)
-        return (struct change_lines){limit_line(&o, 0, d->binding.period_us),
-                                     limit_line(&o, d->binding.quota_us, d->binding.period_us)};
-    if (!isnan(d->advised_weight))
-        return (struct change_lines){weight_line(&o, d->advised_weight),
-                                     weight_line(&o, d->weight)};
-    /* Not for a group that has no limit and needs none, nor for another period or burst. */
-    if (d->hides_demand || !present->quota_us || advice->quota_us == present->quota_us ||
-        advice->period_us != period_us || advice->burst_us != present->burst_us)
-        return (struct change_lines){0};
-    return (struct change_lines){limit_line(&o, advice->quota_us, period_us),
-                                 limit_line(&o, present->quota_us, period_us)};
+    append(pool, &lines, lines_for_limit(pool, d));
+
+    return lines;
 }
 
 const char *script_for(struct pool *pool, const struct survey *survey)
@@ -159,17 +234,23 @@ const char *script_for(struct pool *pool, const struct survey *survey)
                    *key = text_join(pool, where, " ", lines.undo);
 
         /* Several groups can be held back by one parent. */
-        if (!lines.apply || !(group_is_held_back(g) || survey_is_one_group(survey)) ||
-            strings_find(&told, key) != NOT_FOUND)
+        if ((!lines.apply && d->remedy.kind != REMEDY_REQUEST) ||
+            !(group_is_held_back(g) || d->remedy.kind != REMEDY_NONE ||
+              survey_is_one_group(survey)) ||
+            (lines.apply && strings_find(&told, key) != NOT_FOUND))
             continue;
-        strings_add(pool, &told, key);
-        FOR_EACH (f, d->findings.items, MIN(d->findings.count, 2))
-            strings_add(pool, &script,
-                        text_format(pool, "# %s\n",
-                                    utf8_printable(pool, text_join(pool, where, ": ", f->text))));
+        if (lines.apply)
+            strings_add(pool, &told, key);
+        FOR_EACH (f, d->findings.items, d->findings.count)
+            if (f->rank == RANK_LEADS)
+                strings_add(
+                    pool, &script,
+                    text_format(pool, "# %s\n",
+                                utf8_printable(pool, text_join(pool, where, ": ", f->text))));
         strings_add(pool, &script,
-                    text_format(pool, "%s\n# To undo: %s\n\n", lines.apply,
-                                utf8_printable(pool, lines.undo)));
+                    !lines.apply ? "\n"
+                                 : text_format(pool, "%s\n# To undo: %s\n\n", lines.apply,
+                                               utf8_printable(pool, lines.undo)));
     }
     return script.count ? strings_join(pool, &script, "") : NULL;
 }

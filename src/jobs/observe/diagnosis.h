@@ -5,6 +5,9 @@
 
 #include "cgbench/findings.h"
 #include "cgbench/recording.h"
+#include "cgbench/units.h"
+
+#include <math.h>
 
 enum live_cause {
     LIVE_NONE,
@@ -33,6 +36,10 @@ enum saying {
     SAYS_SHORT,
     SAYS_UNREADABLE,
     SAYS_NO_WAITS,
+    SAYS_BRIEF_THREADS,
+    SAYS_YIELDS,
+    SAYS_LOSSES,
+    SAYS_NOISY,
     SAYS_FULL,
     SAYS_FAIR,
     SAYS_BEFORE,
@@ -43,7 +50,13 @@ enum saying {
     SAYS_ADVICE_SATURATED,
     SAYS_ADVICE_BURST,
     SAYS_ADVICE_NO_BURST,
+    SAYS_ADVICE_CAPPED,
     SAYS_ADVICE_WEIGHT,
+    SAYS_ADVICE_REQUEST,
+    SAYS_ADVICE_BY_CULPRIT,
+    SAYS_ADVICE_LOWER,
+    SAYS_ADVICE_IDLE,
+    SAYS_ADVICE_LIMIT,
     SAYS_ADVICE_PARENT,
     SAYS_ADVICE_NEIGHBOR,
     SAYS_ADVICE_HELD_BACK,
@@ -70,7 +83,38 @@ struct wait_share {
     const char *victim, *name; /* for people; the second may be "self", "quota" or "other" */
     const char *group;         /* the culprit's path; NULL for those three */
     double wait_s;
+    bool is_quota;
 };
+
+/* One cause of its slowness. */
+struct loss {
+    enum live_cause cause;
+    const char *culprit, *name; /* a path, and for a neighbor what people call it; or NULL */
+    double lost_s;              /* NAN: unknown */
+};
+
+/* What to change against a neighbor, on the victim's side or on the culprit's. */
+enum remedy_kind {
+    REMEDY_NONE,
+    REMEDY_RAISE,
+    REMEDY_REQUEST,
+    REMEDY_BY_CULPRIT,
+    REMEDY_LOWER,
+    REMEDY_IDLE,
+    REMEDY_LIMIT
+};
+
+struct remedy {
+    enum remedy_kind kind;
+    const char *group; /* its own, or the ancestor whose weight counts */
+    double from, to;   /* weights, as on cgroup v2; for a limit, CPUs */
+    double loses_cpus; /* a culprit, at most */
+};
+
+static inline bool remedy_is_of_a_culprit(const struct remedy *r)
+{
+    return r->kind == REMEDY_LOWER || r->kind == REMEDY_IDLE || r->kind == REMEDY_LIMIT;
+}
 
 enum quota_place { QUOTA_OWN, QUOTA_ABOVE, QUOTA_BELOW };
 
@@ -84,32 +128,44 @@ struct diagnosis {
     bool is_saturated;   /* so its demand is unknown */
     bool hides_demand;
     bool keeps_limit; /* a lower one might do, but the recording is too short or unsteady to say */
-    enum live_cause cause;
-    enum saying verdict; /* the sentence that tells of it */
-    struct strings culprits, culprit_names;
+    struct loss *losses; /* every cause, the costliest first */
+    size_t loss_count;
+    enum live_cause cause;             /* the first of those; else none, or unknown */
+    enum live_cause quota_cause;       /* that of a quota, wherever it ranks; or none */
+    bool is_starved;                   /* a neighbor is among them */
+    enum saying verdict, limit_advice; /* the sentences that tell of the cause, and of its limit */
+    struct strings culprits;           /* of the cause */
+    struct other_group *neighbors; /* by their use, or with a trace by the waiting behind them; if
+                                      it is starved, only those to blame */
+    size_t neighbor_count;
     struct wait_share *blames; /* largest first; NULL without a trace */
     size_t blame_count;
-    double seconds, cpus_used, aim;
+    double seconds, judged_s, cpus_used, aim;
     double throttled;   /* as a share of periods; NAN without a quota */
     double minute_cpus; /* the highest average over a minute, or over all of a shorter recording */
     int cpus, width;
-    double waited;                /* for each second that it ran, while no quota throttled it */
+    double waited;             /* for each second that it ran, but for what a quota explains */
+    double delay_ms;           /* the same, for each wake-up */
+    double wait_per_wakeup_ms; /* for any reason */
+    double active_threads;
+    bool has_brief_threads;       /* most of its work was done by those that came and went unseen */
     double others_cpus, stolen;   /* beside it; and the share of time that the hypervisor took */
     enum quota_place quota_place; /* of the quota that throttled most; */
     const char *quota_group;      /* whose it is, */
     double quota_hit;             /* and its share of throttled periods */
     struct throttling cap;        /* the smallest quota of a parent; or none */
-    const char *unreadable;       /* a group whose quota cannot be read; or NULL */
+    struct throttling *caps;      /* its own quota and all above it, from the inside out */
+    size_t cap_count;
+    const char *unreadable; /* a group whose quota cannot be read; or NULL */
     double sampled_s, gap_s, empty_s;
     size_t restarts, limit_changes;
     struct cpu_limits present;
     struct what_if advice; /* no quota: there is none */
     struct what_if burst;  /* the present limit with the least burst that would do; or no quota */
     struct throttling binding; /* the quota that holds it back */
-    const char *rival;         /* where a neighbor does: the group whose weight to raise, */
-    double weight, advised_weight, advised_request; /* from and to, as on cgroup v2; NAN: unknown */
-    double neighbor_cpus;                           /* of one, to compare its own use with */
-    struct thread_use *threads;                     /* with their shares of `cpus_used`, in CPUs */
+    struct remedy remedy;
+    double neighbor_cpus;       /* of one, to compare its own use with */
+    struct thread_use *threads; /* with their shares of `cpus_used`, in CPUs */
     size_t thread_count;
     struct what_if *what_ifs;
     size_t what_if_count;
@@ -121,6 +177,11 @@ struct diagnosis {
 static inline bool second_is_whole(const struct second *second)
 {
     return second->event == WATCH_USUAL || second->event == WATCH_EMPTY;
+}
+
+static inline double diagnosis_host_cpus(const struct diagnosis *d)
+{
+    return fmax(d->cpus, number_or_nan(record_fact(&d->recording->head, "cpus")));
 }
 
 double throttling_share(const struct throttling *throttling); /* of its periods */
@@ -165,6 +226,7 @@ struct survey {
     struct wait_share *blames; /* of all, largest first */
     size_t blame_count;
     double seconds;
+    double short_cpus; /* that a node lacks which is simply full; else NAN */
     struct findings findings, warnings;
 };
 

@@ -56,20 +56,46 @@ static bool join_repeated_quota(const struct throttling *outer, struct throttlin
     return true;
 }
 
-/* The smallest quota above it, as last seen. */
-static struct throttling find_cap(const struct limit_stretch *judged)
+/* Its own quota and those above it, as last seen; and the smallest of the latter. */
+static void find_caps(struct pool *pool, struct diagnosis *d)
 {
     const struct second *last = NULL;
-    struct throttling cap = {0};
 
-    FOR_EACH (s, judged->seconds, judged->count)
+    FOR_EACH (s, d->judged->seconds, d->judged->count)
         last = second_is_whole(s) ? s : last;
     if (!last)
-        return cap;
-    FOR_EACH (parent, last->parents, last->parent_count)
-        if (parent->quota_us && (!cap.quota_us || throttling_cpus(parent) < throttling_cpus(&cap)))
-            cap = *parent;
-    return cap;
+        return;
+    if (last->own.quota_us && last->own.group)
+        *PUSH(pool, d->caps, d->cap_count) = last->own;
+    FOR_EACH (parent, last->parents, last->parent_count) {
+        if (!parent->quota_us)
+            continue;
+        *PUSH(pool, d->caps, d->cap_count) = *parent;
+        if (!d->cap.quota_us || throttling_cpus(parent) < throttling_cpus(&d->cap))
+            d->cap = *parent;
+    }
+}
+
+bool second_is_throttled(const struct second *s)
+{
+    bool is_throttled = s->own.throttled > 0;
+
+    FOR_EACH (parent, s->parents, s->parent_count)
+        is_throttled = is_throttled || parent->throttled > 0;
+    FOR_EACH (child, s->children, s->child_count)
+        is_throttled = is_throttled || child->throttled > 0;
+    return is_throttled;
+}
+
+double second_throttled_s(const struct second *s)
+{
+    double most = amount_or_zero(s->own.throttled_s), below = 0;
+
+    FOR_EACH (parent, s->parents, s->parent_count)
+        most = fmax(most, parent->throttled_s);
+    FOR_EACH (child, s->children, s->child_count)
+        below += amount_or_zero(child->throttled_s);
+    return fmax(most, below);
 }
 
 void quotas_judge(struct pool *pool, struct diagnosis *d)
@@ -99,5 +125,5 @@ void quotas_judge(struct pool *pool, struct diagnosis *d)
     const struct throttling *last = d->stretches ? &d->stretches[d->stretch_count - 1].own : &own;
     d->present = (struct cpu_limits){
         .quota_us = last->quota_us, .period_us = last->period_us, .burst_us = last->burst_us};
-    d->cap = find_cap(d->judged);
+    find_caps(pool, d);
 }

@@ -81,8 +81,14 @@ static void sample_second(struct recorder *r, int64_t end_ns)
 
 static struct second second_without(enum watch_event event)
 {
-    return (struct second){
-        .run_s = NAN, .wait_s = NAN, .busy_s = NAN, .steal_s = NAN, .cpus = 1, .event = event};
+    return (struct second){.run_s = NAN,
+                           .wait_s = NAN,
+                           .turns = NAN,
+                           .active_threads = NAN,
+                           .busy_s = NAN,
+                           .steal_s = NAN,
+                           .cpus = 1,
+                           .event = event};
 }
 
 static bool save_second(struct recorder *r, struct followed_group *g, struct error *err)
@@ -196,8 +202,12 @@ static bool choose_groups(struct recorder *r, struct error *err)
     }
     if (count == 0 && o->targets.count == 0) {
         error_host(err, "no group that can be seen from here holds a process");
-        return error_hint(err, "in a container, add --cgroupns host and --pid host; on cgroup v1, "
-                               "units need CPUAccounting=yes");
+        if (!cgroup_is_root(o->pool, &r->crowd.host.places[CONTROLLER_CPUACCT]))
+            return error_hint(err,
+                              "this container sees only its own group: mount the host's "
+                              "/sys/fs/cgroup at that path, as with -v "
+                              "/sys/fs/cgroup:/sys/fs/cgroup:ro, and share its cgroup namespace");
+        return error_hint(err, "on cgroup v1, units need CPUAccounting=yes");
     }
     r->has_crowd = o->targets.count != 1 || count > 1;
     r->crowd.step_us = o->step_us ?: count > FEW_GROUPS ? COARSE_STEP_US : FINE_STEP_US;

@@ -11,6 +11,36 @@ double percent_of(double share)
     return number_round(100 * share, 2);
 }
 
+double advised_weight(const struct diagnosis *d)
+{
+    return d->remedy.kind == REMEDY_RAISE || d->remedy.kind == REMEDY_LOWER ? d->remedy.to : NAN;
+}
+
+double advised_cpus(const struct diagnosis *d)
+{
+    return d->remedy.kind == REMEDY_LIMIT ? d->remedy.to : cpu_limits_quota(&d->advice.limits);
+}
+
+/* No node would take more than it has. */
+static double advised_request(const struct diagnosis *d)
+{
+    double weight = d->remedy.kind == REMEDY_REQUEST ? d->remedy.to : advised_weight(d);
+
+    return isnan(weight) ? NAN : fmin(weight / WEIGHT_DEFAULT, diagnosis_host_cpus(d));
+}
+
+static struct table *causes_table(struct pool *pool, const struct diagnosis *d)
+{
+    struct table *table = table_new(pool, "cause,culprit,lost_s");
+
+    FOR_EACH (loss, d->losses, d->loss_count) {
+        table_text(table, live_cause_names[loss->cause]);
+        table_text(table, loss->culprit);
+        table_number(table, number_round(loss->lost_s, 3));
+    }
+    return table;
+}
+
 static struct table *table_for_programs(struct pool *pool, const struct diagnosis *d)
 {
     struct table *table = table_new(pool, "cpus,period_us,burst_us,throttled_percent,delay_p99_ms,"
@@ -144,15 +174,14 @@ static json_t *advice_to_json(struct pool *pool, const struct diagnosis *d,
     struct change_lines lines = change_lines_for(pool, d);
 
     return json_pack(
-        "{s:o,s:b,s:o,s:o,s:o,s:o,s:o,s:o,s:o}", "cpus",
-        json_from_number(cpu_limits_quota(&d->advice.limits)), "at_least",
-        d->hides_demand && d->advice.limits.quota_us, "settings",
+        "{s:o,s:b,s:o,s:o,s:o,s:o,s:o,s:o,s:o,s:b}", "cpus", json_from_number(advised_cpus(d)),
+        "at_least", d->hides_demand && d->advice.limits.quota_us, "settings",
         d->is_saturated ? json_null() : json_from_pairs(&recipe->settings), "conditions",
         json_from_strings(&recipe->conditions), "burst_us",
         json_from_number(d->burst.limits.quota_us ? (double)d->burst.limits.burst_us : NAN),
-        "weight", json_from_number(d->advised_weight), "request_cpus",
-        json_from_number(d->advised_request), "apply", json_from_text(lines.apply), "undo",
-        json_from_text(lines.undo));
+        "weight", json_from_number(advised_weight(d)), "request_cpus",
+        json_from_number(advised_request(d)), "apply", json_from_text(lines.apply), "undo",
+        json_from_text(lines.undo), "idle", d->remedy.kind == REMEDY_IDLE);
 }
 
 static struct table *threads_table(struct pool *pool, const struct diagnosis *d)
@@ -171,7 +200,7 @@ static void add_remedy(struct report *report, const struct diagnosis *d,
 {
     struct change_lines lines = change_lines_for(report->pool, d);
 
-    if (lines.apply && d->hides_demand) {
+    if (lines.apply && (d->hides_demand || d->is_starved)) {
         report_add(report, BLOCK_CODE, "%s", lines.apply);
         report_add(report, BLOCK_CODE, "# To undo: %s", lines.undo);
     }
@@ -190,6 +219,8 @@ static void set_keys(struct report *report, const struct diagnosis *d, const str
     report_set_text(report, "cgroup", o->group);
     report_set_text(report, "cause", live_cause_names[d->cause]);
     report_set_strings(report, "culprits", &d->culprits);
+    report_set_table(report, "causes", causes_table(report->pool, d));
+    report_set_number(report, "wait_per_wakeup_ms", number_round(d->wait_per_wakeup_ms, 3));
     report_set_number(report, "duration_s", number_round(d->seconds, 3));
     report_set_number(report, "cpus_used", number_round(d->cpus_used, 4));
     report_set_number(report, "throttled_percent", percent_of(d->throttled));
@@ -232,8 +263,12 @@ void report_diagnosis(struct pool *pool, const struct diagnosis *d, bool full,
     add_remedy(report, d, &recipe);
     report_add_table(report, table_for_people(pool, d));
     if (d->cpus_used > 0)
-        report_add(report, BLOCK_LEGEND, "It used %s CPUs on average, over %s.",
-                   number_rounded(pool, d->cpus_used), duration_rounded(pool, d->seconds));
+        report_add(report, BLOCK_LEGEND, "It used %s CPUs on average, over %s%s.",
+                   number_rounded(pool, d->cpus_used), duration_rounded(pool, d->seconds),
+                   isnan(d->wait_per_wakeup_ms)
+                       ? ""
+                       : text_format(pool, ", and waited %.2f ms for each wake-up",
+                                     d->wait_per_wakeup_ms));
     if (d->what_if_count)
         report_add(report, BLOCK_LEGEND,
                    "Each range is meant to hold nine of ten such runs under that limit. "
@@ -244,11 +279,10 @@ void report_diagnosis(struct pool *pool, const struct diagnosis *d, bool full,
     }
     for (size_t i = MOST_UP_FRONT; i < d->findings.count; i++)
         report_add(report, BLOCK_LEGEND, "%s", finding_text(pool, &d->findings.items[i]));
-    report_add_warnings(report, &d->warnings);
-    size_t first = report->count;
-
     if (d->blames)
         blames_add(report, d->blames, d->blame_count, full);
+    report_add_warnings(report, &d->warnings);
+    size_t first = report->count;
     host_add(report, &d->recording->head);
     repeat_add(report, &d->recording->head);
     report_make_details(report, first);

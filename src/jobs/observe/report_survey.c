@@ -28,37 +28,57 @@ static const char *state_cause_text(struct pool *pool, const struct surveyed_gro
     if (g->state == STATE_OVERSIZED)
         return text_format(pool, "weight %.0f", d->observation->weight);
     if (g->state == STATE_THROTTLED)
-        return text_format(pool, "%s %.0f%%", d->cause == LIVE_PARENT ? "parent" : "quota",
-                           100 * d->quota_hit);
-    if (d->cause == LIVE_NEIGHBOR && d->culprit_names.count)
-        return text_format(pool, "%s%s", short_name(*d->culprit_names.items),
-                           d->culprit_names.count > 1 ? ", ..." : "");
+        return text_format(pool, "%s %.0f%%%s", d->cause == LIVE_PARENT ? "parent" : "quota",
+                           100 * d->quota_hit, d->loss_count > 1 ? ", ..." : "");
+    if (d->loss_count && d->losses->name)
+        return text_format(pool, "%s%s", short_name(d->losses->name),
+                           d->loss_count > 1 ? ", ..." : "");
+    if (d->verdict == SAYS_BRIEF_THREADS)
+        return "needs --trace";
     return d->verdict == SAYS_SHORT ? "seen briefly" : live_cause_names[d->cause];
+}
+
+static const char *remedy_text(struct pool *pool, const struct diagnosis *d)
+{
+    const struct remedy *r = &d->remedy;
+
+    if (r->kind == REMEDY_IDLE)
+        return "cpu.idle";
+    if (r->kind == REMEDY_LIMIT)
+        return text_format(pool, "limit %g", r->to);
+    if (r->kind == REMEDY_REQUEST)
+        return text_format(pool, "request %.0fm", 1000 * r->to / WEIGHT_DEFAULT);
+    return r->group ? text_format(pool, "%s %.0f",
+                                  owner_counts_shares(pool, d, r->group) ? "shares" : "weight",
+                                  owner_weight(pool, d, r->group, r->to))
+                    : NULL;
+}
+
+static const char *limit_text(struct pool *pool, const struct diagnosis *d)
+{
+    if (d->is_saturated)
+        return d->quota_cause == LIVE_PARENT ? "lift the parent's" : "lift the limit";
+    if (d->quota_cause == LIVE_PARENT)
+        return "raise the parent's";
+    return d->quota_cause && d->advice.limits.quota_us
+               ? text_format(pool, "limit %g", cpu_limits_quota(&d->advice.limits))
+               : NULL;
 }
 
 static const char *advice_text(struct pool *pool, const struct surveyed_group *g)
 {
-    const struct diagnosis *d = g->live;
-
     if (g->state == STATE_OVERSIZED)
         return "request less";
-    if (d->is_saturated)
-        return d->cause == LIVE_PARENT ? "lift the parent's" : "lift the limit";
-    if (d->cause == LIVE_PARENT)
-        return "raise the parent's";
-    if (!isnan(d->advised_weight))
-        return text_format(pool, "weight %g", d->advised_weight);
-    return d->cause == LIVE_THROTTLED && d->advice.limits.quota_us
-               ? text_format(pool, "limit %g", cpu_limits_quota(&d->advice.limits))
-               : NULL;
+    return text_join(pool, remedy_text(pool, g->live), ", ",
+                     g->live->remedy.kind == REMEDY_LIMIT ? NULL : limit_text(pool, g->live));
 }
 
 static void add_table(struct report *report, const struct survey *survey, size_t count)
 {
     struct pool *pool = report->pool;
-    struct table *table =
-        table_new(pool, survey->recording_count > 1 ? "folder,group,state,CPUs,limit,cause,advice"
-                                                    : "group,state,CPUs,limit,cause,advice");
+    struct table *table = table_new(pool, survey->recording_count > 1
+                                              ? "folder,group,state,CPUs,limit,wait,cause,advice"
+                                              : "group,state,CPUs,limit,wait,cause,advice");
 
     FOR_EACH (g, survey->groups, count) {
         if (survey->recording_count > 1)
@@ -67,6 +87,7 @@ static void add_table(struct report *report, const struct survey *survey, size_t
         table_text(table, group_state_names[g->state]);
         table_rounded(table, number_round(g->live->cpus_used, 3));
         table_number(table, cpu_limits_quota(&g->live->present));
+        table_rounded(table, number_round(g->live->wait_per_wakeup_ms, 2));
         table_text(table, state_cause_text(pool, g));
         table_text(table, advice_text(pool, g));
     }
@@ -75,9 +96,10 @@ static void add_table(struct report *report, const struct survey *survey, size_t
 
 struct table *groups_table(struct pool *pool, const struct surveyed_group *groups, size_t count)
 {
-    struct table *table =
-        table_new(pool, "name,path,state,cause,duration_s,cpus_used,limit_cpus,throttled_percent,"
-                        "saturated,advised_cpus,advised_weight,culprits,folder");
+    struct table *table = table_new(
+        pool,
+        "name,path,state,cause,duration_s,cpus_used,limit_cpus,throttled_percent,"
+        "saturated,advised_cpus,advised_weight,culprits,folder,wait_per_wakeup_ms,advised_idle");
 
     FOR_EACH (g, groups, count) {
         const struct diagnosis *d = g->live;
@@ -91,10 +113,13 @@ struct table *groups_table(struct pool *pool, const struct surveyed_group *group
         table_number(table, cpu_limits_quota(&d->present));
         table_number(table, percent_of(d->throttled));
         table_flag(table, d->is_saturated);
-        table_number(table, d->hides_demand ? NAN : cpu_limits_quota(&d->advice.limits));
-        table_number(table, d->advised_weight);
+        table_number(table,
+                     d->hides_demand && d->remedy.kind != REMEDY_LIMIT ? NAN : advised_cpus(d));
+        table_number(table, advised_weight(d));
         table_text(table, strings_join(pool, &d->culprits, " "));
         table_text(table, d->recording->head.path);
+        table_number(table, number_round(d->wait_per_wakeup_ms, 3));
+        table_flag(table, d->remedy.kind == REMEDY_IDLE);
     }
     return table;
 }
@@ -115,6 +140,7 @@ static void set_keys(struct report *report, const struct survey *survey)
         json_array_append_new(groups, group);
     }
     json_object_set_new(report->json, "groups", groups);
+    report_set_number(report, "short_cpus", number_round(survey->short_cpus, 2));
     report_add_contrasts(report, &(struct inquiries){0});
 }
 
@@ -138,16 +164,16 @@ static void report_crowd(struct pool *pool, const struct survey *survey, bool fu
                    ailing - MOST_LISTED);
     if (survey->tally[STATE_THROTTLED] || survey->tally[STATE_STARVED])
         report_add(report, BLOCK_LEGEND,
-                   "%sTo apply the advice, see cgbench report --format commands.",
+                   "Wait is in ms for each wake-up. %sTo apply the advice, see cgbench report "
+                   "--format commands.",
                    survey->tally[STATE_THROTTLED] ? "A percentage is of throttled periods. " : "");
     if (survey->tally[STATE_NOISY] && !survey->blames)
         report_add(report, BLOCK_LEGEND,
                    "Who is noisy is a guess from their use of CPU; --trace measures it.");
-    report_add_warnings(report, &survey->warnings);
-    size_t first = report->count;
-
     if (survey->blames)
         blames_add(report, survey->blames, survey->blame_count, full);
+    report_add_warnings(report, &survey->warnings);
+    size_t first = report->count;
     if (survey->recording_count == 1) {
         host_add(report, &survey->recordings->head);
         repeat_add(report, &survey->recordings->head);

@@ -4,6 +4,7 @@
 #include <sys/param.h>
 
 #define LEAST_TOLD_S 0.0005
+#define LEAST_SHOWN 0.01 /* of the longest wait */
 enum { MOST_ROWS = 12, MOST_CULPRITS = 7 };
 
 static struct table *blame_table(struct pool *pool, const char *columns,
@@ -61,9 +62,14 @@ void blames_add(struct report *report, const struct wait_share *blames, size_t c
                      blame_table(report->pool, "victim,culprit,wait_s", blames, count));
     if (count == 0 || blames->wait_s < LEAST_TOLD_S)
         return;
+    size_t first = report->count, rows = 1;
+
+    while (rows < MIN(count, MOST_ROWS) && blames[rows].wait_s >= LEAST_SHOWN * blames->wait_s)
+        rows++;
     report_add(report, BLOCK_HEADING, "Who made whom wait");
     if (full)
         draw(report, blames, count);
-    report_add_table(report, blame_table(report->pool, "group,waited for,seconds", blames,
-                                         MIN(count, MOST_ROWS)));
+    report_add_table(report, blame_table(report->pool, "group,waited for,seconds", blames, rows));
+    FOR_EACH (block, report->blocks + first, report->count - first)
+        block->showing = SHOW_ALWAYS;
 }

@@ -23,11 +23,20 @@ static const struct sentence {
     [SAYS_ADVICE_CHILD] = {"advice-child", RANK_LEADS,
                            "Observe that group by itself to find the limit that it needs."},
     [SAYS_NEIGHBOR] = {"neighbor", RANK_LEADS,
-                       "{target}{confined} is held back by {neighbors}: for each second that it "
-                       "ran, it waited {waited} s for a CPU."},
+                       "{target}{confined} is held back by {neighbors}: {waiting}."},
     [SAYS_UNSEEN_NEIGHBOR] = {"unseen-neighbor", RANK_LEADS,
                               "{target} is held back by neighbors that cannot be seen from here: "
-                              "for each second that it ran, it waited {waited} s for a CPU."},
+                              "{waiting}."},
+    [SAYS_LOSSES] = {"losses", RANK_LEADS, "It lost {losses}."},
+    [SAYS_NOISY] = {"noisy", RANK_LEADS,
+                    "{target} takes whatever CPU time it gets, and others wait for it."},
+    [SAYS_YIELDS] = {"yields", RANK_LEADS,
+                     "{target} waits for its neighbors, as its cpu.idle asks: it used the {used} "
+                     "CPUs that they left."},
+    [SAYS_BRIEF_THREADS] =
+        {"brief-threads", RANK_LEADS,
+         "Whether a neighbor holds {target} back cannot be told: most of its work is done by "
+         "processes that come and go too fast for their waiting to be read. Add --trace."},
     [SAYS_STEAL] = {"steal", RANK_LEADS,
                     "{target} is held back by the hypervisor, which stole {stolen} of the time "
                     "that its CPUs wanted to run."},
@@ -70,13 +79,31 @@ static const struct sentence {
                            "If the limit must stay, a burst of {burst} ms would do as well."},
     [SAYS_ADVICE_NO_BURST] = {"advice-no-burst", RANK_COSTS,
                               "No burst would make the present limit enough."},
-    [SAYS_ADVICE_WEIGHT] = {"advice-weight", RANK_LEADS,
-                            "Raise the weight of {rival} from {weight} to {advised weight}; in "
-                            "Kubernetes, {request}."},
+    [SAYS_ADVICE_WEIGHT] =
+        {"advice-weight", RANK_LEADS,
+         "Raise the {weight word} of {rival} from {weight} to {advised weight}{in manifest}."},
+    [SAYS_ADVICE_REQUEST] = {"advice-request", RANK_LEADS,
+                             "Request {request} CPU for it in its manifest. Its neighbor is in "
+                             "another QoS tier, and only requests move a tier's weight."},
+    [SAYS_ADVICE_BY_CULPRIT] = {"advice-by-culprit", RANK_LEADS,
+                                "It needs no change of its own, once its neighbor gives way."},
+    [SAYS_ADVICE_LOWER] = {"advice-lower", RANK_LEADS,
+                           "Lower the {weight word} of {rival} from {weight} to {advised "
+                           "weight}{in manifest}: {loses}."},
+    [SAYS_ADVICE_IDLE] =
+        {"advice-idle", RANK_LEADS,
+         "Give {rival} cpu.idle, so that it runs only when no one else wants to: {loses}."},
+    [SAYS_ADVICE_LIMIT] =
+        {"advice-limit", RANK_LEADS,
+         "Limit {target} to {culprit limit} CPUs, since no weight of its own would help: {loses}."},
+    [SAYS_ADVICE_CAPPED] = {"advice-capped", RANK_LEADS,
+                            "It needs a limit of {advice}, which is above the {cap} CPUs of its "
+                            "parent {cap group}: raise both."},
     [SAYS_ADVICE_PARENT] = {"advice-parent", RANK_LEADS,
                             "Raise the parent's limit, which hides its demand."},
-    [SAYS_ADVICE_NEIGHBOR] = {"advice-neighbor", RANK_LEADS,
-                              "Raise its weight, pin the two apart, or limit the neighbor."},
+    [SAYS_ADVICE_NEIGHBOR] =
+        {"advice-neighbor", RANK_LEADS,
+         "No weight of its own will do: lower the neighbor's, limit that, or pin the two apart."},
     [SAYS_ADVICE_HELD_BACK] = {"advice-held-back", RANK_LEADS,
                                "Raising its own limit will not help."},
     [SAYS_ADVICE_FLOOR] = {"advice-floor", RANK_LEADS, "It needs at least {advice}."},
@@ -86,6 +113,14 @@ static void say(struct diagnosis *d, const struct words *words, enum saying sayi
 {
     findings_add(&d->findings, sentences[saying].code, sentences[saying].rank, "%s",
                  words_fill(words, sentences[saying].text));
+}
+
+/* A quota that only repeats its own is raised with it, and needs no word. */
+static bool cap_is_told(const struct diagnosis *d)
+{
+    return d->limit_advice == SAYS_ADVICE &&
+           throttling_cpus(&d->cap) < cpu_limits_quota(&d->advice.limits) &&
+           d->advice.limits.quota_us && throttling_cpus(&d->cap) != cpu_limits_quota(&d->present);
 }
 
 static void warn(struct diagnosis *d, const struct words *words)
@@ -119,10 +154,11 @@ static void warn(struct diagnosis *d, const struct words *words)
         {"tickless", advice->quota_us && record_fact(&d->recording->head, "nohz_full"),
          "this host has nohz_full CPUs, on which use is counted about once a second; if it runs "
          "there, the samples show false bursts, and the advice is too high"},
-        {"capped", d->cause == LIVE_THROTTLED && throttling_cpus(&d->cap) < wanted_cpus,
-         "its parent {cap group} has a quota of {cap} CPUs, which caps any higher limit; Podman "
-         "and Kubernetes raise that of a container's scope or pod with it, but any other you must "
-         "raise first"},
+        {"capped",
+         d->quota_cause == LIVE_THROTTLED && throttling_cpus(&d->cap) < wanted_cpus &&
+             !cap_is_told(d),
+         "its parent {cap group} has a quota of {cap} CPUs, which caps any higher limit; if others "
+         "share that, it may hold them back too"},
         {"cliff", d->advice.is_on_cliff,
          "the advice is near the mean use of {used} CPUs, which is a cliff: a few percent more "
          "load would throttle most periods"},
@@ -152,21 +188,52 @@ static void warn(struct diagnosis *d, const struct words *words)
             WARN(&d->warnings, w->code, "%s", words_fill(words, w->text));
 }
 
-void diagnosis_tell(enum saying cause, enum saying advice, struct diagnosis *d)
+static void say_remedy(struct diagnosis *d, const struct words *words)
+{
+    static const enum saying sayings[] = {
+        [REMEDY_NONE] = SAYS_ADVICE_NEIGHBOR,   [REMEDY_RAISE] = SAYS_ADVICE_WEIGHT,
+        [REMEDY_REQUEST] = SAYS_ADVICE_REQUEST, [REMEDY_BY_CULPRIT] = SAYS_ADVICE_BY_CULPRIT,
+        [REMEDY_LOWER] = SAYS_ADVICE_LOWER,     [REMEDY_IDLE] = SAYS_ADVICE_IDLE,
+        [REMEDY_LIMIT] = SAYS_ADVICE_LIMIT};
+
+    if (d->is_starved || d->remedy.kind != REMEDY_NONE)
+        say(d, words, sayings[d->remedy.kind]);
+}
+
+static bool has_several_causes(const struct diagnosis *d)
+{
+    FOR_EACH (loss, d->losses, d->loss_count)
+        if (loss->cause != d->cause)
+            return true;
+    return false;
+}
+
+void diagnosis_tell(struct diagnosis *d)
 {
     struct words words = diagnosis_words(d->findings.pool, d);
-    bool limit_may_help = d->quota_hit > d->aim || cause == SAYS_UNREADABLE;
+    bool limit_may_help = d->quota_hit > d->aim || d->verdict == SAYS_UNREADABLE,
+         is_only_noisy = remedy_is_of_a_culprit(&d->remedy) && d->loss_count == 0;
+    enum saying advice = is_only_noisy ? SAYS_NOTHING : d->limit_advice;
 
-    say(d, &words, cause);
-    if (d->keeps_limit || (advice && !(advice == SAYS_ADVICE_HELD_BACK && limit_may_help)))
-        say(d, &words, d->keeps_limit ? SAYS_ADVICE_KEEP : advice);
+    d->findings.count = d->warnings.count = 0;
+    say(d, &words, is_only_noisy ? SAYS_NOISY : d->verdict);
+    if (has_several_causes(d))
+        say(d, &words, SAYS_LOSSES);
+    if (d->cause == LIVE_NEIGHBOR || !advice)
+        say_remedy(d, &words);
+    if (advice && d->keeps_limit)
+        say(d, &words, SAYS_ADVICE_KEEP);
+    else if (advice && !(advice == SAYS_ADVICE_HELD_BACK && limit_may_help))
+        say(d, &words, cap_is_told(d) ? SAYS_ADVICE_CAPPED : advice);
+    if (d->cause != LIVE_NEIGHBOR && advice)
+        say_remedy(d, &words);
     if ((advice == SAYS_ADVICE_PARENT || advice == SAYS_ADVICE_HELD_BACK) && !d->keeps_limit)
         say(d, &words, SAYS_ADVICE_FLOOR);
     if (d->judged > d->stretches && d->stretches)
         say(d, &words, d->judged[-1].is_saturated ? SAYS_SATURATED_BEFORE : SAYS_BEFORE);
-    if (advice == SAYS_ADVICE && d->cause == LIVE_THROTTLED && d->present.quota_us)
+    if (advice == SAYS_ADVICE && d->quota_cause == LIVE_THROTTLED && d->present.quota_us)
         say(d, &words, d->burst.limits.quota_us ? SAYS_ADVICE_BURST : SAYS_ADVICE_NO_BURST);
-    if (d->thread_count > 1 && (d->cause == LIVE_THROTTLED || d->cause == LIVE_PARENT))
+    if (d->thread_count > 1 && d->quota_cause)
         say(d, &words, SAYS_THREADS);
     warn(d, &words);
 }

@@ -41,8 +41,8 @@ static void mark_culprits(const struct diagnosis *victim, struct surveyed_group 
     FOR_EACH (g, groups, count) {
         const char *path = g->live->observation->group;
 
-        FOR_EACH (culprit, victim->culprits.items, victim->culprits.count) {
-            if (path_below(*culprit, path) && !path_below(victim->observation->group, path)) {
+        FOR_EACH (culprit, victim->neighbors, victim->neighbor_count) {
+            if (path_below(culprit->group, path) && !path_below(victim->observation->group, path)) {
                 g->state = MIN(g->state, STATE_NOISY);
                 g->victims++;
                 break;
@@ -91,8 +91,9 @@ static bool add_record(struct pool *pool, const struct recording *recording,
         g->state = own_state(g->live);
     }
     FOR_EACH (g, first, count)
-        if (g->live->cause == LIVE_NEIGHBOR)
+        if (g->live->is_starved)
             mark_culprits(g->live, first, count);
+    survey->short_cpus = fmax(survey->short_cpus, remedies_plan(pool, first, count));
     return true;
 }
 
@@ -129,6 +130,23 @@ static void warn_once(struct survey *survey, const struct diagnosis *d, bool of_
             findings_copy(&survey->warnings, w);
 }
 
+/* What holds the worst group back, and the change that helps most: that of a culprit, if there is
+ * one. */
+static void tell_worst(struct survey *survey, const struct surveyed_group *worst)
+{
+    const struct diagnosis *culprit = NULL;
+
+    if (!worst)
+        return;
+    FOR_EACH (g, survey->groups, survey->count)
+        if (!culprit && g->live->loss_count == 0 && remedy_is_of_a_culprit(&g->live->remedy))
+            culprit = g->live;
+    FOR_EACH (f, worst->live->findings.items, MIN(worst->live->findings.count, culprit ? 1 : 2))
+        findings_copy(&survey->findings, f);
+    if (culprit)
+        findings_copy(&survey->findings, &culprit->findings.items[1]);
+}
+
 static void tell(struct pool *pool, struct survey *survey)
 {
     const struct surveyed_group *worst =
@@ -136,9 +154,12 @@ static void tell(struct pool *pool, struct survey *survey)
 
     findings_add(&survey->findings, "tally", RANK_LEADS, "Of %s, %s.",
                  counted(pool, survey->count, "group"), tally_text(pool, survey));
-    if (worst)
-        FOR_EACH (f, worst->live->findings.items, MIN(worst->live->findings.count, 2))
-            findings_copy(&survey->findings, f);
+    if (!isnan(survey->short_cpus))
+        findings_add(&survey->findings, "full", RANK_LEADS,
+                     "The node is full: its groups wanted %.1f CPUs more than they got. A weight "
+                     "only moves the waiting, so move work away, or add CPUs.",
+                     survey->short_cpus);
+    tell_worst(survey, worst);
     FOR_EACH (g, survey->groups, survey->count)
         warn_once(survey, g->live, false);
     FOR_EACH (recording, survey->recordings, survey->recording_count)
@@ -169,6 +190,7 @@ bool survey_make(struct pool *pool, const struct recording *recordings, size_t c
         most += recording->member_count + 1;
     *survey = (struct survey){.recordings = recordings,
                               .recording_count = count,
+                              .short_cpus = NAN,
                               .groups = NEW(pool, struct surveyed_group, most),
                               .findings.pool = pool,
                               .warnings.pool = pool};

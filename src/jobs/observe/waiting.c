@@ -20,21 +20,13 @@ void blames_sort(struct wait_share *blames, size_t count)
         qsort(blames, count, sizeof(*blames), compare_blame);
 }
 
-/* Summed over CPUs, under the quota that held it longest. */
-static double throttled_seconds(const struct observation *o)
+double waiting_count(const struct diagnosis *d)
 {
-    double sum = 0;
+    double count = 0;
 
-    FOR_EACH (s, o->seconds, o->count) {
-        double most = amount_or_zero(s->own.throttled_s), below = 0;
-
-        FOR_EACH (parent, s->parents, s->parent_count)
-            most = fmax(most, parent->throttled_s);
-        FOR_EACH (child, s->children, s->child_count)
-            below += amount_or_zero(child->throttled_s);
-        sum += fmax(most, below);
-    }
-    return sum;
+    FOR_EACH (w, d->recording->waits.items, d->recording->waits.count)
+        count += path_below(w->victim, d->observation->group) ? (double)w->count : 0;
+    return count;
 }
 
 static double part_of(double part, double whole)
@@ -48,9 +40,13 @@ void waiting_divide(struct pool *pool, struct diagnosis *d)
 {
     const struct waits *waits = &d->recording->waits;
     const char *group = d->observation->group;
-    struct wait_share self = {.name = "self"}, quota = {.name = "quota"}, other = {.name = "other"};
-    double throttled_s = throttled_seconds(d->observation), idle_s = 0, taken_s = 0;
+    struct wait_share self = {.name = "self"}, quota = {.name = "quota", .is_quota = true},
+                      other = {.name = "other"};
+    double throttled_s = 0, idle_s = 0, taken_s = 0;
     struct name_index by_path = {0};
+
+    FOR_EACH (s, d->observation->seconds, d->observation->count)
+        throttled_s += second_throttled_s(s);
 
     FOR_EACH (w, waits->items, waits->count)
         if (path_below(w->victim, group) && !path_below(w->culprit, group))

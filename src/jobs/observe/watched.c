@@ -11,8 +11,9 @@
 enum { MOST_THREADS_A_LOOK = 100, MOST_NAMES = 8 };
 
 struct thread {
-    const char *id, *name;
-    double run_s, wait_s;
+    const char *id;
+    double run_s, wait_s, turns;
+    double active_s; /* that it ran or waited since it was last read */
 };
 
 struct look {
@@ -61,8 +62,8 @@ static bool read_thread(struct pool *pool, const struct watched *w, const struct
     if (!text)
         return false;
     t->run_s = strtod(text, &text) / SECOND;
-    t->wait_s = strtod(text, NULL) / SECOND;
-    t->name = then.name;
+    t->wait_s = strtod(text, &text) / SECOND;
+    t->turns = strtod(text, NULL);
     /* One that is new to us may have lived elsewhere before. */
     if (!last || (at == NOT_FOUND &&
                   t->run_s + t->wait_s >= (double)(now->time_ns - last->time_ns) / SECOND))
@@ -71,11 +72,11 @@ static bool read_thread(struct pool *pool, const struct watched *w, const struct
     second->run_s = number_round(amount_or_zero(second->run_s) + ran_s, 6);
     second->wait_s =
         number_round(amount_or_zero(second->wait_s) + fmax(t->wait_s - then.wait_s, 0), 6);
-    if (ran_s > 0) {
-        t->name = text_copy(pool, t->name) ?: name_of_thread(pool, t->id);
+    second->turns = amount_or_zero(second->turns) + fmax(t->turns - then.turns, 0);
+    t->active_s = ran_s + fmax(t->wait_s - then.wait_s, 0);
+    if (ran_s > 0) /* its name is read each time, since an exec changes it */
         thread_uses_add(pool, &second->threads, &second->thread_count,
-                        (struct thread_use){t->name, ran_s});
-    }
+                        (struct thread_use){name_of_thread(pool, t->id), ran_s});
     return true;
 }
 
@@ -87,6 +88,8 @@ static void read_threads(struct pool *pool, const struct watched *w, const struc
     const struct look *last = w->last;
     bool is_due = !last || (last->turn + 1) * MOST_THREADS_A_LOOK >= ids->count;
 
+    double sum = 0, squares = 0;
+
     now->turn = is_due ? 0 : last->turn + 1;
     for (size_t i = 0; i < (is_due ? ids->count : last->thread_count); i++) {
         struct thread t = is_due ? (struct thread){.id = ids->items[i]} : last->threads[i];
@@ -94,10 +97,12 @@ static void read_threads(struct pool *pool, const struct watched *w, const struc
         if (is_due && !read_thread(pool, w, now, &t, second))
             continue;
         t.id = text_copy(pool, t.id);
-        t.name = text_copy(pool, t.name);
+        sum += t.active_s;
+        squares += t.active_s * t.active_s;
         name_index_add(pool, &now->by_id, t.id, now->thread_count);
         *PUSH(pool, now->threads, now->thread_count) = t;
     }
+    second->active_threads = number_round(sum * sum / squares, 2);
     thread_uses_sort(second->threads, second->thread_count);
     second->thread_count = MIN(second->thread_count, MOST_NAMES);
 }
@@ -205,6 +210,20 @@ double watched_weight(const struct watched *w, const char *group)
     return number_round(cpu->version == 1 ? weight * WEIGHT_DEFAULT / SHARES_DEFAULT : weight, 2);
 }
 
+/* NULL where the kernel has none. */
+static const char *idle_file(struct pool *pool, const struct watched *w, const char *group)
+{
+    return file_text(pool, "%s%s/cpu.idle", w->layout.places[CONTROLLER_CPU].mount ?: "", group);
+}
+
+/* The group that holds `own`, right below where its path and that of `other` part. */
+static const char *side_of(struct pool *pool, const char *own, const char *other)
+{
+    while (*path_parent(pool, own) && !path_below(other, path_parent(pool, own)))
+        own = path_parent(pool, own);
+    return own;
+}
+
 /* A group is a neighbor only on CPUs that it shares. Weights count between siblings: where the two
  * paths part. */
 static void list_others(struct pool *pool, const struct watched *w,
@@ -219,11 +238,16 @@ static void list_others(struct pool *pool, const struct watched *w,
         if (path_below(other.group, w->group) ||
             (cpulist_count(&busy->cpus) && !cpulist_overlaps(&busy->cpus, &now->cpus)))
             continue;
-        other.rival = w->group;
-        while (*path_parent(pool, other.rival) &&
-               !path_below(other.group, path_parent(pool, other.rival)))
-            other.rival = path_parent(pool, other.rival);
+        other.rival = side_of(pool, w->group, other.group);
         other.rival_weight = watched_weight(w, other.rival);
+        other.rival_is_idle = text_equal(idle_file(pool, w, other.rival), "1");
+        other.side_weight = NAN;
+        if (!text_equal(other.group, "/") && !path_below(w->group, other.group)) {
+            other.side = side_of(pool, other.group, w->group);
+            other.side_weight = watched_weight(w, other.side);
+            other.side_can_idle = idle_file(pool, w, other.side) != NULL;
+            other.side_is_idle = text_equal(idle_file(pool, w, other.side), "1");
+        }
         *PUSH(pool, second->others, second->other_count) = other;
     }
 }
@@ -242,6 +266,7 @@ void watched_look(struct watched *w, const struct surroundings *around, struct s
         now->cpus = w->last ? w->last->cpus : around->online;
     *second = (struct second){.run_s = NAN,
                               .wait_s = NAN,
+                              .turns = NAN,
                               .cpus = MAX(cpulist_count(&now->cpus), 1),
                               .event = ids.count ? WATCH_USUAL : WATCH_EMPTY};
     read_quotas(pool, w, now, second);

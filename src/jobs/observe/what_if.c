@@ -82,7 +82,7 @@ static struct what_if smallest_enough(const struct diagnosis *d, struct shape sh
     double low = ceil(100.0 * QUOTA_MIN_US / (double)shape.period_us);
 
     /* However the model sees it, the limit that throttled it is not enough as it is. */
-    if (d->cause == LIVE_THROTTLED && d->judged->own.quota_us && shape.burst_share == 0 &&
+    if (d->quota_cause == LIVE_THROTTLED && d->judged->own.quota_us && shape.burst_share == 0 &&
         shape.burst_us <= d->judged->own.burst_us)
         low = fmax(
             low, floor(100.0 * (double)d->judged->own.quota_us / (double)d->judged->own.period_us +
@@ -136,13 +136,13 @@ static void advise(struct diagnosis *d, struct shape shape)
     double present = cpu_limits_quota(&d->present);
 
     d->advice = smallest_enough(d, shape);
-    d->keeps_limit = d->present.quota_us && d->cause != LIVE_THROTTLED && d->cause != LIVE_PARENT &&
+    d->keeps_limit = d->present.quota_us && !d->quota_cause &&
                      cpu_limits_quota(&d->advice.limits) < present &&
                      (d->hides_demand || !supports_less(d));
     if (d->keeps_limit)
         d->advice = try_limits(
             d, limits_of(shape, fmax(present, (double)QUOTA_MIN_US / (double)shape.period_us)));
-    if (d->cause == LIVE_THROTTLED && d->present.quota_us)
+    if (d->quota_cause == LIVE_THROTTLED && d->present.quota_us)
         d->burst = smallest_burst(d);
 }
 

@@ -33,19 +33,71 @@ static const char *threads_text(struct pool *pool, const struct diagnosis *d)
     return list_text(pool, &parts);
 }
 
-static void weight_words(struct words *w, const struct diagnosis *d)
+static void remedy_words(struct words *w, const struct diagnosis *d)
 {
+    struct pool *pool = w->pool;
+    const struct remedy *r = &d->remedy;
+    const char *own = d->observation->group;
+
+    if (!r->group)
+        return;
+    bool is_in_a_pod = group_is_in_kubernetes(own) && group_is_in_kubernetes(r->group);
+    const char *request = text_format(pool, "%.0fm", 1000 * r->to / WEIGHT_DEFAULT);
+
     words_set(w, "rival",
-              text_equal(d->rival, d->observation->group)
-                  ? d->observation->target
-                  : text_join(w->pool, "its parent", " ", d->rival));
-    words_format(w, "weight", "%g", number_round(d->weight, d->weight < 10));
-    words_set(w, "advised weight", number_text(w->pool, d->advised_weight));
-    words_format(w, "request",
-                 d->advised_request * WEIGHT_DEFAULT < d->advised_weight
-                     ? "even a request of this host's %g CPU%s gives less"
-                     : "request %g CPU%s",
-                 d->advised_request, plural(d->advised_request));
+              text_equal(r->group, own) ? d->observation->target
+              : is_in_a_pod             ? text_format(pool, "the pod of %s", d->observation->target)
+                                        : text_join(pool, "its parent", " ", r->group));
+    words_set(w, "weight word", owner_counts_shares(pool, d, r->group) ? "shares" : "weight");
+    words_format(w, "weight", "%.0f", owner_weight(pool, d, r->group, r->from));
+    words_format(w, "advised weight", "%.0f", owner_weight(pool, d, r->group, r->to));
+    words_set(w, "request", request);
+    words_set(w, "in manifest",
+              is_in_a_pod ? text_format(pool, ", and to make that last, request %s in its manifest",
+                                        request)
+                          : "");
+    words_format(w, "culprit limit", "%g", r->to);
+    words_set(w, "loses",
+              r->loses_cpus < 0.005
+                  ? "it keeps all the CPU time that the others leave, and loses next to nothing"
+                  : text_format(pool, "it loses up to %.2f of its %.2f CPUs", r->loses_cpus,
+                                d->cpus_used));
+}
+
+static const char *neighbor_text(const char *name)
+{
+    return text_equal(name, "/") ? "the processes in no group (/)" : name;
+}
+
+static void loss_words(struct words *w, const struct diagnosis *d)
+{
+    struct pool *pool = w->pool;
+    static const char *const things[LIVE_CAUSES] = {[LIVE_THROTTLED] = "its quota",
+                                                    [LIVE_PARENT] = "its parent's quota",
+                                                    [LIVE_NEIGHBOR] = "its neighbors",
+                                                    [LIVE_STEAL] = "the hypervisor"};
+    struct strings names = {0}, losses = {0};
+
+    FOR_EACH (loss, d->losses, d->loss_count) {
+        if (loss->name)
+            strings_add(pool, &names, neighbor_text(loss->name));
+        strings_add(pool, &losses,
+                    text_format(pool, "%s to %s",
+                                isnan(loss->lost_s) ? "an unknown time"
+                                                    : text_format(pool, "%.1f s", loss->lost_s),
+                                loss->name ? neighbor_text(loss->name) : things[loss->cause]));
+    }
+    if (names.count)
+        words_format(w, "neighbors", "its neighbor%s, %s", plural((double)names.count),
+                     list_text(pool, &names));
+    if (losses.count)
+        words_set(w, "losses", list_text(pool, &losses));
+    words_set(w, "waiting",
+              isnan(d->wait_per_wakeup_ms)
+                  ? text_format(pool, "for each second that it ran, it waited %.2f s for a CPU",
+                                d->waited)
+                  : text_format(pool, "each time that it wanted a CPU, it waited %s ms",
+                                number_rounded(pool, d->wait_per_wakeup_ms)));
 }
 
 static void earlier_words(struct words *w, const struct limit_stretch *earlier, size_t drained)
@@ -74,16 +126,9 @@ struct words diagnosis_words(struct pool *pool, const struct diagnosis *d)
                    {"gaps", d->gap_s},
                    {"neighbor", d->neighbor_cpus},
                    {"cap", throttling_cpus(&d->cap)}};
-    struct strings names = {0};
-
     FOR_EACH (number, numbers, COUNT(numbers))
         words_set(w, number->name, number_rounded(pool, number->value));
-    FOR_EACH (group, d->culprit_names.items, d->culprit_names.count)
-        strings_add(pool, &names,
-                    text_equal(*group, "/") ? "the processes in no group (/)" : *group);
-    if (names.count)
-        words_format(w, "neighbors", "its neighbor%s, %s", plural((double)names.count),
-                     list_text(pool, &names));
+    loss_words(w, d);
     words_set(w, "target", d->observation->target);
     words_set(w, "confined",
               d->cpus < number_or_nan(record_fact(&d->recording->head, "cpus"))
@@ -96,7 +141,7 @@ struct words diagnosis_words(struct pool *pool, const struct diagnosis *d)
     words_format(w, "throttled", "%.0f%%", 100 * d->quota_hit);
     words_format(w, "stolen", "%.0f%%", 100 * d->stolen);
     words_format(w, "aim", "%g%%", 100 * d->aim);
-    words_format(w, "waited", "%.2f", d->waited);
+
     words_set(w, "its cpus", counted(pool, (size_t)d->cpus, "CPU"));
     words_set(w, "restarts", counted(pool, d->restarts, "time"));
     words_set(w, "limit changes", counted(pool, d->limit_changes, "time"));
@@ -107,7 +152,7 @@ struct words diagnosis_words(struct pool *pool, const struct diagnosis *d)
     words_set(w, "long enough",
               duration_rounded(
                   pool, fmax(30, ceil(3 * (double)advice->period_us / 1e6 / fmax(d->aim, 1e-4)))));
-    weight_words(w, d);
+    remedy_words(w, d);
     if (d->stretches && d->judged > d->stretches)
         earlier_words(w, d->judged - 1, d->judged->drained);
     words_format(w, "advice", "%s CPUs%s", number_text(pool, cpu_limits_quota(advice)),

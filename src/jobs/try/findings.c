@@ -5,6 +5,7 @@
 #include <string.h>
 
 #define NOTICEABLE_CPUS 0.01
+#define TWICE 2
 
 /* "drop the limit and raise the request to 0.5 CPUs" */
 static const char *change_text(struct pool *pool, const struct try_answer *answer,
@@ -90,6 +91,19 @@ static void tell_cost(const struct setting *s, struct findings *out)
         findings_add(out, "neighbor-keeps", RANK_COSTS, "The neighbor loses nothing.");
 }
 
+/* Where no change helps, the counters may still tell what would. */
+static bool tell_neighbor(const struct setting *today, struct findings *out)
+{
+    const struct showing_on_node *idle = &today->on[NODE_IDLE], *full = &today->on[NODE_FULL];
+    bool is_plain = full->throttled_percent < 1 && full->value > TWICE * idle->value;
+
+    if (is_plain)
+        findings_add(out, "needs-a-request", RANK_EXPLAINS,
+                     "On a full node today's limit does not throttle, so the neighbor is what "
+                     "slows it: --try a larger request.");
+    return is_plain;
+}
+
 void try_find(const struct try_answer *answer, struct findings *out)
 {
     struct pool *pool = out->pool;
@@ -109,6 +123,10 @@ void try_find(const struct try_answer *answer, struct findings *out)
         findings_add(out, "no-choice", RANK_LEADS, "No change is shown to help. If you %s, %s.",
                      change, nodes);
     }
+    if (answer->chosen != s &&
+        metric_of(answer->analysis->record, try_metric(answer)).better == BETTER_LOWER &&
+        tell_neighbor(answer->settings, out))
+        return;
     FOR_EACH (on, s->on, NODES) {
         const struct estimate *e = on->versus;
 

@@ -82,9 +82,8 @@ void try_add_table(struct report *report, const struct try_answer *answer)
     FOR_EACH (s, answer->settings, answer->count)
         is_overloaded =
             is_overloaded || s->on[NODE_IDLE].is_overloaded || s->on[NODE_FULL].is_overloaded;
-    report_add(
-        report, BLOCK_HEADING, "%s on an idle node and on a full one",
-        text_capitalized(report->pool, metric_title(report->pool, record, try_metric(answer))));
+    report_add(report, BLOCK_HEADING, "On an idle node and on a full one: %s",
+               metric_title(report->pool, record, try_metric(answer)));
     report_add_table(report, table_of(report->pool, answer, FOR_PEOPLE));
     report_add(report, BLOCK_LEGEND,
                "Medians. After each node: the periods in which it was throttled, and the CPUs that "
