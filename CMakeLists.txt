@@ -1,10 +1,11 @@
 cmake_minimum_required(VERSION 3.18)
-project(cgbench VERSION 1.2.0 DESCRIPTION "Benchmark harness for Linux cgroup CPU isolation" LANGUAGES C)
+project(cgbench VERSION 1.3.0 DESCRIPTION "Benchmark harness for Linux cgroup CPU isolation" LANGUAGES C)
 
 option(CGBENCH_WERROR "Treat warnings as errors" OFF)
 option(CGBENCH_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
 option(CGBENCH_TESTS "Build the unit tests and benchmark peers" OFF)
 option(CGBENCH_FUZZ "Build the libFuzzer targets (needs clang and CGBENCH_SANITIZE)" OFF)
+option(CGBENCH_PORTABLE "Also build the programs of the portable archive" OFF)
 option(CGBENCH_GO "Build the Go service where Go is installed" ON)
 
 if(NOT CMAKE_BUILD_TYPE)

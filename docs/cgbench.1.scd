@@ -124,6 +124,11 @@ unit: 500us, 100ms, 2s, 1min.
 	For sweep, size: adds today's settings, from a manifest, a Compose file or
 	a unit, as the mode deployed.
 
+*--try* _SETTING_
+	For sweep, with *--deployed*: holds today's settings against
+	limit=CPUS,request=CPUS, on an idle node and on a full one. Either key may be
+	left out, or be none. Repeatable.
+
 *--weight-rule* _RULE_
 	For sweep, size, run, import: how shares become a weight on cgroup v2:
 	kernel, systemd, runc-1.3.1, runc-1.3.2 or crun-1.23 (kernel).

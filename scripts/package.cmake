@@ -14,6 +14,20 @@ install(FILES README.md DESTINATION "${CMAKE_INSTALL_DOCDIR}")
 install(FILES LICENSE DESTINATION "${CMAKE_INSTALL_DOCDIR}" RENAME copyright)
 install(DIRECTORY docs DESTINATION "${CMAKE_INSTALL_DOCDIR}" PATTERN "*.scd" EXCLUDE)
 
+# The programs of the portable archive, which scripts/portable packs.
+if(CGBENCH_PORTABLE)
+  add_executable(launcher scripts/bundle/launcher.c)
+  target_compile_definitions(launcher PRIVATE _GNU_SOURCE)
+  target_link_options(launcher PRIVATE -static)
+  add_executable(cgbench-bundled src/cli/main.c scripts/bundle/wrappers.c)
+  add_executable(cgbench-http-bundled ${http_sources} scripts/bundle/wrappers.c)
+  target_link_libraries(cgbench-http-bundled PRIVATE PkgConfig::CURL)
+  foreach(program cgbench-bundled cgbench-http-bundled)
+    target_link_libraries(${program} PRIVATE cgbench_core)
+    target_link_options(${program} PRIVATE -Wl,--wrap=path_of_program,--wrap=iconv_open,--wrap=setlocale)
+  endforeach()
+endif()
+
 # The project has no mailbox; whoever publishes a package sets their own.
 set(CPACK_PACKAGE_CONTACT "The cgbench authors <cgbench@example.invalid>" CACHE STRING "The maintainer of the package")
 

@@ -40,8 +40,7 @@ const char *helper_find(struct pool *pool, const char *name)
     /* Beside the program in a build folder, or where it is installed. */
     static const char *const places[] = {".", CGBENCH_LIBEXEC_FROM_BIN};
     char self[PATH_MAX] = "";
-    const char *slash =
-        readlink("/proc/self/exe", self, sizeof(self) - 1) > 0 ? strrchr(self, '/') : NULL;
+    const char *slash = realpath(path_of_program(), self) ? strrchr(self, '/') : NULL;
 
     if (!slash)
         return NULL;

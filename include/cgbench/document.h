@@ -122,6 +122,7 @@ enum block_kind {
     BLOCK_LEGEND,  /* what a table cannot be read without */
     BLOCK_CAPTION, /* always a detail */
     BLOCK_CODE,
+    BLOCK_LISTING, /* a whole file, which a terminal leaves out */
     BLOCK_TABLE,
     BLOCK_CHART
 };
@@ -227,5 +228,6 @@ extern const struct format terminal_format, csv_format, json_format, markdown_fo
     html_format, junit_format, commands_format, prometheus_format;
 
 void json_write_value(FILE *out, json_t *value); /* and frees it */
+void markdown_write_table(FILE *out, const struct table *table);
 void csv_write_table(FILE *out, const struct table *table, bool with_header);
 void svg_write_chart(FILE *out, const struct chart *chart, double top, bool standalone);

@@ -14,6 +14,7 @@ const char *path_real(struct pool *pool, const char *path);
 enum { ID_DIGITS = 64, SHORT_ID = 12 }; /* of a container */
 const char *
 container_id_in(const char *group); /* the start of it, in the path's last part; or NULL */
+const char *path_of_program(void);  /* that starts cgbench again; it may be a link */
 const char *path_find_program(struct pool *pool, const char *name); /* on PATH; or NULL */
 const char *path_temporary(void); /* $TMPDIR if it is absolute, else /tmp */
 

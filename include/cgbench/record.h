@@ -10,6 +10,7 @@
 
 enum { RECORD_FORMAT = 1, MOST_METRICS = 4096, MOST_DECIDE_ROUNDS = 5000 };
 #define RECORD_FILE "results.jsonl"
+#define TABLES_FOLDER "tables"
 #define BASELINE_FILE "baseline.jsonl" /* a copy, in the folder of a gate */
 
 /* Metrics that every row has a place for, in the order of trials.csv. A workload's own follow. The

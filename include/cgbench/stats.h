@@ -48,6 +48,12 @@ struct confidence {
 
 #define CONFIDENCE_95 ((struct confidence){.alpha = ALPHA})
 
+/* Its standard error, on the scale of its value. */
+static inline double interval_error(const struct interval *interval)
+{
+    return interval->logs ? interval->error * interval->value : interval->error;
+}
+
 struct spread series_spread(struct series series);
 struct series series_first(struct series series, size_t values); /* up to so many that are there */
 /* The largest of 1, 0.1, 0.01 ... of which every value is a multiple; 0 below a millionth. */

@@ -9,6 +9,8 @@
 
 /* labels.c: cases and metrics in words. */
 
+/* The experiment's own words for a parameter's value; or NULL. */
+const char *value_label(const struct record *record, const char *name, const char *value);
 /* By the parameters that vary. A case that sets none of them is "default". */
 const char *case_label(struct pool *pool, const struct record *record, const struct record_case *c,
                        const struct strings *varying);
@@ -108,7 +110,8 @@ void charts_add_host(struct report *report, const struct record *record);
 void charts_add_cpu_load(struct report *report, const struct analysis *analysis, size_t case_index);
 void host_add(struct report *report, const struct record *record);
 void setup_add(struct report *report, const struct analysis *analysis);
-void repeat_add(struct report *report, const struct record *record);
+void repeat_add(struct report *report,
+                const struct record *record); /* an article gets the experiment too */
 /* The settings that a tenant ran under. The case must have a trial. */
 struct cpu_limits case_limits(const struct record *record, const struct record_case *c,
                               size_t tenant);

@@ -16,7 +16,9 @@ bool bytes_parse(const char *text, int64_t *bytes, struct error *err);
 bool boolean_parse(const char *text, bool *value, struct error *err);
 double number_or_nan(const char *text);
 double number_round(double value, int decimals);
-char *number_text(struct pool *pool, double value);        /* for programs; NAN is empty */
+char *number_text(struct pool *pool, double value); /* for programs; NAN is empty */
+/* With three digits, or two where its standard error makes the third a matter of chance. */
+char *number_measured(struct pool *pool, double value, double error);
 char *number_rounded(struct pool *pool, double value);     /* for people; NAN is a dash */
 char *duration_text(struct pool *pool, int64_t ns);        /* parses back */
 char *duration_rounded(struct pool *pool, double seconds); /* "3 min 20 s" */

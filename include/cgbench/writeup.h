@@ -6,11 +6,14 @@
 
 struct claim {
     const char *name, *text, *measure, *note;
-    const char *expected; /* as it is shown: "2", ">= 1.5" */
-    double least, most;   /* infinite where there is no bound */
-    double published;     /* or NAN */
-    const char *skipped;  /* why this host cannot test it, or NULL */
+    const char *expected;  /* as it is shown: "2", ">= 1.5" */
+    double least, most;    /* infinite where there is no bound */
+    double published;      /* or NAN */
+    const char *skipped;   /* why this host cannot test it, or NULL */
+    bool is_ours, is_main; /* the author did not claim it; it is the chief finding */
 };
+
+const char *claim_bounds_text(struct pool *pool, const struct claim *claim); /* ">= 1.025" */
 
 struct figure_column {
     const char *title, *format;
@@ -31,6 +34,7 @@ struct figure {
 struct writeup {
     const char *title, *about, *credit;
     struct pairs published_host;
+    struct pairs labels; /* words for NAME=VALUE; or for NAME "", which leaves that parameter out */
     struct strings differences; /* from the publication: what was inferred, scaled or replaced */
     struct claim *claims;
     size_t claim_count;

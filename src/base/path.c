@@ -1,5 +1,7 @@
 #include "cgbench/file.h"
 
+#include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -16,6 +18,12 @@ const char *path_parent(struct pool *pool, const char *path)
 {
     const char *slash = strrchr(path, '/');
     return text_slice(pool, path, slash ? (size_t)(slash - path) : 0);
+}
+
+/* The portable archive has its own, in scripts/bundle/wrappers.c. */
+const char *path_of_program(void)
+{
+    return "/proc/self/exe";
 }
 
 const char *path_find_program(struct pool *pool, const char *name)

@@ -155,6 +155,17 @@ char *number_rounded(struct pool *pool, double value)
     return text_format(pool, "%.*f", decimals, value + 0.0);
 }
 
+char *number_measured(struct pool *pool, double value, double error)
+{
+    double second_place = floor(log10(fabs(value) * 1.005)) - 1;
+
+    if (!isfinite(second_place) || error < pow(10, second_place) || second_place > 9 ||
+        second_place < -7)
+        return number_rounded(pool, value);
+    return text_format(pool, "%.*f", (int)fmax(-second_place, 0),
+                       round(value / pow(10, second_place)) * pow(10, second_place));
+}
+
 char *duration_text(struct pool *pool, int64_t ns)
 {
     const struct unit *unit = time_units;

@@ -1,8 +1,10 @@
 /* systemd may switch controllers off under any group that it did not delegate. */
 #include "internal.h"
 
+#include <fcntl.h>
 #include <limits.h>
 #include <spawn.h>
+#include <stdlib.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -62,7 +64,7 @@ void cgroup_enter_scope(const struct cgroup_layout *layout, const struct strings
     char program[PATH_MAX] = "";
 
     if (!is_under_systemd(layout) || getenv(ENV_SCOPE_CPUS) ||
-        readlink("/proc/self/exe", program, sizeof(program) - 1) < 0)
+        !realpath(path_of_program(), program))
         return;
     if (geteuid() != 0) /* su and cron leave it unset */
         setenv("XDG_RUNTIME_DIR", text_format(&pool, "/run/user/%u", geteuid()), 0);

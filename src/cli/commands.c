@@ -13,7 +13,7 @@ const struct command commands[] = {
      "cgbench sweep --cpus 1 --decide 1min -- ./my-job\n"
      "cgbench sweep --cpus 2 --decide 3min --prepare 'make clean' -- make -j8\n"
      "cgbench sweep --cpus 0.5,1 --load 'http http://127.0.0.1:8080/ --rate 100' -- ./server\n"
-     "cgbench sweep --deployed api.yaml --try limit=none -- ./my-job",
+     "cgbench sweep --deployed docs/examples/api.yaml --try limit=none -- ./my-job",
      NULL, order_from_flags, SWEEP, 0},
     {"race", "OLD NEW...", "is the new command slower? Both meet the same host, in turns",
      "cgbench race './old data' './new data'\n"

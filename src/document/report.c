@@ -4,6 +4,8 @@
 #include <jansson.h>
 #include <math.h>
 #include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
 
 void report_begin(struct pool *pool, const char *title, struct report *report)
 {
@@ -100,6 +102,19 @@ void report_add_table(struct report *report, const struct table *table)
 {
     if (table_rows(table) > 0)
         add_block(report, (struct block){.kind = BLOCK_TABLE, .table = table});
+}
+
+void listing_write(FILE *out, const char *text, const char *indent,
+                   void (*write)(FILE *out, const char *line))
+{
+    SCRATCH_POOL(pool);
+
+    for (char *rest = text_copy(&pool, text), *line;
+         (line = strsep(&rest, "\n")) && (rest || *line);) {
+        fputs(*line ? indent : "", out);
+        write(out, utf8_printable(&pool, line));
+        fputc('\n', out);
+    }
 }
 
 void report_add_chart(struct report *report, const struct chart *chart)

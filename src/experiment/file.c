@@ -233,12 +233,13 @@ static void check_requests(const struct scope *scope)
 static bool read_root(struct scope *scope, const struct node *root, struct pairs *overrides)
 {
     static const char *const keys[] = {
-        "name",   "runs",     "warmup",     "seed",   "timeout", "sample",         "precision",
-        "metric", "duration", "parameters", "values", "tenants", "cases",          "presets",
-        "claims", "figures",  "title",      "about",  "credit",  "published_host", "differences",
-        "better", "metrics",  "goal",       "target", "roles",   "axes",           "contrasts",
-        "decide", "margin",   "profile",    "vary",   "as",      "weight_rule",    "shape",
-        "tune",   "cold",     "whole"};
+        "name",      "runs",           "warmup",   "seed",        "timeout",     "sample",
+        "precision", "metric",         "duration", "parameters",  "values",      "tenants",
+        "cases",     "presets",        "claims",   "figures",     "title",       "about",
+        "credit",    "published_host", "labels",   "differences", "better",      "metrics",
+        "goal",      "target",         "roles",    "axes",        "contrasts",   "decide",
+        "margin",    "profile",        "vary",     "as",          "weight_rule", "shape",
+        "tune",      "cold",           "whole"};
 
     if (!root) {
         error_input(scope->err, "the file is empty");

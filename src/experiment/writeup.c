@@ -11,16 +11,13 @@ static bool read_number(const struct scope *scope, const struct node *map, const
            error_prefix(scope->err, "%s", key);
 }
 
-static const char *bounds_text(struct pool *pool, const struct claim *claim)
+static bool read_flag(const struct scope *scope, const struct node *map, const char *key,
+                      bool *flag)
 {
-    const char *least = number_rounded(pool, claim->least),
-               *most = number_rounded(pool, claim->most);
+    const char *text = "false";
 
-    if (isinf(claim->most))
-        return text_format(pool, ">= %s", least);
-    if (isinf(claim->least))
-        return text_format(pool, "<= %s", most);
-    return text_format(pool, "%s to %s", least, most);
+    return scope_key(scope, map, key, &text) &&
+           (boolean_parse(text, flag, scope->err) || error_prefix(scope->err, "%s", key));
 }
 
 static bool bound_around(const struct scope *scope, double expected, const char *tolerance,
@@ -58,7 +55,7 @@ static bool read_bounds(const struct scope *scope, const struct node *map, struc
                     "it needs `expected` and `within`, or else `at_least` or `at_most`");
         return error_hint(scope->err, "for example `expected: 2` and `within: 10%%`");
     }
-    claim->expected = bounds_text(scope->pool, claim);
+    claim->expected = claim_bounds_text(scope->pool, claim);
     return true;
 }
 
@@ -86,6 +83,8 @@ static bool read_claim(const struct scope *scope, const struct node *map, bool i
         !scope_key(scope, map, "text", &claim.text) ||
         !scope_key(scope, map, "note", &claim.note) ||
         !scope_key(scope, map, "measure", &claim.measure) ||
+        !read_flag(scope, map, "ours", &claim.is_ours) ||
+        !read_flag(scope, map, "main", &claim.is_main) ||
         !read_number(scope, map, "published", &claim.published))
         return false;
     if (!claim.name || !claim.measure)
@@ -105,7 +104,7 @@ static bool claims_read(const struct scope *scope, const struct node *map)
 {
     static const char *const keys[] = {"name",     "text",    "measure",   "expected", "within",
                                        "at_least", "at_most", "published", "note",     "for",
-                                       "values",   "when",    "needs"};
+                                       "values",   "when",    "needs",     "ours",     "main"};
     struct scope *rows = NULL;
     size_t count = 0;
 
@@ -158,6 +157,16 @@ static bool read_column(const struct scope *rows, size_t count, const struct nod
     return true;
 }
 
+/* Without a label, a row goes by its values. */
+static const char *usual_label(const struct scope *row, const struct node *names)
+{
+    struct strings values = {0};
+
+    for (size_t i = 0; names && i < names->count; i++)
+        strings_add(row->pool, &values, pairs_get(&row->names, names->items[i].key) ?: "none");
+    return strings_join(row->pool, &values, ", ");
+}
+
 static bool read_grid(const struct scope *scope, const struct node *map, struct figure *figure)
 {
     const struct node *columns = node_get(map, "columns");
@@ -169,8 +178,13 @@ static bool read_grid(const struct scope *scope, const struct node *map, struct 
         return false;
     if (count == 0 || count * columns->count > MOST_CELLS)
         return error_input(scope->err, "a figure needs from 1 to %d cells", MOST_CELLS);
+    const struct node *names =
+        node_get(map, "rows") ? node_list_item(node_get(map, "rows"), 0) : NULL;
+
+    for (size_t i = 0; names && !node_get(map, "row_title") && i < names->count; i++)
+        figure->row_title = text_join(scope->pool, figure->row_title, ", ", names->items[i].key);
     for (size_t i = 0; i < count; i++) {
-        const char *label = "";
+        const char *label = usual_label(&rows[i], names);
         if (!scope_key(&rows[i], map, "label", &label))
             return false;
         strings_add(scope->pool, &figure->rows, label);
@@ -245,20 +259,30 @@ static bool read_each(const struct scope *scope, const struct node *root, const 
     return true;
 }
 
+static bool read_pairs(const struct scope *scope, const struct node *root, const char *key,
+                       struct pairs *pairs)
+{
+    const struct node *map = node_get(root, key);
+
+    if (!scope_expect(scope, map, NODE_MAP, key))
+        return false;
+    for (size_t i = 0; map && i < map->count; i++)
+        *PUSH(scope->pool, pairs->items, pairs->count) =
+            (struct pair){map->items[i].key, map->items[i].value->text ?: ""};
+    return true;
+}
+
 bool writeup_read(const struct scope *outer, const struct node *root)
 {
     struct scope scope = *outer;
     struct writeup *writeup = &scope.experiment->writeup;
-    const struct node *host = node_get(root, "published_host");
 
-    if (!scope_expect(&scope, host, NODE_MAP, "published_host") ||
+    if (!read_pairs(&scope, root, "published_host", &writeup->published_host) ||
+        !read_pairs(&scope, root, "labels", &writeup->labels) ||
         !scope_key(&scope, root, "title", &writeup->title) ||
         !scope_key(&scope, root, "about", &writeup->about) ||
         !scope_key(&scope, root, "credit", &writeup->credit))
         return false;
-    for (size_t i = 0; host && i < host->count; i++)
-        *PUSH(scope.pool, writeup->published_host.items, writeup->published_host.count) =
-            (struct pair){host->items[i].key, host->items[i].value->text ?: ""};
     return read_each(&scope, root, "differences", 100, read_difference) &&
            read_each(&scope, root, "claims", MOST_ROWS, claims_read) &&
            read_each(&scope, root, "figures", 100, figure_read);

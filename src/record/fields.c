@@ -61,7 +61,8 @@ static const struct field claim_fields[] = {
     FIELD(struct claim, measure, FIELD_NAME),     FIELD(struct claim, expected, FIELD_NAME),
     FIELD(struct claim, least, FIELD_NUMBER),     FIELD(struct claim, most, FIELD_NUMBER),
     FIELD(struct claim, published, FIELD_NUMBER), FIELD(struct claim, note, FIELD_TEXT),
-    FIELD(struct claim, skipped, FIELD_TEXT),     END};
+    FIELD(struct claim, skipped, FIELD_TEXT),     FIELD(struct claim, is_ours, FIELD_FLAG),
+    FIELD(struct claim, is_main, FIELD_FLAG),     END};
 
 static const struct field column_fields[] = {FIELD(struct figure_column, title, FIELD_NAME),
                                              FIELD(struct figure_column, format, FIELD_TEXT), END};
@@ -83,6 +84,7 @@ static const struct field writeup_fields[] = {
     FIELD(struct writeup, about, FIELD_TEXT),
     FIELD(struct writeup, credit, FIELD_TEXT),
     FIELD(struct writeup, published_host, FIELD_PAIRS),
+    FIELD(struct writeup, labels, FIELD_PAIRS),
     FIELD(struct writeup, differences, FIELD_STRINGS),
     LIST(struct writeup, claims, claim_count, struct claim, claim_fields),
     LIST(struct writeup, figures, figure_count, struct figure, figure_fields),

@@ -34,7 +34,7 @@ bool folder_check_free(const struct folder *folder, struct error *err)
     static const char *const ours[] = {RECORD_FILE,   "trials.csv", "summary.csv",   "real.csv",
                                        "user.csv",    "sys.csv",    "timeline.csv",  "profile.csv",
                                        "report.html", "article.md", "contrasts.csv", "chart-1.svg",
-                                       BASELINE_FILE};
+                                       BASELINE_FILE, TABLES_FOLDER};
     SCRATCH_POOL(pool);
     const char *path = folder->path;
     struct stat info;
@@ -277,10 +277,15 @@ FILE *folder_begin(struct folder *folder, const char *name, struct error *err)
 bool folder_commit(struct folder *folder, const char *name, FILE *file, struct error *err)
 {
     ACT_AS(folder->owner);
-    bool written = !ferror(file);
+    bool written = !ferror(file), is_table = text_starts(name, TABLES_FOLDER "/");
 
-    if (fclose(file) == 0 && written &&
-        renameat(folder->dir_fd, PARTIAL, folder->dir_fd, name) == 0)
+    if (is_table)
+        mkdirat(folder->dir_fd, TABLES_FOLDER, 0777);
+    SCOPED_FD into = openat(folder->dir_fd, is_table ? TABLES_FOLDER : ".",
+                            O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+
+    if (fclose(file) == 0 && written && into >= 0 &&
+        renameat(folder->dir_fd, PARTIAL, into, basename(name)) == 0)
         return true;
     error_system(err, "cannot write %s/%s", folder->path, name);
     unlinkat(folder->dir_fd, PARTIAL, 0);

@@ -126,12 +126,26 @@ static void upgrade_case(json_t *one)
     upgrade_each(one, "tenants", upgrade_tenant);
 }
 
+/* Up to 1.2.0, a built-in study's own claims said so only in their notes. */
+static void upgrade_claim(json_t *claim)
+{
+    if (!json_object_get(claim, "is_ours"))
+        json_object_set_new(claim, "is_ours",
+                            json_boolean(strstr(text_at(claim, "note") ?: "", " is ours")));
+}
+
+static void upgrade_header(json_t *header)
+{
+    upgrade_each(header, "cases", upgrade_case);
+    upgrade_each(json_object_get(header, "writeup"), "claims", upgrade_claim);
+}
+
 void upgrade_line(json_t *line, const struct record *record)
 {
     const char *type = text_at(line, "type");
 
     if (text_equal(type, "header"))
-        upgrade_each(line, "cases", upgrade_case);
+        upgrade_header(line);
     else if (text_equal(type, "start"))
         upgrade_host(json_object_get(line, "host"));
     else if (text_equal(type, "size"))

@@ -1,6 +1,7 @@
 /* The files beside the record. */
 #include "cgbench/result.h"
 
+#include <ctype.h>
 #include <stdio.h>
 
 static void write_trials(FILE *out, const struct record *record)
@@ -53,6 +54,51 @@ static bool write_tables(const struct result *result, const struct report *repor
     return !sampled || WRITE_FILE("timeline.csv", timeline_write(out, record));
 }
 
+/* The words of a heading, as a name that no earlier table has. */
+static const char *name_table(struct pool *pool, const char *heading, struct strings *taken)
+{
+    enum { LONGEST = 70 };
+    char *plain = NEW(pool, char, LONGEST + 2);
+    size_t length = 0;
+
+    for (const char *c = heading; *c && length < LONGEST; c++) {
+        if (isascii(*c) && isalnum((unsigned char)*c))
+            plain[length++] = (char)tolower((unsigned char)*c);
+        else if (length && plain[length - 1] != '-' && *c != '\'')
+            plain[length++] = '-';
+    }
+    plain[length - (length && plain[length - 1] == '-')] = '\0';
+    const char *stem = *plain ? plain : "table", *name = stem;
+
+    for (int n = 2; strings_find(taken, name) != NOT_FOUND; n++)
+        name = text_format(pool, "%s-%d", stem, n);
+    strings_add(pool, taken, name);
+    return name;
+}
+
+static bool write_article_tables(const struct report *report, struct folder *folder,
+                                 struct error *err)
+{
+    struct pool *pool = report->pool;
+    struct strings taken = {0};
+    const char *heading = "";
+    FILE *out = NULL;
+
+    FOR_EACH (block, report->blocks, report->count) {
+        heading = block->kind == BLOCK_HEADING ? block->text : heading;
+        if (block->kind != BLOCK_TABLE || block->is_advice)
+            continue;
+        const char *name = name_table(pool, heading, &taken);
+
+        if (!WRITE_FILE(text_format(pool, TABLES_FOLDER "/%s.csv", name),
+                        csv_write_table(out, block->table, true)) ||
+            !WRITE_FILE(text_format(pool, TABLES_FOLDER "/%s.md", name),
+                        markdown_write_table(out, block->table)))
+            return false;
+    }
+    return true;
+}
+
 static bool write_article(struct report *report, struct folder *folder, struct error *err)
 {
     size_t charts = 0;
@@ -66,7 +112,8 @@ static bool write_article(struct report *report, struct folder *folder, struct e
         if (name && !WRITE_FILE(name, svg_write_chart(out, report->blocks[i].chart, 0, true)))
             return false;
     }
-    return folder_write_report(folder, "article.md", &markdown_format, report, err);
+    return folder_write_report(folder, "article.md", &markdown_format, report, err) &&
+           write_article_tables(report, folder, err);
 }
 
 bool result_write_folder(const struct result *result, struct folder *folder, struct error *err)

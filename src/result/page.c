@@ -54,10 +54,12 @@ static void add_article(struct report *report, const struct result *r)
     const struct analysis *a = &r->analysis;
     const struct writeup *writeup = &a->record->writeup;
     struct strings caveats = {0};
+    struct findings untold = {.pool = report->pool};
 
     report->is_article = true;
     report_add_answer(report, &r->findings);
     sweep_add_opening_chart(report, &r->sweep);
+    study_add_conclusions(report, &r->study);
     if (writeup->about) {
         report_add(report, BLOCK_HEADING, "The question");
         report_add(report, BLOCK_TEXT, "%s", writeup->about);
@@ -67,19 +69,24 @@ static void add_article(struct report *report, const struct result *r)
     setup_add(report, a);
     add_tables(report, r, true);
     add_legends(report, r);
-    if (!writeup->figure_count)
+    if (!writeup->figure_count) {
+        sweep_add_times(report, &r->sweep);
         add_charts(report, r);
-    if (writeup->claim_count) {
-        study_add_claims(report, &r->study, true);
-        study_add_conclusions(report, &r->study);
     }
+    if (writeup->claim_count)
+        study_add_claims(report, &r->study, true);
     profiles_add(report, a, true);
-    FOR_EACH (warning, r->warnings.items, r->warnings.count)
+    FOR_EACH (warning, r->warnings.items, r->warnings.count) {
         if (warning->for_readers)
             strings_add_once(report->pool, &caveats, warning->for_readers);
+        else
+            findings_copy(&untold, warning);
+    }
     report_add_items(report, "Limits of this run", &caveats);
-    report_add_more(report, &r->findings);
-    report_add_warnings(report, &r->warnings);
+    if (!writeup->claim_count) /* whose list has said it all */
+        report_add_more(report, &r->findings);
+    report_add_warnings(report, &untold);
+    report_set_findings(report, "warning", &r->warnings);
     size_t first = report->count;
     host_add(report, a->record);
     FOR_EACH (block, report->blocks + first, report->count - first)
@@ -179,9 +186,9 @@ void result_article(const struct result *r, struct report *report)
                  report);
     report_add_title(report);
     add_article(report, r);
-    repeat_add(report, record);
     if (r->gate)
         gate_add(report, r->gate);
+    repeat_add(report, record);
 }
 
 void result_report_size(const struct result *r, struct report *report)

@@ -34,16 +34,19 @@ static double share_of_look(double count)
     return count < (double)known ? early[(size_t)count] : 1.2 / (count * (count - 1));
 }
 
+static double look_reach(double alpha, double degrees)
+{
+    return degrees >= 2
+               ? student_quantile(1 - share_of_look(floor(degrees + 1)) * alpha / 2, degrees)
+               : NAN;
+}
+
 double confidence_reach(struct confidence c, double degrees)
 {
     if (!c.is_sequential)
         return student_quantile(1 - c.alpha / 2, degrees);
-    if (c.has_few_rounds)
-        return degrees >= 2
-                   ? student_quantile(1 - share_of_look(floor(degrees + 1)) * c.alpha / 2, degrees)
-                   : NAN;
-
-    double reach = sequence_reach(SEQUENCE_SHARE * c.alpha, degrees),
+    double alpha = SEQUENCE_SHARE * c.alpha,
+           reach = c.has_few_rounds ? look_reach(alpha, degrees) : sequence_reach(alpha, degrees),
            last_share = c.time_up == 1 ? FIRST_LAST_SHARE : 0.2 / pow(2, (double)c.time_up);
     if (!c.is_last_look)
         return reach;

@@ -112,16 +112,29 @@ static const char *parameter_label(struct pool *pool, const struct record_case *
     return text_format(pool, "%s %s", name, text_clip(pool, value, 24));
 }
 
+const char *value_label(const struct record *record, const char *name, const char *value)
+{
+    SCRATCH_POOL(pool);
+
+    return value && record->writeup.labels.count
+               ? pairs_get(&record->writeup.labels, text_format(&pool, "%s=%s", name, value))
+               : NULL;
+}
+
 const char *case_label(struct pool *pool, const struct record *record, const struct record_case *c,
                        const struct strings *varying)
 {
     struct strings parts = {0};
 
-    FOR_EACH (name, varying->items, varying->count)
-        if (pairs_get(&c->parameters, *name))
+    FOR_EACH (name, varying->items, varying->count) {
+        const char *value = pairs_get(&c->parameters, *name);
+
+        if (value && !text_equal(pairs_get(&record->writeup.labels, *name), ""))
             strings_add(pool, &parts,
-                        parameter_label(pool, c, question_varies(&record->question, *name), *name,
-                                        pairs_get(&c->parameters, *name)));
+                        value_label(record, *name, value)
+                            ?: parameter_label(pool, c, question_varies(&record->question, *name),
+                                               *name, value));
+    }
     return varying->count && !parts.count ? "default" : strings_join(pool, &parts, ", ");
 }
 

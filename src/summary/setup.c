@@ -1,6 +1,8 @@
 /* Where and how a record was made, and settings to paste. */
 #include "internal.h"
 
+#include <stdio.h>
+
 void host_add(struct report *report, const struct record *record)
 {
     const struct record_start *start =
@@ -61,6 +63,12 @@ void repeat_add(struct report *report, const struct record *record)
     report_add(report, BLOCK_HEADING, "How to repeat it");
     report_add(report, BLOCK_CODE, "%s%s", record->question.goal == GOAL_OBSERVE ? "" : "sudo ",
                record->command);
+    if (!report->is_article || !record->experiment)
+        return;
+    report_add(report, BLOCK_TEXT,
+               "That runs this experiment. Saved as a file, it runs with cgbench run FILE, and "
+               "with any --set or --preset of the line above.");
+    report_add(report, BLOCK_LISTING, "%s", record->experiment);
 }
 
 void recipe_add(struct report *report, const struct recipe *recipe)

@@ -170,7 +170,8 @@ static void warn_of_method(const struct analysis *a, size_t answer, struct findi
              x.with_fewest, requests)
             ->for_readers =
             text_format(pool, "Some p99s rest on only %.0f requests a trial.", requests);
-    if (x.overloaded && !is_search) {
+    if (x.overloaded && !is_search &&
+        a->record->question.goal != GOAL_TRY) { /* whose table shows it */
         const char *label = case_own_label(pool, a->record, x.overloaded);
 
         WARN(out, "overloaded",

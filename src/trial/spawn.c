@@ -184,7 +184,7 @@ static _Noreturn void child_main(const struct heat *h, const struct member *m,
     if (!launch->argv)
         _exit(EXIT_NOT_FOUND);
     const char *name = launch->argv[0];
-    const char *program = launch->builtin ? "/proc/self/exe" : find_program(h->pool, name);
+    const char *program = launch->builtin ? path_of_program() : find_program(h->pool, name);
     setrlimit(RLIMIT_NOFILE, &h->bench->files);
     reset_signals(launch->builtin);
     getrusage(RUSAGE_SELF, &usage);

@@ -4,6 +4,7 @@ import os
 import random
 import subprocess
 import sys
+import time
 
 from live import TOP, busy, group, observe, weigh
 from measuring import REPEATS, show_count
@@ -24,6 +25,7 @@ def clients(ports, seconds):
 
 def under_load(ports, options=None):
     running = clients(ports, 4)
+    time.sleep(0.8)
     found = options and {os.path.basename(one["path"]): one for one in observe(TOP, f"--duration 3s {options}")["groups"]}
     return found, {name: float(client.communicate()[0]) for name, client in running.items()}
 
@@ -42,16 +44,19 @@ def one_node(seed, ports, idle):
         before, suffered = under_load(ports, "--trace" if seed % 2 else "--quiet")
         script = cgbench("report seen --format commands").stdout
         subprocess.run(["sh", "-ec", 'sudo() { "$@"; }\n' + script], check=True, stdout=subprocess.DEVNULL)
+        time.sleep(0.5)  # for the backlog
         after, p99 = under_load(ports, "--trace" if seed % 2 else "--quiet")
 
     def is_well(name, figures):
         return figures[name] <= max(2 * idle[name], idle[name] + 10)
 
-    victims = [name for name in ports if before[name]["state"] == "starved"]
+    victims = [name for name in ports if before[name]["state"] == "starved" or not is_well(name, suffered)]  # found or not
     accused = [name for name in [*ports, *quiet] if before[name]["state"] in TROUBLE and (name in quiet or is_well(name, suffered))]
     left = {name: one["state"] for name, one in after.items() if one["state"] in TROUBLE}
+    waits = {name: (before[name]["wait_per_wakeup_ms"], after[name]["wait_per_wakeup_ms"]) for name in ports}
     missed = [name for name in ports if not is_well(name, p99)]
-    print(f"seed {seed}: victims {victims}, accused {accused}, left {left}, slow {missed}; p99 {suffered} to {p99}", file=sys.stderr, flush=True)
+    print(f"seed {seed}: victims {victims}, found {[name for name in ports if before[name]['state'] == 'starved']}, "
+          f"accused {accused}, left {left}, slow {missed}; p99 {suffered} to {p99}; waits {waits}", file=sys.stderr, flush=True)
     return not left and not set(missed) & set(victims), len(accused)
 
 

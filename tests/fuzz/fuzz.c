@@ -114,6 +114,21 @@ static void fuzz_manifest(struct pool *pool, const char *text, size_t size)
         fuzz_experiment(pool, text, strlen(text));
 }
 
+/* The first line is a --try, and the rest the deployed file. */
+static void fuzz_try(struct pool *pool, const char *text, size_t size)
+{
+    const char *path = text_format(pool, "%s/deployed", getenv("CGBENCH_FUZZ_ROOT")),
+               *tried = text_slice(pool, text, strcspn(text, "\n"));
+    SCOPED_FD fd = open(path, O_WRONLY | O_CREAT | O_TRUNC, 0600);
+    struct sweep sweep = {.deployed = {&path, 1}, .tries = {&tried, 1}};
+    struct experiment_source source = {0};
+
+    if (!file_write_all(fd, text + strlen(tried), size - strlen(tried)))
+        abort();
+    if (try_write(pool, &sweep, &arena, &source, &(struct strings){0}, &err))
+        fuzz_experiment(pool, source.text, strlen(source.text));
+}
+
 static void fuzz_claims(struct pool *pool, const char *text, size_t size)
 {
     static struct pool kept;
@@ -274,7 +289,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         {"units", fuzz_units},           {"workload", fuzz_workload}, {"spellings", fuzz_spellings},
         {"experiment", fuzz_experiment}, {"claims", fuzz_claims},     {"cgroup", fuzz_cgroup},
         {"metrics", fuzz_metrics},       {"record", fuzz_record},     {"kernel", fuzz_kernel},
-        {"extract", fuzz_extract},       {"manifest", fuzz_manifest}};
+        {"extract", fuzz_extract},       {"manifest", fuzz_manifest}, {"try", fuzz_try}};
     const struct fuzz_target *target = LOOKUP(getenv("CGBENCH_FUZZ_TARGET"), targets);
     SCRATCH_POOL(pool);
 

@@ -3,7 +3,7 @@ import json
 import pathlib
 
 import pytest
-from support import CPUS, cgbench, lines, needs_cgroups
+from support import CPUS, cgbench, cpu_group, lines, needs_cgroups
 
 pytestmark = needs_cgroups
 ONE = f"--within {CPUS[0]}"
@@ -21,12 +21,10 @@ def test_a_limit_that_throttles_binds_and_the_neighbor_keeps_the_rest():
 
 
 def test_a_limit_that_never_throttled_is_not_raised_to_make_the_neighbor_smaller():
-    """The program needs 0.1 CPUs, and misses wherever the neighbor's quota is above 0.3."""
-    pathlib.Path("job").write_text("""group=$(sed -n 's/.*:cpu[,a-z]*:\\(.*\\)\\/subject/\\1/p; s/^0::\\(.*\\)\\/subject/\\1/p' /proc/self/cgroup | head -n 1)
-        read -r quota _ <<END
-$(cat /sys/fs/cgroup/cpu$group/jerry/cpu.cfs_quota_us /sys/fs/cgroup$group/jerry/cpu.max 2>/dev/null)
-END
-        echo "delay=$((${quota:-0} > 30000 ? 9 : 1))" >"$CGBENCH_METRICS"
+    """The program needs next to no CPU, and misses wherever the neighbor's quota is above 0.3."""
+    pathlib.Path("job").write_text(f"""quota=$(cat {cpu_group()}/cgbench-*/cgbench.jerry/cpu.cfs_quota_us {cpu_group()}/cgbench-*/cgbench.jerry/cpu.max)
+        quota=${{quota%% *}}
+        echo "delay=$((${{quota:-0}} > 30000 ? 9 : 1))" >"$CGBENCH_METRICS"
         """)
     [mode] = json.loads(cgbench(f"size --out out {ONE} --mode quota --cpus 0.5,0.6,0.8 --runs 3 --target 'delay<5' --format json -- sh job").stdout)["modes"]
     assert (mode["cpus"], mode["binds"], mode["neighbor_limit_cpus"]) == (0.5, "neighbor", 0.25)

@@ -48,7 +48,7 @@ def test_a_real_folder_named_latest_is_left_alone():
 def test_size_answers_for_the_hardest_value():
     said = cgbench("size --mode quota --cpus 1,2 --runs 3 --neighbor none --target 'load<100' -L rate 50,150 --out out -- sh -c",
                    f"echo load=$(({{rate}} / $({CGBENCH} limits --threads))) >$CGBENCH_METRICS").stdout
-    assert "Use quota with 2 CPUs" in said and "serves them all" in said
+    assert "Use a limit of 2 CPUs" in said and "serves them all" in said
 
 
 def test_size_names_the_budget_that_was_out_of_reach():

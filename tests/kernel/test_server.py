@@ -96,7 +96,7 @@ def test_size_runs_what_it_prints_and_a_backlog_fails_a_budget(port):
     assert found["modes"][0]["requests_low"] > 9 and found["modes"][0]["cpus_reserved"] == 1
     assert median("unfinished", cpus=0.2, tenant="load") > 10
     assert {row["shares"] or row["weight"] for row in rows(cpus=0.2, tenant="subject")} <= {"204", "20"}
-    assert "Use quota with 1 CPU" in cgbench("report out").stdout and "<title>quota with 1 CPU is enough" in read("out/report.html")
+    assert "Use a limit of 1 CPU" in cgbench("report out").stdout and "<title>a limit of 1 CPU is enough" in read("out/report.html")
 
 
 def test_size_says_when_no_budget_meets_the_target(port):

@@ -45,8 +45,8 @@ SIZE = f"size --out out --within {TWO} --mode quota --jerry 'spin --threads 1' -
 @on_a_quiet_host
 def test_size_finds_the_budget_and_spells_it_for_each_tool():
     shown = cgbench(f"{SIZE} --resolution 0.25 --target 'cpus_used>0.37'").stdout
-    assert all(part in shown for part in ("Use quota with 0.5 CPUs", "--cpu-quota 5000", "cpu: 500m", "CPUQuota=50%"))
-    assert "Use quota with 0.5 CPUs" in read("out/report.html")
+    assert all(part in shown for part in ("Use a limit of 0.5 CPUs", "--cpu-quota 5000", "cpu: 500m", "CPUQuota=50%"))
+    assert "Use a limit of 0.5 CPUs" in read("out/report.html")
 
 
 def test_size_says_when_no_budget_is_enough():

@@ -14,7 +14,7 @@ def test_a_file_can_ask_for_a_search():
         parameters: {how: [quota], limit: [1, 0.1, 2]}
         tenants: {job: {quota: '{limit}', workload: spin --threads 1 --cpu-time 150ms}}
     """).stdout
-    assert "Use quota with 1 CPU" in said
+    assert "Use a limit of 1 CPU" in said
     assert lines()[0]["roles"]["limited"] == "job" and lines()[0]["axes"][1] == {"name": "limit", "varies": "budget", "values": ["1", "0.1", "2"]}
 
 

@@ -84,9 +84,11 @@ def make_example(match):
         if "on cgroup v2" in output:  # a plan names this host's files, and the manual shows those of v1
             return match[0]
     else:
-        output = re.sub(r"\nThe rest\b[^\n]*--verbose\.\n$", "", on_terminal(source, cwd=RELEASES, status=3 * source.startswith("compare")))
+        line = source.removesuffix(", its opening")
+        output = re.sub(r"\nThe rest\b[^\n]*--verbose\.\n$", "", on_terminal(line, cwd=RELEASES, status=3 * source.startswith("compare")))
+        output = output if line == source else output.split("\n\n")[0] + "\n"
         if command.startswith("sudo "):
-            command = "sudo " + re.sub(r" --seed=\d+", "", lines(RELEASES / source.split()[1])[0]["command"])
+            command = "sudo " + re.sub(r" --seed=\d+", "", lines(RELEASES / line.split()[1])[0]["command"])
     return f"<!-- {source} -->\n```text\n$ {command}\n{output}```"
 
 

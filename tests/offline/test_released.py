@@ -19,8 +19,9 @@ ANSWERS = ("contrasts", "rankings", "recommendations", "claims", "modes", "compa
            "passed", "regression")
 PROSE = {"note", "text"}  # their words may improve
 
-# Results in a release's own CSV that were wrong, and have been corrected.
-CORRECTED = {"1.1.0/panel": {"slowdown_low", "slowdown_high", "cause"}}  # not the intervals of its own matrix
+# Results in a release's own exports that were wrong, and have been corrected.
+CORRECTED = {"1.1.0/panel": {"slowdown_low", "slowdown_high", "cause"},  # not the intervals of its own matrix
+             "1.0.0/study": {"message"}}  # its bounds were rounded
 
 
 def assert_kept(old, new, corrected=(), where=""):
@@ -75,11 +76,12 @@ def test_an_export_is_what_its_release_wrote(file):
     # The limits that an observation tries by itself lie around its advice.
     tried = f"--cpus {','.join(row['cpus'] for row in rows(file))}" if file.parent.name == "observe" else ""
     new = cgbench(f"report {file.parent.name} --format {form} {tried}", cwd=file.parent.parent).stdout
+    corrected = CORRECTED.get(str(file.parent.relative_to(RELEASES)), ())
     if form == "csv":
         assert new.splitlines()[0].startswith(old.splitlines()[0])
-        assert_kept(table(old), table(new), CORRECTED.get(str(file.parent.relative_to(RELEASES)), ()))
+        assert_kept(table(old), table(new), corrected)
     elif form == "junit":
-        assert_kept(*([{"tag": node.tag, **node.attrib} for node in xml.fromstring(text).iter()] for text in (old, new)))
+        assert_kept(*([{"tag": node.tag, **node.attrib} for node in xml.fromstring(text).iter()] for text in (old, new)), corrected)
     elif form == "benchstat":
         assert old == new
     else:

@@ -66,7 +66,7 @@ def test_a_mode_that_trails_the_best_is_not_said_to_trail_the_others():
 
 def test_the_answer_of_size_comes_from_the_record():
     sample = ROOT / "tests/samples/format-1-size"
-    assert "Use quota with 0.5 CPUs" in report("table", sample) and "CPUQuota=50%" in report("html", sample)
+    assert "Use a limit of 0.5 CPUs" in report("table", sample) and "CPUQuota=50%" in report("html", sample)
     assert re.search(r"^cpus +median +CPUs got +jerry's CPUs\n(.*\n)* 0.5 +0.5\d+ ", cgbench("report --verbose", sample).stdout, re.M), "nothing ran alone"
     assert json.loads(report("json", sample))["modes"][0]["cpus"] == 0.5
     save("r", [line for line in lines(sample) if line["type"] != "trial"])

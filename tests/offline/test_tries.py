@@ -5,7 +5,7 @@ import pathlib
 import pytest
 from support import ROOT, cgbench, lines, save, table
 
-SAMPLE = ROOT / "tests/samples/try"
+SAMPLE = ROOT / "tests/released/1.3.0/try"
 POD = """kind: Pod
 metadata: {name: api}
 spec: {containers: [{name: api, resources: {requests: {cpu: 400m%s}, limits: {cpu: 400m%s}}}]}"""
@@ -75,7 +75,7 @@ def test_a_change_is_advised_only_where_it_helps_and_is_not_shown_to_hurt(p99_ms
 def test_two_overloaded_values_of_any_axis_are_called_that():
     answer((61, 1149, 61, 1149), (0, 1, 2, 3))
     header, *rest = lines("made")
-    save("made", [header | {"question": header["question"] | {"goal": "describe", "contrasts": []}}, *rest])
+    save("made", [header | {"goal": "describe", "contrasts": []}, *rest])
     assert "overloaded" in json.loads(cgbench("report made --format json").stdout)["finding_codes"]
 
 

@@ -153,7 +153,7 @@ def test_an_article_gives_a_measure_one_value():
                             "columns": [{"title": "here", "measures": [measure], "published": [None]}]}]}
     make("r", lambda mode, beside, n: {"real_s": 2 * (1 if mode != "share" else 1.87 if n > 2 else 1.48)}, header=lambda line: line["writeup"].update(writeup))
     article = said("report r --format markdown")
-    assert "| one | 1.73 |" in article and "Measured: 1.73" in article and "1.87" not in article
+    assert "| one | 1.73 |" in article and "measured 1.73" in article and "1.87" not in article
 
 
 def test_a_small_slowdown_is_not_called_no_cost():

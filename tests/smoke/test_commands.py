@@ -35,7 +35,7 @@ def test_import_and_run():
 
 
 def test_reproduce():
-    assert answer("reproduce kernel-hacks --runs 1 --set range=3:999 --out out")["claims"] and "## Conclusions" in read("out/article.md")
+    assert answer("reproduce kernel-hacks --runs 1 --set range=3:999 --out out")["claims"] and "## The author's claims" in read("out/article.md")
 
 
 def test_size(port):

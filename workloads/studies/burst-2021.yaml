@@ -55,6 +55,7 @@ claims:
     measure: throttled_periods[test burst=100ms] - throttled_periods[test burst=0] / 4
     at_most: -0.25
   - name: burst shortens the tail
+    main: true
     text: Burst takes half of the published wait, or more, off the slowest requests.
     note: the figure is in ms
     measure: p99_ms[worker-1 burst=0] - p99_ms[worker-1 burst=100ms]

@@ -106,6 +106,7 @@ claims:
     at_least: 1.2
     needs: &wide {"24 CPUs, for the quota to be one of them and the host to have many more": arena >= 24}
   - name: more CPU at 4000
+    main: true
     text: With a GOMAXPROCS of all the host's CPUs, the service uses 2.2 times the CPU, in idle threads that look for work.
     measure: cpu_s[variant=host rate=4000] / cpu_s[variant=fit rate=4000]
     published: 2.2
@@ -124,6 +125,6 @@ claims:
       - {what: CPU time, metric: cpu_s, least: 1.1}
       - {what: tail latency, metric: p99_ms, least: 1.2}
     text: "Under a small quota, far too high a GOMAXPROCS means more {what}."
-    note: this claim is ours, and was not published
+    ours: true
     measure: "{metric}[variant=ours-over] / {metric}[variant=ours-fit]"
     at_least: "{least}"

@@ -39,18 +39,22 @@ cases:
   - {name: neighbors-free, needs: *two, tenants: {host: {tenants: {guests: *guests}}}}
   - {name: neighbors-fenced, needs: *two, tenants: {host: {tenants: {guests: {<<: *guests, cpuset_count: 1}}}}}
 figures:
-  - title: The build's times
-    row_title: case
-    rows: &rows {variant: [two-cpus, one-cpu, neighbors-free, neighbors-fenced]}
-    label: "{variant}"
+  - title: The build's times, in seconds
+    row_title: the build runs
+    rows: &rows
+      - {variant: two-cpus, words: on two CPUs}
+      - {variant: one-cpu, words: on one CPU}
+      - {variant: neighbors-free, words: beside free guests}
+      - {variant: neighbors-fenced, words: beside fenced guests}
+    label: "{words}"
     columns:
-      - {title: real, format: minutes, measure: "real_s[build variant={variant}]", published: [295.568, 464.491, 500.468, 475.081]}
-      - {title: user, format: minutes, measure: "user_s[build variant={variant}]", published: [162.066, 167.319, 165.890, 163.303]}
-      - {title: sys, format: minutes, measure: "sys_s[build variant={variant}]", published: [304.575, 296.737, 291.091, 312.039]}
+      - {title: real, measure: "real_s[build variant={variant}]", published: [295.568, 464.491, 500.468, 475.081]}
+      - {title: user, measure: "user_s[build variant={variant}]", published: [162.066, 167.319, 165.890, 163.303]}
+      - {title: sys, measure: "sys_s[build variant={variant}]", published: [304.575, 296.737, 291.091, 312.039]}
   - title: Real time against the build alone on two CPUs
-    row_title: case
+    row_title: the build runs
     rows: *rows
-    label: "{variant}"
+    label: "{words}"
     unit: times as long
     chart: bars
     columns:
@@ -77,4 +81,5 @@ claims:
     text: Fencing busy neighbors onto one CPU speeds the build up.
     measure: real_s[build variant=neighbors-fenced] / real_s[build variant=neighbors-free]
     published: 0.949
+    main: true
     at_most: 0.975

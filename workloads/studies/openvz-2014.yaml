@@ -58,7 +58,7 @@ cases:
   - {name: "18", values: {a_cpus: 8, a_limit: 800, a_units: 100, b_cpus: 2, b_limit: 200, b_units: 100, threads: 16}}
 figures:
   - title: Each container's share of the CPU time used, in percent
-    note: The settings are cpus/cpulimit/cpuunits, for a and then for b.
+    note: The two containers are a and b. Each row gives the cpus/cpulimit/cpuunits of a, and then of b; a dash is not set.
     row_title: case
     label: "{n}: {settings}"
     unit: percent
@@ -108,6 +108,7 @@ figures:
       - {title: "% of the host's", measure: "100 * {clock}"}
 claims:
   - name: only the ratio matters
+    main: true
     text: Weights of 100 each give the same split as 1000 each.
     measure: (cpu_s[a variant=3] / cpu_s[b variant=3]) / (cpu_s[a variant=2] / cpu_s[b variant=2])
     published: 1
@@ -123,7 +124,7 @@ claims:
     for: [{n: 8, busy: 0.99}, {n: 9, busy: 0.204}, {n: 10, busy: 0.099}, {n: 13, busy: 3.99}]
     values: {a_use: cpus_steady, b_use: {if: n != 10, then: cpus_steady, else: cpus_used}}
     needs: {"longer trials than a first look has, where one tick is over a tenth of such a limit": 1 - is_quick * (busy < 0.5)}
-    text: A limit holds on an idle host.
+    text: "A limit holds on an idle host, in case {n}."
     note: the figure is the busy CPUs over whole periods, scaled to 8
     measure: "({a_use}[a variant={n}] + {b_use}[b variant={n}]) * 8 / cpus"
     published: "{busy}"
@@ -131,7 +132,7 @@ claims:
     within: 10%
   - name: "weights are inexact, case {n}"
     for: [{n: 4, exact: 33.3, seen: 37.2}, {n: 17, exact: 37.5, seen: 43.4}]
-    text: Across many CPUs, the container a gets more than its weight promises.
+    text: "Across many CPUs, the container a gets more than its weight promises, in case {n}."
     note: the figure is in percent, and half of the published excess counts
     measure: "100 * cpu_s[a variant={n}] / (cpu_s[a variant={n}] + cpu_s[b variant={n}])"
     published: "{seen}"

@@ -55,9 +55,9 @@ cases:
   - {name: burstable-1-overloaded, parameters: *full, values: {vcpus: 1, full: 1}, tenants: *pool}
 figures:
   - title: Work done, as a percentage of the standard VM's
-    row_title: size, pool
+    row_title: VM
     rows: {variant: [burstable-2, burstable-1, burstable-1-overloaded], pool: [idle, full]}
-    label: "{variant}, {pool}"
+    label: "{variant}, in a pool that is {pool}"
     unit: percent of standard-2
     chart: bars
     columns:
@@ -67,6 +67,7 @@ figures:
 claims:
   - name: "burst gains, {variant}"
     for: {variant: [burstable-2, burstable-1]}
+    main: true
     text: "In an idle pool, burst lets a {variant} VM do about 30% more work."
     measure: "ops[vm variant={variant} pool=idle burst=100%] / ops[vm variant={variant} pool=idle burst=0]"
     published: 1.3

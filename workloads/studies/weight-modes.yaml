@@ -41,6 +41,7 @@ claims:
       - {mode: concur, says: threads count up to the CPUs, cpus: 0.286}
       - {mode: max, says: the CPUs count, cpus: 0.5}
       - {mode: tasks, says: every thread counts, cpus: 0.08}
+    ours: true
     text: "Under {mode} the one thread gets {cpus} of the two CPUs."
     measure: "2 * cpu_s[few cgroup_mode={mode}] / (cpu_s[few cgroup_mode={mode}] + cpu_s[many cgroup_mode={mode}])"
     expected: "{cpus}"

@@ -4,8 +4,8 @@ about: >-
   One user times a prime search while another, jerry, loops one in a second group. The article
   gives the first 2 to 24 of 24 CPUs in three ways. Here each row keeps its fraction of the machine.
   The host and the size of the work differ, so compare the shape of the
-  columns, not their seconds. Rows have the article's labels: its shares for the two users, and in
-  brackets its CPUs.
+  columns, not their seconds. In the last row of each table the search has
+  all the CPUs, so it runs without jerry.
 credit: >-
   zorro, "Cgroup - Linux的CPU资源隔离", 2015, zorrozou.github.io (part 4: v2ex.com/t/246923).
   The published figures and settings are the author's; the programs are written from the description.
@@ -37,6 +37,7 @@ values: # few primes, not small ones: as in the article, one must cost far more 
   threads: {calc: "max(48, 2 * arena)"}
   crew: {if: arena > 24, then: "--threads {threads} --hand-over counter", else: --threads 48}
   placement: cores
+labels: {variant=published: "zorro's set-up", row: ""}
 presets:
   quick:
     runs: 1
@@ -48,7 +49,7 @@ presets:
 parameters:
   row: [2, 4, 6, 8, 12, 16, 24]
   # From 12 CPUs on in whole cores, so that every row has a cpuset.
-  cpus:
+  cpus: &cpus
     if: (arena >= 12) * (row < 24)
     then: {calc: "ceil(arena / cores) * max(1, round(row * arena / 24 / ceil(arena / cores)))"}
     else: {calc: row * arena / 24}
@@ -191,141 +192,113 @@ cases:
     tenants: *quota
 x-rows: &rows
   rows: {row: [2, 4, 6, 8, 12, 16, 24]}
-  tick: "{row}"
-  row_title: 24ths of the host
-  values: {own: {calc: 1000 * row}, other: {calc: 1000 * (24 - row)}, percent: {calc: round(1000 * row / 24) / 10}}
+  label: {if: arena == 24, then: "{row}", else: "{here} here, {row} published"}
+  tick: "{here}"
+  row_title: CPUs
+  values: {budget: *cpus, here: {calc: round(100 * budget) / 100}}
   chart: lines
 figures:
   - <<: *rows
-    title: "Pure computation, alone: real time"
+    title: "Pure computation, alone: real time in seconds"
     unit: real time
-    label: "{percent}%({row})"
     columns:
       - title: cpuset
-        format: minutes
         measure: "real_s[variant=published mode=cpuset workload=prime neighbor=none row={row}]"
         published: [106.557, 53.271, 35.528, 26.643, 17.839, 13.384, 8.972]
       - title: quota
-        format: minutes
         measure: "real_s[variant=published mode=quota workload=prime neighbor=none row={row}]"
         published: [96.786, 51.067, 34.539, 25.923, 17.347, 13.015, 8.932]
   - <<: *rows
-    title: "Pure computation, beside jerry: real time"
+    title: "Pure computation, beside jerry: real time in seconds"
     unit: real time
-    label: "{own}/{other}({row})"
     columns:
       - title: cpuset
-        format: minutes
         measure: "real_s[variant=published mode=cpuset workload=prime neighbor=prime row={row}]"
         published: [106.758, 53.340, 35.525, 26.738, 17.793, 13.366, 8.930]
       - title: share
-        format: minutes
         measure: "real_s[variant=published mode=share workload=prime neighbor=prime row={row}]"
         published: [101.691, 51.801, 35.152, 26.372, 17.694, 13.388, 8.943]
       - title: quota
-        format: minutes
         measure: "real_s[variant=published mode=quota workload=prime neighbor=prime row={row}]"
         published: [102.341, 51.512, 34.392, 25.772, 17.256, 13.155, 8.939]
   - <<: *rows
-    title: "Each thread reads its own file, beside jerry: real time"
+    title: "Each thread reads its own file, beside jerry: real time in seconds"
     unit: real time
-    label: "{own}/{other}({row})"
     columns:
       - title: cpuset
-        format: minutes
         measure: "real_s[variant=published mode=cpuset workload=prime-private neighbor=prime-private row={row}]"
         published: [147.666, 72.621, 48.612, 36.412, 24.611, 18.401, 12.188]
       - title: share
-        format: minutes
         measure: "real_s[variant=published mode=share workload=prime-private neighbor=prime-private row={row}]"
         published: [147.599, 74.345, 49.474, 37.269, 24.624, 18.688, 12.487]
       - title: quota
-        format: minutes
         measure: "real_s[variant=published mode=quota workload=prime-private neighbor=prime-private row={row}]"
         published: [147.918, 73.581, 48.730, 36.784, 24.628, 18.480, 12.147]
   - <<: *rows
-    title: "Each thread reads its own file, beside jerry: sys time"
+    title: "Each thread reads its own file, beside jerry: sys time in seconds"
     unit: sys time
-    label: "{own}/{other}({row})"
     columns:
       - title: cpuset
-        format: minutes
         measure: "sys_s[variant=published mode=cpuset workload=prime-private neighbor=prime-private row={row}]"
         published: [140.115, 136.450, 138.273, 138.054, 140.358, 137.724, 136.723]
       - title: share
-        format: minutes
         measure: "sys_s[variant=published mode=share workload=prime-private neighbor=prime-private row={row}]"
         published: [141.024, 141.103, 140.455, 140.611, 138.331, 138.958, 137.707]
       - title: quota
-        format: minutes
         measure: "sys_s[variant=published mode=quota workload=prime-private neighbor=prime-private row={row}]"
         published: [141.854, 140.352, 140.039, 139.891, 140.363, 138.637, 136.176]
   - <<: *rows
-    title: "All threads read one file, beside jerry: real time"
+    title: "All threads read one file, beside jerry: real time in seconds"
     unit: real time
-    label: "{own}/{other}({row})"
     columns:
       - title: cpuset
-        format: minutes
         measure: "real_s[variant=published mode=cpuset workload=prime-shared neighbor=prime-private row={row}]"
         published: [147.402, 78.178, 52.592, 43.598, 52.182, 50.712, 50.599]
       - title: share
-        format: minutes
         measure: "real_s[variant=published mode=share workload=prime-shared neighbor=prime-private row={row}]"
         published: [161.015, 85.214, 62.691, 57.000, 59.613, 54.371, 50.550]
       - title: quota
-        format: minutes
         measure: "real_s[variant=published mode=quota workload=prime-shared neighbor=prime-private row={row}]"
         published: [277.149, 162.455, 108.492, 81.044, 58.004, 56.911, 50.496]
   - <<: *rows
-    title: "All threads read one file, beside jerry: sys time"
+    title: "All threads read one file, beside jerry: sys time in seconds"
     unit: sys time
-    label: "{own}/{other}({row})"
     columns:
       - title: cpuset
-        format: minutes
         measure: "sys_s[variant=published mode=cpuset workload=prime-shared neighbor=prime-private row={row}]"
         published: [139.829, 161.928, 165.671, 194.434, 459.542, 647.425, 1037.661]
       - title: share
-        format: minutes
         measure: "sys_s[variant=published mode=share workload=prime-shared neighbor=prime-private row={row}]"
         published: [167.706, 186.575, 218.722, 294.451, 547.751, 701.443, 1027.311]
       - title: quota
-        format: minutes
         measure: "sys_s[variant=published mode=quota workload=prime-shared neighbor=prime-private row={row}]"
         published: [399.800, 494.087, 493.668, 492.904, 537.332, 741.056, 1034.788]
   - <<: *rows
-    title: "All threads read one file, alone: real time"
+    title: "All threads read one file, alone: real time in seconds"
     unit: real time
-    label: "{percent}%({row})"
     columns:
       - title: cpuset
-        format: minutes
         measure: "real_s[variant=published mode=cpuset workload=prime-shared neighbor=none row={row}]"
         published: [146.815, 77.894, 52.356, 42.946, 52.014, 50.903, 50.331]
       - title: quota
-        format: minutes
         measure: "real_s[variant=published mode=quota workload=prime-shared neighbor=none row={row}]"
         published: [544.490, 289.167, 193.144, 143.010, 93.571, 70.553, 50.304]
   - <<: *rows
-    title: "All threads read one file, alone: sys time"
+    title: "All threads read one file, alone: sys time in seconds"
     unit: sys time
-    label: "{percent}%({row})"
     columns:
       - title: cpuset
-        format: minutes
         measure: "sys_s[variant=published mode=cpuset workload=prime-shared neighbor=none row={row}]"
         published: [138.713, 161.172, 164.618, 192.587, 456.929, 649.327, 1029.482]
       - title: quota
-        format: minutes
         measure: "sys_s[variant=published mode=quota workload=prime-shared neighbor=none row={row}]"
         published: [927.738, 990.741, 990.964, 978.366, 955.407, 961.463, 1029.533]
-  - title: Half the CPUs, as whole cores or as one thread of each core
+  - title: "Half the CPUs, as whole cores or as one thread of each core: real time in seconds"
     row_title: placement
     rows: {variant: [cores, spread]}
     label: "{variant}"
     columns:
-      - {title: real, format: minutes, measure: "real_s[variant={variant}]", published: [17.8, 9.46]}
+      - {title: real, measure: "real_s[variant={variant}]", published: [17.8, 9.46]}
   - title: User and sys time on each CPU, each thread reading its own file
     note: The article saw 53% user and 47% sys on every CPU.
     per_cpu: variant=published mode=share workload=prime-private row=24
@@ -336,17 +309,17 @@ figures:
       - title: "% of CPU time"
         measure: "100 * {kind}_s[variant=published workload=prime-private row=24] / cpu_s[variant=published workload=prime-private row=24]"
         published: [53, 47]
-  - title: "Not in the article: other ways to read, at half the CPUs"
-    note: Real time. From the start, each read touches the page; with one file, both tenants read the same one.
+  - title: "Ours, not in the article: other ways to read, at half the CPUs"
+    note: Real time in seconds. From the start, each read touches the page; with one file, both tenants read the same one.
     row_title: mode
     rows: {mode: [cpuset, share, quota]}
     label: "{mode}"
     unit: real time (s)
     chart: bars
     columns:
-      - {title: "the article's reads", format: minutes, measure: "real_s[variant=published mode={mode} workload=prime-shared neighbor=prime-private row=12]"}
-      - {title: from the start, format: minutes, measure: "real_s[variant=rewind mode={mode}]"}
-      - {title: one file, format: minutes, measure: "real_s[variant=one-file mode={mode}]"}
+      - {title: "the article's reads", measure: "real_s[variant=published mode={mode} workload=prime-shared neighbor=prime-private row=12]"}
+      - {title: from the start, measure: "real_s[variant=rewind mode={mode}]"}
+      - {title: one file, measure: "real_s[variant=one-file mode={mode}]"}
 # "The same" is within 10% of the published ratio; a published difference must keep half its size.
 claims:
   - name: time follows the budget
@@ -399,6 +372,7 @@ claims:
       / steady_s[variant=published mode=cpuset workload=prime-shared neighbor=prime-private row=2]
     published: 1.88
     at_least: 1.44
+    main: true
     needs: *many
   - name: shared file, quota vs share
     text: When all threads read one file, a small quota is much slower than a weight.
@@ -434,7 +408,8 @@ claims:
   - name: "one file slows both, {mode}"
     for: {mode: [cpuset, share, quota]}
     text: "Two groups that read one file slow each other under {mode}."
-    note: the article did not measure this, so the bound is ours
+    ours: true
+    note: the article ends with such a warning but did not measure it, so the test and its bound are ours
     measure: >-
       steady_s[variant=one-file mode={mode}]
       / steady_s[variant=published mode={mode} workload=prime-shared neighbor=prime-private row=12]

@@ -61,8 +61,10 @@ claims:
     for: {op: *ops, how: [share, quota]}
     measure: steady_s[op={op} object=shared mode={how}] / steady_s[op={op} object=shared mode=cpuset]
     at_least: 1.1
+    ours: true
   - name: "{op}: sharing costs CPU time"
     text: "Under a weight, {op} takes over 10% more CPU time on a shared object than on private ones."
     for: {op: *ops}
     measure: cpu_s[op={op} object=shared mode=share] / cpu_s[op={op} object=private mode=share]
     at_least: 1.1
+    ours: true

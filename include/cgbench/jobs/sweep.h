@@ -20,6 +20,8 @@ void sweep_add_settings(struct report *report, const struct sweep_answer *answer
 void sweep_add_opening_chart(struct report *report, const struct sweep_answer *answer);
 void sweep_add_panels(struct report *report, const struct sweep_answer *answer);
 void sweep_add_tables(struct report *report, const struct sweep_answer *answer, bool full);
+void sweep_add_times(struct report *report,
+                     const struct sweep_answer *answer); /* real, user and sys */
 void sweep_add_charts(struct report *report, const struct sweep_answer *answer);
 void sweep_set_keys(struct report *report, const struct sweep_answer *answer);
 struct table *sweep_pivot(struct pool *pool, const struct sweep_answer *answer, size_t metric);

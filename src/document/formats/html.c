@@ -71,6 +71,13 @@ static void write_block(FILE *out, const struct block *block)
                 [BLOCK_CAPTION] = {"p class=\"caption\"", "p"},
                 [BLOCK_CODE] = {"pre", "pre"}};
 
+    if (block->kind == BLOCK_LISTING) {
+        fputs("<details><summary>The whole file</summary><pre>", out);
+        listing_write(out, block->text, "", xml_write_text);
+        fputs("</pre></details>\n", out);
+        return;
+    }
+
     if (block->kind == BLOCK_TABLE) {
         write_table(out, block->table);
     } else if (block->kind == BLOCK_CHART) {

@@ -23,7 +23,12 @@ static void write_text(FILE *out, const char *raw)
     }
 }
 
-static void write_table(FILE *out, const struct table *table)
+static void write_plain(FILE *out, const char *text)
+{
+    fputs(text, out);
+}
+
+void markdown_write_table(FILE *out, const struct table *table)
 {
     size_t width = table->columns.count;
 
@@ -65,7 +70,9 @@ static void markdown_write(FILE *out, const struct report *report)
                                         (block->kind == BLOCK_ITEM || block->kind == BLOCK_CODE)))
             fputc('\n', out);
         if (block->kind == BLOCK_TABLE) {
-            write_table(out, block->table);
+            markdown_write_table(out, block->table);
+        } else if (block->kind == BLOCK_LISTING) {
+            listing_write(out, block->text, "    ", write_plain);
         } else if (block->kind == BLOCK_CODE) {
             /* Indented, for a fence could be closed from inside. */
             fprintf(out, "    %s\n", utf8_printable(&pool, block->text));

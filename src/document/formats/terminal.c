@@ -223,7 +223,8 @@ static void terminal_write(FILE *out, const struct report *report)
 
     setlocale(LC_CTYPE, "C.UTF-8");
     FOR_EACH (block, report->blocks, report->count) {
-        if (block->kind == BLOCK_CHART || block->kind == BLOCK_CHARTS_HEADING ||
+        if (block->kind == BLOCK_CHART || block->kind == BLOCK_LISTING ||
+            block->kind == BLOCK_CHARTS_HEADING ||
             (is_detail[block - report->blocks] && !report->verbose))
             continue;
         if (last && wants_space(last->kind, block->kind))

@@ -1,11 +1,14 @@
-/* The search for a limit beside a neighbor. A step along the plain ladder gives the program more
- * and the neighbor less, and either may be what helps. The counters tell which: a limit that never
- * throttled cannot be what missed. Then each of the two is searched while the other stays. */
+/* The search for a limit beside a neighbor. A step along the plain ladder gives the program a
+ * larger limit, in Kubernetes a larger weight, and the neighbor less; and any of those may be what
+ * helps. So the limit is searched without the neighbor, and then the neighbor while the limit
+ * stays. The counters save steps: a limit that never throttled cannot be what missed. */
 #include "internal.h"
 
 #include <math.h>
+#include <sys/param.h>
 
-#define CLEARLY_LESS 0.8 /* of a limit: more than chance puts between two searches */
+#define HEADROOM                                                                                   \
+    1.25 /* that a limit may need beside a neighbor, which makes work dearer and burstier */
 
 struct limit_search {
     struct ladder *ladder;
@@ -61,7 +64,7 @@ static enum verdict measure_limit(void *context, size_t step, bool confirming,
 {
     const struct limit_search *s = context;
     enum verdict verdict = ladder_measure(s->ladder, step, confirming, measured);
-    struct budget b = budget_count(s->record, s->plain[step], s->ladder->targets, false);
+    struct budget b = budget_count(s->record, s->ladder->cases[step], s->ladder->targets, false);
 
     return verdict == VERDICT_FAILS && b.good && !b.throttled ? VERDICT_HOLDS : verdict;
 }
@@ -95,26 +98,34 @@ static bool can_lower_neighbor(const struct limit_search *s, size_t step)
     return eased_below(s, step, case_at(s, s->ladder->cases[step])->allowance) != NOT_FOUND;
 }
 
-/* A step that meets the target may owe that to its smaller neighbor. If so, a clearly smaller limit
- * does as well beside the same. Returns the smallest that does, or `step`. */
-static size_t lower_limit(struct limit_search *s, size_t step)
+/* The largest step within the headroom, and at least the next. */
+static size_t roomier_step(const struct limit_search *s, size_t step)
 {
-    struct ladder *l = s->ladder;
-    const struct record_case *own = case_at(s, s->plain[step]);
-    double rest = number_round(record_room(s->record, own) - own->rung, 9);
-    size_t less = step;
+    size_t roomy = MIN(step + 1, s->ladder->count - 1);
 
-    while (less > 0 && case_at(s, s->plain[less])->rung > CLEARLY_LESS * own->rung)
-        less--;
-    size_t beside_same = eased_below(s, less, nextafter(rest, INFINITY));
+    while (roomy + 1 < s->ladder->count && case_at(s, s->plain[roomy + 1])->rung <=
+                                               HEADROOM * case_at(s, s->plain[step])->rung + 1e-9)
+        roomy++;
+    return roomy;
+}
 
-    if (less == step || beside_same == NOT_FOUND || !seems_to_meet(s, beside_same, false))
-        return step;
-    hold_neighbor(s, case_at(s, beside_same)->allowance);
-    less = search_candidate(less + 1, less, ladder_measure, l);
-    if (seems_to_meet(s, s->plain[less], true)) /* then chance made the larger limits miss */
-        hold_neighbor(s, INFINITY);
-    return less;
+/* From the limit that is enough alone, finds what the neighbor may have. Returns the step to
+ * confirm. */
+static size_t admit_neighbor(struct limit_search *s, size_t alone)
+{
+    size_t roomy = roomier_step(s, alone), step = alone;
+
+    hold_neighbor(s, INFINITY);
+    if (seems_to_meet(s, s->plain[alone], false))
+        return alone;
+    if (case_at(s, s->plain[roomy])
+            ->is_alone) /* all the CPUs, which would only be rid of the neighbor */
+        roomy = alone;
+    if (!seems_to_meet(s, s->plain[roomy], true) && can_lower_neighbor(s, roomy))
+        lower_neighbor(s, roomy);
+    while (step < roomy && !seems_to_meet(s, s->ladder->cases[step], false))
+        step++;
+    return step;
 }
 
 /* Stops the confirmation where a larger limit would be pointless. While the neighbor has the rest,
@@ -139,22 +150,17 @@ static enum verdict confirm_or_blame(void *context, size_t step, bool confirming
 bool limit_search(struct ladder *l, struct sizing *found)
 {
     struct limit_search s = {.ladder = l, .record = &l->run->folder.record, .plain = l->cases};
-    size_t guess = ladder_guess(l), top = l->count - 1,
-           top_alone = eased_below(&s, top, nextafter(0, 1));
+    hold_neighbor(&s, 0);
+    size_t guess = ladder_guess(l);
 
     /* What misses with the largest limit and no neighbor is the fault of neither. */
-    if (!seems_to_meet(&s, s.plain[top], true) &&
-        (top_alone == NOT_FOUND || !seems_to_meet(&s, top_alone, true)))
+    if (!seems_to_meet(&s, l->cases[l->count - 1], true)) {
+        hold_neighbor(&s, INFINITY);
         return search_confirm(l->count, search_candidate(l->count, guess, ladder_measure, l),
                               ladder_measure, l, found);
-    size_t step = search_candidate(l->count, guess, measure_limit, &s);
-
-    if (seems_to_meet(&s, s.plain[step], true) || !can_lower_neighbor(&s, step)) {
-        step = lower_limit(&s, step);
-    } else {
-        lower_neighbor(&s, step);
-        step = search_candidate(step + 1, step, ladder_measure, l);
     }
+    size_t step = admit_neighbor(&s, search_candidate(l->count, guess, measure_limit, &s));
+
     for (;;) {
         s.blamed = NOT_FOUND;
         bool finished = search_confirm(l->count, step, confirm_or_blame, &s, found);

@@ -31,7 +31,7 @@ static const char *statement_text(struct pool *pool, const struct writeup *write
     FOR_EACH (other, writeup->claims, writeup->claim_count)
         if (other != claim && text_equal(other->text, claim->text))
             name = claim->name;
-    if (!isnan(claim->published))
+    if (!isnan(claim->published) && result->verdict != VERDICT_SKIPPED)
         figures = text_format(pool, "measured %s, published %s",
                               number_rounded(pool, result->measured.value),
                               number_rounded(pool, claim->published));
@@ -53,36 +53,97 @@ static void find_in_claims(const struct study_answer *s, struct findings *out)
                      s->verdicts[VERDICT_FAILS] > failed.count ? " and more" : "");
 }
 
-/* An article opens with what was found: the first claims that hold and that fail, in turns. */
+/* "Of the author's 10 claims, 4 are confirmed and 6 could not be tested here." */
+static void tell_tally(const struct study_answer *s, bool ours, struct findings *out)
+{
+    static const char *const words[VERDICT_COUNT] = {"confirmed", "refuted", "undecided",
+                                                     "untested"};
+    struct pool *pool = out->pool;
+    size_t tally[VERDICT_COUNT] = {0}, count = 0;
+    struct strings parts = {0};
+
+    FOR_EACH (result, s->claims, s->record->writeup.claim_count) {
+        tally[result->verdict] += result->claim->is_ours == ours;
+        count += result->claim->is_ours == ours;
+    }
+    for (enum verdict v = 0; v < VERDICT_COUNT; v++)
+        if (tally[v])
+            strings_add(pool, &parts,
+                        text_format(pool, "%zu %s%s", tally[v],
+                                    parts.count     ? ""
+                                    : tally[v] == 1 ? "is "
+                                                    : "are ",
+                                    words[v]));
+    if (count)
+        findings_add(out, ours ? "our-claims" : "claims",
+                     ours && study_has_author(s) ? RANK_REMARKS : RANK_LEADS,
+                     "Of %s%s, %s on this host.",
+                     ours                  ? "our own "
+                     : study_has_author(s) ? "the author's "
+                                           : "",
+                     counted(pool, count, "claim"), list_text(pool, &parts));
+}
+
+bool study_has_author(const struct study_answer *s)
+{
+    FOR_EACH (claim, s->record->writeup.claims, s->record->writeup.claim_count)
+        if (!claim->is_ours)
+            return s->record->writeup.credit != NULL;
+    return false;
+}
+
+/* The first with that verdict, but none of ours where there is an author; or NULL. */
+static const struct claim_result *first_with(const struct study_answer *s, enum verdict verdict)
+{
+    FOR_EACH (result, s->claims, s->record->writeup.claim_count)
+        if (result->verdict == verdict && !result->claim->is_main &&
+            !(result->claim->is_ours && study_has_author(s)))
+            return result;
+    return NULL;
+}
+
+static void tell_main(const struct study_answer *s, const struct claim_result *result,
+                      struct findings *out)
+{
+    static const char *const words[VERDICT_COUNT] = {
+        "is confirmed on this host", "is refuted on this host", "is undecided on this host",
+        "could not be tested on this host"};
+    bool is_open = result->verdict == VERDICT_SKIPPED || result->verdict == VERDICT_INCONCLUSIVE;
+
+    findings_add(out, "main-claim", RANK_LEADS, "The %smain finding %s: %s.%s",
+                 study_has_author(s) ? "author's " : "", words[result->verdict],
+                 statement_text(out->pool, &s->record->writeup, result),
+                 is_open && result->note
+                     ? text_format(out->pool, " %s.", text_capitalized(out->pool, result->note))
+                     : "");
+}
+
+/* An article opens with the author's main finding, whatever became of it, and then with the rest of
+ * his. */
 static void find_for_article(const struct study_answer *s, struct findings *out)
 {
     const struct writeup *writeup = &s->record->writeup;
+    const struct claim_result *fails = first_with(s, VERDICT_FAILS),
+                              *holds = first_with(s, VERDICT_HOLDS);
     size_t rounds = analysis_most_runs(s->analysis);
-    struct opening {
-        enum verdict verdict;
-        const char *code, *words;
-        size_t next;
-    } openings[] = {{VERDICT_HOLDS, "claim-holds", "Confirmed", 0},
-                    {VERDICT_FAILS, "claim-fails", "Not so", 0}};
 
     if (rounds < FEWEST_TO_PUBLISH)
         findings_add(out, "first-look", RANK_LEADS,
                      "This is a first look, with too few rounds to publish.");
-    if (writeup->claim_count == 0)
-        return;
-    if (rounds >= 2 && s->verdicts[VERDICT_HOLDS] + s->verdicts[VERDICT_FAILS] == 0)
-        findings_add(out, "no-claim-decided", RANK_LEADS,
-                     "This run could neither confirm nor refute any claim.");
-    for (size_t turn = 0; turn < MOST_TOLD; turn++) {
-        struct opening *o = &openings[turn % COUNT(openings)];
-
-        while (o->next < writeup->claim_count && s->claims[o->next].verdict != o->verdict)
-            o->next++;
-        if (o->next < writeup->claim_count)
-            findings_add(out, o->code, RANK_LEADS, "%s on this host: %s.", o->words,
-                         statement_text(out->pool, writeup, &s->claims[o->next++]));
-    }
-    findings_add(out, "claims", RANK_REMARKS, "%s", claims_tally_text(out->pool, s->verdicts));
+    FOR_EACH (result, s->claims, writeup->claim_count)
+        if (result->claim->is_main && !findings_have(out, "main-claim"))
+            tell_main(s, result, out);
+    tell_tally(s, false, out);
+    if (!study_has_author(s))
+        tell_tally(s, true, out);
+    if (fails)
+        findings_add(out, "claim-fails", RANK_LEADS, "Not so on this host: %s.",
+                     statement_text(out->pool, writeup, fails));
+    if (holds)
+        findings_add(out, "claim-holds", RANK_LEADS, "Confirmed on this host: %s.",
+                     statement_text(out->pool, writeup, holds));
+    if (study_has_author(s))
+        tell_tally(s, true, out);
 }
 
 void study_find(const struct study_answer *s, struct findings *out)

@@ -8,6 +8,8 @@ struct lack {
     bool is_skipped; /* this host cannot run one of its cases */
 };
 
+bool study_has_author(const struct study_answer *study); /* of some claim, other than ourselves */
+
 /* measure.c. A measure is arithmetic over `metric[tenant name=value ...]`. */
 bool measure_check(const struct record *record, const struct strings *known, const char *measure,
                    struct error *err);

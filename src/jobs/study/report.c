@@ -13,7 +13,7 @@ const struct table *study_claims_table(struct pool *pool, const struct study_ans
 {
     const struct record *record = study->record;
     struct table *table =
-        table_new(pool, "claim,expected,measured,low,high,verdict,note,published");
+        table_new(pool, "claim,expected,measured,low,high,verdict,note,published,ours");
 
     for (size_t i = 0; i < record->writeup.claim_count; i++) {
         const struct claim *claim = &record->writeup.claims[i];
@@ -24,16 +24,9 @@ const struct table *study_claims_table(struct pool *pool, const struct study_ans
         table_text(table, verdict_names[result.verdict]);
         table_text(table, note_of(pool, claim, &result));
         table_number(table, claim->published);
+        table_flag(table, claim->is_ours);
     }
     return table;
-}
-
-static const char *bounds_text(struct pool *pool, const struct claim *claim)
-{
-    if (isinf(claim->least) || isinf(claim->most))
-        return claim->expected;
-    return text_format(pool, "%s to %s", number_rounded(pool, claim->least),
-                       number_rounded(pool, claim->most));
 }
 
 /* A claim's bounds can be narrow, so its figures keep three digits. */
@@ -45,6 +38,23 @@ static const char *measured_text(struct pool *pool, const struct interval *m)
         return interval_text(pool, m);
     return text_format(pool, "%s (%s to %s)", number_rounded(pool, m->value),
                        number_rounded(pool, m->low), number_rounded(pool, m->high));
+}
+
+static void add_claim_row(struct table *table, const struct study_answer *study,
+                          const struct claim_result *result, bool has_bounds, bool has_published)
+{
+    struct pool *pool = table->pool;
+    const struct claim *claim = result->claim;
+    bool needs_mark =
+        claim->is_ours && study_has_author(study) && !text_starts(claim->name, "ours");
+
+    table_text(table, text_join(pool, needs_mark ? "ours" : NULL, ": ", claim->name));
+    table_text(table, verdict_names[result->verdict])->strong = result->verdict == VERDICT_FAILS;
+    table_text(table, measured_text(pool, &result->measured));
+    if (has_bounds)
+        table_text(table, claim_bounds_text(pool, claim));
+    if (has_published)
+        table_number(table, claim->published);
 }
 
 void study_add_claims(struct report *report, const struct study_answer *study, bool full)
@@ -67,13 +77,9 @@ void study_add_claims(struct report *report, const struct study_answer *study, b
     FOR_EACH (claim, writeup->claims, writeup->claim_count) {
         struct claim_result result = study->claims[claim - writeup->claims];
         const char *measured = measured_text(pool, &result.measured);
-        table_text(table, claim->name);
-        table_text(table, verdict_names[result.verdict])->strong = result.verdict == VERDICT_FAILS;
-        table_text(table, measured);
-        if (has_bounds)
-            table_text(table, bounds_text(pool, claim));
-        if (published)
-            table_rounded(table, claim->published);
+        if (!report->is_article ||
+            result.verdict != VERDICT_SKIPPED) /* an article has told of those */
+            add_claim_row(table, study, &result, has_bounds, published);
         if (result.verdict == VERDICT_SKIPPED)
             strings_add_once(pool, &remarks,
                              text_format(pool, "Skipped: %s.", note_of(pool, claim, &result)));
@@ -81,14 +87,16 @@ void study_add_claims(struct report *report, const struct study_answer *study, b
             record->name,
             claim->name,
             text_format(pool, "%s: measured %s, holds if %s; %s", verdict_names[result.verdict],
-                        measured ?: "nothing", bounds_text(pool, claim),
+                        measured ?: "nothing", claim_bounds_text(pool, claim),
                         note_of(pool, claim, &result) ?: ""),
             outcomes[result.verdict],
             NAN,
             NULL};
     }
+    if (table->count == 0)
+        return;
     if (full)
-        report_add(report, BLOCK_HEADING, "Claims");
+        report_add(report, BLOCK_HEADING, "Claims and their bounds");
     report_add_table(report, table);
     report_add(
         report, BLOCK_CAPTION,
@@ -98,35 +106,53 @@ void study_add_claims(struct report *report, const struct study_answer *study, b
         report_add_few(report, NULL, &remarks);
 }
 
-void study_add_conclusions(struct report *report, const struct study_answer *study)
+static void add_conclusion(struct report *report, const struct claim_result *result)
+{
+    struct pool *pool = report->pool;
+    const struct claim *claim = result->claim;
+    const char *said = claim->text ?: claim->name, *stop = text_ends(said, ".") ? "" : ".",
+               *published = isnan(claim->published)
+                                ? NULL
+                                : text_format(pool, "published %g", claim->published);
+
+    if (result->verdict == VERDICT_SKIPPED) {
+        report_add(report, BLOCK_ITEM, "%s%s (%s.)", said, stop,
+                   text_capitalized(pool, note_of(pool, claim, result) ?: "skipped"));
+        return;
+    }
+    const char *figures = text_join(
+        pool, text_join(pool, measured_text(pool, &result->measured) ?: "nothing", "; ", published),
+        "; ", claim->note);
+    report_add(report, BLOCK_ITEM, "%s%s For \"%s\" we measured %s.", said, stop, claim->name,
+               figures);
+}
+
+static void add_conclusions(struct report *report, const struct study_answer *study, bool ours,
+                            const char *heading)
 {
     static const char *const openings[VERDICT_COUNT] = {
-        "These hold on this host:", "These do not hold here, though they may on other hosts:",
-        "This run could not decide these:", "This host could not test these:"};
-    const struct writeup *writeup = &study->record->writeup;
-    struct pool *pool = report->pool;
+        "Confirmed on this host:", "Refuted on this host, though it may hold on others:",
+        "Undecided in this run:", "Untested, since this host cannot show it:"};
 
-    report_add(report, BLOCK_HEADING, "Conclusions");
     for (enum verdict verdict = 0; verdict < VERDICT_COUNT; verdict++) {
-        if (study->verdicts[verdict])
-            report_add(report, BLOCK_TEXT, "%s", openings[verdict]);
-        FOR_EACH (claim, writeup->claims, writeup->claim_count) {
-            const struct claim_result *result = &study->claims[claim - writeup->claims];
-            const char *said = text_join(pool, text_format(pool, "\"%s\"", claim->name), ": ",
-                                         claim->text),
-                       *stop = text_ends(said, ".") ? "" : ".";
+        const char *opening = openings[verdict];
 
-            if (result->verdict == verdict && verdict == VERDICT_SKIPPED)
-                report_add(report, BLOCK_ITEM, "%s%s (Skipped: %s.)", said, stop,
-                           note_of(pool, claim, result));
-            else if (result->verdict == verdict)
-                report_add(report, BLOCK_ITEM, "%s%s Measured: %s%s%s.", said, stop,
-                           measured_text(pool, &result->measured) ?: "nothing",
-                           isnan(claim->published)
-                               ? ""
-                               : text_format(pool, "; published: %s",
-                                             number_rounded(pool, claim->published)),
-                           claim->note ? text_format(pool, "; %s", claim->note) : "");
+        FOR_EACH (result, study->claims, study->record->writeup.claim_count) {
+            if (result->verdict != verdict || result->claim->is_ours != ours)
+                continue;
+            if (heading)
+                report_add(report, BLOCK_HEADING, "%s", heading);
+            if (opening)
+                report_add(report, BLOCK_TEXT, "%s", opening);
+            heading = opening = NULL;
+            add_conclusion(report, result);
         }
     }
+}
+
+void study_add_conclusions(struct report *report, const struct study_answer *study)
+{
+    add_conclusions(report, study, false,
+                    study_has_author(study) ? "The author's claims" : "Conclusions");
+    add_conclusions(report, study, true, "Our own questions");
 }

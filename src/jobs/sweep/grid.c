@@ -1,6 +1,7 @@
 /* Arranges a sweep's cases into budgets by mechanisms. */
 #include "internal.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <sys/param.h>
 
@@ -30,6 +31,8 @@ static struct families list_families(struct pool *pool, const struct record *rec
     struct name_index shapes = {0};
 
     for (size_t i = 0; i < record->case_count; i++) {
+        if (isfinite(record->cases[i].allowance)) /* a side step of a search */
+            continue;
         const char *key = question_key(pool, q, &record->cases[i].parameters, ON_THE_GRID),
                    *shape = "";
         size_t at = MIN(name_index_find(&all.by_key, key), all.count);

@@ -1,8 +1,7 @@
-/* A sweep's answers for programs: its keys in the JSON, and real.csv, user.csv and sys.csv. */
+/* A sweep's keys in the JSON. */
 #include "internal.h"
 
 #include <jansson.h>
-#include <math.h>
 
 /* The parameters that tell one ranking from another. */
 static json_t *place_of(const struct question *q, const struct sweep_row *row)
@@ -93,41 +92,4 @@ void sweep_set_keys(struct report *report, const struct sweep_answer *s)
     }
     json_decref(rankings);
     json_decref(recommendations);
-}
-
-struct table *sweep_pivot(struct pool *pool, const struct sweep_answer *s, size_t metric)
-{
-    const struct analysis *analysis = s->analysis;
-    const struct record *record = analysis->record;
-    struct table *table = table_new(pool, NULL);
-    bool used[MECHANISMS] = {false};
-
-    FOR_EACH (axis, record->question.axes, record->question.axis_count)
-        if (axis->varies != VARIES_MECHANISM && axis->varies != VARIES_BUDGET)
-            table_column(table, axis->name);
-    size_t leading = table->columns.count;
-    table_column(table, question_axis(&record->question, VARIES_BUDGET));
-    FOR_EACH (c, record->cases, record->case_count)
-        if (!c->is_deployed)
-            used[c->mechanism] |= !c->skipped;
-    for (int m = 0; m < MECHANISMS; m++)
-        if (used[m])
-            table_column(table, mechanism_names[m]);
-    FOR_EACH (group, s->groups, s->group_count) {
-        FOR_EACH (row, group->rows, group->row_count) {
-            for (size_t i = 0; i < leading; i++)
-                table_parameter(table, pairs_get(&group->parameters, table->columns.items[i]));
-            table_parameter(table, row->cpus);
-            FOR_EACH (cell, row->cells, MECHANISMS)
-                if (used[cell - row->cells])
-                    table_number(
-                        table, cell->case_index == NOT_FOUND
-                                   ? NAN
-                                   : analysis_median(analysis, cell->case_index,
-                                                     record_worker(&record->cases[cell->case_index],
-                                                                   cell->subject),
-                                                     metric));
-        }
-    }
-    return table;
 }
