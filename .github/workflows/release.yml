@@ -14,6 +14,7 @@ jobs:
         architecture: [amd64, arm64]
     steps:
       - uses: actions/checkout@v6
+      - run: apt-get update && apt-get upgrade -y # only current packages have their source on the mirrors
       - run: scripts/portable "$ARCHITECTURE"
         env:
           ARCHITECTURE: ${{ matrix.architecture }}

@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 // NOLINTBEGIN(*-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): the linker gives these names
 const char *__wrap_path_of_program(void);
@@ -21,7 +22,7 @@ static const char *in_archive(const char *part)
     static char path[PATH_MAX + NAME_MAX];
     char loader[PATH_MAX] = "";
 
-    if (!realpath("/proc/self/exe", loader))
+    if (readlink("/proc/self/exe", loader, sizeof(loader) - 1) < 0)
         return part;
     snprintf(path, sizeof(path), "%.*s/%s", (int)(strlen(loader) - strlen("/lib/cgbench")), loader,
              part);

@@ -146,7 +146,8 @@ static const char *find_program(struct pool *pool, const char *name)
 static const char *advice_for(const struct launch *launch, int code)
 {
     if (launch->builtin && code == EACCES)
-        return "; built-ins run as the user: `chmod a+rx` the program, or add --user root";
+        return "; built-ins run as the user: `chmod a+rx` the program and the folders above it, or "
+               "add --user root";
     return code == ENOENT && strpbrk(launch->argv[0], " |<>;")
                ? "; a command is a list of words, with no shell: leave out the quotes, or write sh "
                  "-c 'LINE'"

@@ -17,7 +17,7 @@ differences:
   - {when: arena > 24, text: "So that they can fill this host, there are {threads} threads, not 48, and they take their numbers from a counter."}
   - "The work is {plain} without reads and {reading} with them; the article used 100010001:100020000 and 1010001:1020000. The one read for each division is the same."
   - Inferred, not published, are that the cpusets are whole cores, and that jerry has the rest of the CPUs or of the quota.
-  - Current kernels return from a read at the end of a file before they touch the page cache, which may remove the contention. `cgbench reproduce zorro-today` tries the same design on other system calls.
+  - Current kernels return from a read at the end of a file before they touch the page cache, which may remove the contention. The study zorro-today tries the same design on other system calls.
 runs: 3
 decide: 280s
 values: # few primes, not small ones: as in the article, one must cost far more than handing it to a thread
@@ -409,7 +409,7 @@ claims:
     for: {mode: [cpuset, share, quota]}
     text: "Two groups that read one file slow each other under {mode}."
     ours: true
-    note: the article ends with such a warning but did not measure it, so the test and its bound are ours
+    note: the article did not measure this
     measure: >-
       steady_s[variant=one-file mode={mode}]
       / steady_s[variant=published mode={mode} workload=prime-shared neighbor=prime-private row=12]

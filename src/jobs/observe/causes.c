@@ -12,9 +12,10 @@ const char *const live_cause_names[LIVE_CAUSES] = {"none",     "throttled", "par
 #define OFTEN 0.1      /* throttling beyond this share of periods would explain any waiting */
 #define MUCH_WAIT 0.25 /* of the time that it ran */
 #define LEAST_WAIT_CPUS 0.02
-#define LONG_WAIT_MS 2 /* on average. The longest of a hundred is then about 10 ms */
-#define CROWDED 0.2    /* of its CPUs, taken by others */
-#define FAIR 0.8       /* of what a neighbor that counts gets */
+#define LONG_WAIT_MS                                                                               \
+    1.5             /* on average. Waits have a long tail, so a p99 then grows by 10 ms or more */
+#define CROWDED 0.2 /* of its CPUs, taken by others */
+#define FAIR 0.8    /* of what a neighbor that counts gets */
 #define MUCH_STEAL 0.1
 enum { MOST_CULPRITS = 5 };
 

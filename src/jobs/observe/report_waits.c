@@ -4,20 +4,22 @@
 #include <sys/param.h>
 
 #define LEAST_TOLD_S 0.0005
-#define LEAST_SHOWN 0.01 /* of the longest wait */
+#define LEAST_SHOWN 0.05 /* of the longest wait */
 enum { MOST_ROWS = 12, MOST_CULPRITS = 7 };
 
-static struct table *blame_table(struct pool *pool, const char *columns,
+static struct table *blame_table(struct pool *pool, enum audience audience,
                                  const struct wait_share *blames, size_t count)
 {
-    struct table *table = table_new(pool, columns);
+    static const struct column columns[] = {
+        {"victim", "group"}, {"culprit", "waited for"}, {"wait_s", "seconds"}};
+    struct table *table = table_of_columns(pool, columns, COUNT(columns), audience);
 
     FOR_EACH (blame, blames, count) {
         if (blame->wait_s < LEAST_TOLD_S)
             break;
         table_text(table, blame->victim);
         table_text(table, blame->name);
-        table_number(table, number_round(blame->wait_s, 3));
+        table_figure(table, number_round(blame->wait_s, 3));
     }
     return table;
 }
@@ -58,8 +60,7 @@ static void draw(struct report *report, const struct wait_share *blames, size_t 
 
 void blames_add(struct report *report, const struct wait_share *blames, size_t count, bool full)
 {
-    report_set_table(report, "blame",
-                     blame_table(report->pool, "victim,culprit,wait_s", blames, count));
+    report_set_table(report, "blame", blame_table(report->pool, FOR_PROGRAMS, blames, count));
     if (count == 0 || blames->wait_s < LEAST_TOLD_S)
         return;
     size_t first = report->count, rows = 1;
@@ -69,7 +70,7 @@ void blames_add(struct report *report, const struct wait_share *blames, size_t c
     report_add(report, BLOCK_HEADING, "Who made whom wait");
     if (full)
         draw(report, blames, count);
-    report_add_table(report, blame_table(report->pool, "group,waited for,seconds", blames, rows));
+    report_add_table(report, blame_table(report->pool, FOR_PEOPLE, blames, rows));
     FOR_EACH (block, report->blocks + first, report->count - first)
         block->showing = SHOW_ALWAYS;
 }

@@ -250,5 +250,5 @@ void study_add_figures(struct report *report, const struct study_answer *study, 
     report_add(report, BLOCK_TEXT,
                "The tables leave out, or show as a dash, what this host cannot run:");
     FOR_EACH (reason, left_out.items, left_out.count)
-        report_add(report, BLOCK_ITEM, "%s.", text_capitalized(report->pool, *reason));
+        report_add(report, BLOCK_ITEM, "%s.", reason_text(report->pool, "Whatever", *reason));
 }

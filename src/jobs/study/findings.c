@@ -32,9 +32,8 @@ static const char *statement_text(struct pool *pool, const struct writeup *write
         if (other != claim && text_equal(other->text, claim->text))
             name = claim->name;
     if (!isnan(claim->published) && result->verdict != VERDICT_SKIPPED)
-        figures = text_format(pool, "measured %s, published %s",
-                              number_rounded(pool, result->measured.value),
-                              number_rounded(pool, claim->published));
+        figures = text_format(pool, "measured %s, published %g",
+                              number_rounded(pool, result->measured.value), claim->published);
     const char *details = text_join(pool, text ? name : NULL, ": ", figures);
     return details ? text_format(pool, "%s (%s)", text ?: name, details) : text ?: name;
 }
@@ -84,6 +83,12 @@ static void tell_tally(const struct study_answer *s, bool ours, struct findings 
                      counted(pool, count, "claim"), list_text(pool, &parts));
 }
 
+const char *reason_text(struct pool *pool, const char *subject, const char *note)
+{
+    return text_starts(note, "needs ") ? text_join(pool, subject, " ", note)
+                                       : text_capitalized(pool, note);
+}
+
 bool study_has_author(const struct study_answer *s)
 {
     FOR_EACH (claim, s->record->writeup.claims, s->record->writeup.claim_count)
@@ -114,7 +119,7 @@ static void tell_main(const struct study_answer *s, const struct claim_result *r
                  study_has_author(s) ? "author's " : "", words[result->verdict],
                  statement_text(out->pool, &s->record->writeup, result),
                  is_open && result->note
-                     ? text_format(out->pool, " %s.", text_capitalized(out->pool, result->note))
+                     ? text_format(out->pool, " %s.", reason_text(out->pool, "It", result->note))
                      : "");
 }
 

@@ -8,6 +8,8 @@ struct lack {
     bool is_skipped; /* this host cannot run one of its cases */
 };
 
+/* Why something was skipped, as a sentence without its full stop: "It needs SMT siblings". */
+const char *reason_text(struct pool *pool, const char *subject, const char *note);
 bool study_has_author(const struct study_answer *study); /* of some claim, other than ourselves */
 
 /* measure.c. A measure is arithmetic over `metric[tenant name=value ...]`. */

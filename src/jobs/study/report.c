@@ -116,8 +116,8 @@ static void add_conclusion(struct report *report, const struct claim_result *res
                                 : text_format(pool, "published %g", claim->published);
 
     if (result->verdict == VERDICT_SKIPPED) {
-        report_add(report, BLOCK_ITEM, "%s%s (%s.)", said, stop,
-                   text_capitalized(pool, note_of(pool, claim, result) ?: "skipped"));
+        report_add(report, BLOCK_ITEM, "%s%s %s.", said, stop,
+                   reason_text(pool, "It", note_of(pool, claim, result) ?: "skipped"));
         return;
     }
     const char *figures = text_join(
