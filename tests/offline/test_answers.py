@@ -37,8 +37,9 @@ def test_a_page_has_no_chart_of_the_winner_when_alone():
 
 
 def test_an_article_opens_with_what_was_found():
-    opening = cgbench(f"report {RELEASES}/1.1.0/study --format markdown").stdout.split("\n\n")[1:3]
-    assert opening[0].startswith("Confirmed on this host: Burst gains") and "burstable-1: measured 1.25, published 1.30" in opening[0]
+    opening = cgbench(f"report {RELEASES}/1.1.0/study --format markdown").stdout.split("\n\n")[1:4]
+    assert opening[0] == "Of the author's 6 claims, 5 are confirmed and 1 refuted on this host."
+    assert opening[2].startswith("Confirmed on this host: Burst gains") and "burstable-1: measured 1.25, published 1.3)" in opening[2]
     assert opening[1].startswith("Not so on this host: ") and "burstable-2" in opening[1]
 
 
@@ -52,5 +53,5 @@ def test_an_article_tells_of_requests_that_timed_out():
 def test_an_article_ends_with_how_to_repeat_it_and_gives_no_advice():
     article = cgbench(f"report {RELEASES}/1.1.0/study --format markdown").stdout
     headings = re.findall("^## (.*)", article, re.M)
-    assert headings[:2] == ["The question", "The set-up"] and headings[-1] == "How to repeat it" and "Conclusions" in headings
-    assert "published" in article and not re.search(r"--\w\w|cgbench top", article.split("## Conclusions")[1].split("## How")[0])
+    assert headings[:2] == ["The author's claims", "The question"] and headings[-1] == "How to repeat it"
+    assert "published" in article and not re.search(r"--\w\w|cgbench top", article.split("## The question")[0])

@@ -51,13 +51,22 @@ def test_one_victim_of_two_culprits_is_raised():
 
 
 def test_a_busy_service_is_never_made_idle():
-    _, groups = node({"/a": STARVED, "/busy": {"used": 0.6, "wait": 0.01, "turns": 100}}, {"/a": 10})
+    _, groups = node({"/a": STARVED, "/busy": {"used": 0.85, "wait": 0.01, "turns": 100}}, {"/a": 10})
     assert commands() == ["echo 1000 | sudo tee /sys/fs/cgroup/a/cpu.weight"] and not groups["/busy"]["advice"]["idle"]
 
 
+@pytest.mark.parametrize("culprit", ["/system.slice/backup.service", f"/docker/{ID}"])
+def test_a_parent_is_not_lowered_for_one_of_its_groups(culprit):
+    node({"/a": STARVED, culprit: HOG})
+    assert commands() == ["echo 1000 | sudo tee /sys/fs/cgroup/a/cpu.weight"]
+
+
+def test_a_unit_gets_the_least_weight_where_systemd_does_not_know_idle():
+    node({"/system.slice/a.service": STARVED, "/system.slice/backup.service": HOG})
+    assert [part.split()[-1] for part in commands()[0].split(" || ")] == ["CPUWeight=idle", "CPUWeight=1"]
+
+
 def test_on_v1_the_sentence_has_the_number_that_the_command_writes():
-    _, groups = node({"/a": STARVED, f"/docker/{ID}": HOG}, {"/docker": 100}, version=1)
-    assert commands() == ["echo 1 | sudo tee /sys/fs/cgroup/cpu/docker/cpu.idle"]
     _, groups = node({f"/docker/{'b' * 64}": STARVED, f"/docker/{ID}": HOG}, version=1)
     assert commands() == [f"sudo docker update --cpu-shares 102 {ID[:12]}"] and "from 1024 to 102" in groups[f"/docker/{ID}"]["findings"][1]
 
@@ -65,10 +74,17 @@ def test_on_v1_the_sentence_has_the_number_that_the_command_writes():
 def test_in_kubernetes_the_advice_is_a_request_that_fits_the_node():
     victim, culprit = (f"/kubepods/burstable/pod{n}/{ID}" for n in (1, 2))
     _, groups = node({victim: STARVED, culprit: HOG}, {"/kubepods/burstable/pod1": 20})
-    assert commands() == ["echo 2 | sudo tee /sys/fs/cgroup/kubepods/burstable/pod2/cpu.weight"] and groups[culprit]["advice"]["request_cpus"] == 0.02
+    assert commands() == ["echo 2 | sudo tee /sys/fs/cgroup/kubepods/burstable/pod2/cpu.weight"] and groups[culprit]["advice"]["request_cpus"] == 0.051
     victim = f"/kubepods/besteffort/pod1/{ID}"
     _, groups = node({victim: STARVED, culprit: HOG}, {"/kubepods/besteffort": 1})
     assert commands() == [] and 0 < groups[victim]["advice"]["request_cpus"] <= 1
+
+
+@pytest.mark.parametrize("culprit, weights", [("/system.slice/backup.service", {}), (f"/kubepods/pod2/{ID}", {"/kubepods/burstable": 59})])
+def test_where_no_request_would_help_the_culprit_is_limited(culprit, weights):
+    victim = f"/kubepods/burstable/pod1/{ID}"
+    _, groups = node({victim: STARVED, culprit: HOG}, weights)
+    assert groups[victim]["advice"]["request_cpus"] is None and "advice-limit" in groups[culprit]["finding_codes"] and len(commands()) == 1
 
 
 def test_a_node_that_is_simply_full_is_said_to_be():
@@ -81,11 +97,20 @@ def test_without_a_trace_the_waiting_of_brief_processes_is_unknown():
     assert (groups["/loop"]["cause"], groups["/loop"]["wait_per_wakeup_ms"], groups["/hog"]["state"]) == ("unknown", None, "fine")
 
 
-def throttled(path, name=None, parent=None):
+def with_quota(path, name=None, parent=None):
     quota = {"group": path, "quota_us": 30000, "period_us": 100000, "periods": 10, "throttled": 5, "throttled_s": 0.1}
     above = [quota | {"group": path.rsplit("/", 1)[0], "quota_us": parent, "throttled": 0, "throttled_s": 0}] if parent else []
-    _, groups = node({path: {"name": name or path, "used": 0.3, "wait": 0.1, "turns": 100, "more": {"own": quota, "parents": above}}}, version=1)
-    return groups[path]
+    return {path: {"name": name or path, "used": 0.3, "wait": 0.1, "turns": 100, "more": {"own": quota, "parents": above}}}
+
+
+def throttled(path, name=None, parent=None):
+    return node(with_quota(path, name, parent), version=1)[1][path]
+
+
+def test_a_shared_parent_gets_room_for_all_of_its_groups():
+    node(with_quota("/slice/a", parent=30500) | with_quota("/slice/b", parent=30500), version=1)
+    (parent, a), (again, b) = ([int(part.split()[1]) for part in line.split("; ")] for line in commands())
+    assert parent == again == 30500 + (a - 30000) + (b - 30000)
 
 
 def test_a_parent_that_would_cap_the_limit_is_raised_first_and_restored_last():

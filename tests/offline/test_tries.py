@@ -65,11 +65,12 @@ def answer(p99_ms, overloaded=()):
 
 @pytest.mark.parametrize("p99_ms, overloaded, code, setting", [
     ((260, 19, 300, 100), (), "change", "limit=none"), ((260, 19, 700, 2300), (), "trade-off", None), ((20, 20, 50, 90), (), "keep", "deployed"),
-    ((260, 19, 700, 2300), (2, 3), "change", "limit=none"), ((260, 19, 700, 2300), (0, 1, 2, 3), "no-choice", None)])
+    ((260, 19, 700, 2300), (2, 3), "change", "limit=none"), ((260, 19, 700, 2300), (0, 1, 2, 3), "no-choice", None),
+    ((260, 19, 700, 500), (3,), "no-choice", None)])
 def test_a_change_is_advised_only_where_it_helps_and_is_not_shown_to_hurt(p99_ms, overloaded, code, setting):
     found = answer(p99_ms, overloaded)
     assert (found["finding_codes"][0], found["setting"], bool(found["settings"])) == (code, setting, bool(setting))
-    assert ("overloaded" in found["findings"][0]) == bool(overloaded) and (setting != "limit=none" or "limits" not in found["settings"]["kubernetes"])
+    assert ("overloaded" in found["findings"][0]) == (len(overloaded) > 1) and (setting != "limit=none" or "limits" not in found["settings"]["kubernetes"])
 
 
 def test_two_overloaded_values_of_any_axis_are_called_that():

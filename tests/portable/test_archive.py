@@ -119,6 +119,12 @@ def test_a_planted_regression_fails_the_job(project):
     assert not list(pathlib.Path().glob("**/pwned")) and subprocess.check_output("git -C project worktree list".split()).count(b"\n") == 1
 
 
+def test_a_submodule_comes_from_the_checkout_where_its_origin_is_out_of_reach(project):
+    subprocess.run("""git clone -q -b main project private && cd project && git -c protocol.file.allow=always submodule -q add "$PWD/../private" lib &&
+                   git -c user.name=test -c user.email=test@example.invalid commit -qm lib && rm -rf ../private""", shell=True, check=True)
+    assert action(head="main", build="grep broken lib/sum.c", benchmarks="true", decide="1ms")[0] == 0
+
+
 @pytest.mark.parametrize("fails, status", [("false", 0), ("true", 1)])
 def test_an_input_says_whether_undecided_fails(project, fails, status):
     found, summary = action(decide="1ms", fail_on_undecided=fails)

@@ -150,6 +150,14 @@ static struct change_lines limit_lines(struct pool *pool, const struct diagnosis
                                  limit_line(&o, &to, from->quota_us)};
 }
 
+/* The CPUs that a quota above must gain for a limit that goes from `before` to `cpus`. */
+static double cap_gain(const struct throttling *cap, double before, double cpus)
+{
+    double most = throttling_cpus(cap);
+
+    return cpus > most ? cpus - fmin(before, most) : 0;
+}
+
 /* A quota above would cap the new one, and on v1 the kernel refuses that. So each gets what is
  * added below it, the outermost first. One that only repeats a limit is lifted with it. */
 static struct change_lines raise_lines(struct pool *pool, const struct diagnosis *d,
@@ -161,24 +169,55 @@ static struct change_lines raise_lines(struct pool *pool, const struct diagnosis
 
     for (size_t i = kubelet_does_it ? 0 : d->cap_count; i-- > 0;) {
         const struct throttling *cap = &d->caps[i];
-        double most = throttling_cpus(cap);
+        double most = throttling_cpus(cap), gain = cap_gain(cap, before, cpus),
+               shared = d->others_add ? d->others_add[i] : 0;
 
         if (text_equal(cap->group, from->group) || !path_below(from->group, cap->group))
             continue;
         if (quota_us == 0 && most == before)
             append(pool, &lines, limit_lines(pool, d, cap, 0));
-        else if (cpus > most)
+        else if (gain > 0)
             append(pool, &lines,
                    limit_lines(pool, d, cap,
-                               llround(fmax(cpus, most + cpus - before) * (double)cap->period_us)));
+                               llround((most + gain + shared) * (double)cap->period_us)));
     }
     append(pool, &lines, limit_lines(pool, d, from, quota_us));
     return lines;
 }
 
-static struct change_lines lines_for_limit(struct pool *pool, const struct diagnosis *d)
+/* Not for a group that has no limit and needs none, nor for another period or burst. */
+static bool takes_advised_limit(const struct diagnosis *d)
 {
     const struct cpu_limits *present = &d->present, *advice = &d->advice.limits;
+
+    return !d->hides_demand && present->quota_us && advice->quota_us != present->quota_us &&
+           advice->period_us == (present->period_us ?: PERIOD_DEFAULT_US) &&
+           advice->burst_us == present->burst_us && d->remedy.kind != REMEDY_LIMIT &&
+           (d->quota_cause || !remedy_is_of_a_culprit(&d->remedy));
+}
+
+void changes_share_caps(struct pool *pool, struct surveyed_group *groups, size_t count)
+{
+    FOR_EACH (g, groups, count) {
+        struct diagnosis *d = g->live;
+
+        d->others_add = NEW(pool, double, d->cap_count);
+        FOR_EACH (other, groups, count) {
+            const struct diagnosis *o = other->live;
+
+            if (o == d || !group_is_held_back(other) || !takes_advised_limit(o))
+                continue;
+            FOR_EACH (cap, d->caps, d->cap_count)
+                if (path_below(o->observation->group, cap->group))
+                    d->others_add[cap - d->caps] += cap_gain(cap, cpu_limits_quota(&o->present),
+                                                             cpu_limits_quota(&o->advice.limits));
+        }
+    }
+}
+
+static struct change_lines lines_for_limit(struct pool *pool, const struct diagnosis *d)
+{
+    const struct cpu_limits *present = &d->present;
     struct throttling own = {d->observation->group, present->quota_us,
                              .period_us = present->period_us ?: PERIOD_DEFAULT_US},
                       binding = d->binding;
@@ -188,12 +227,8 @@ static struct change_lines lines_for_limit(struct pool *pool, const struct diagn
         return limit_lines(pool, d, &own, llround(d->remedy.to * (double)own.period_us));
     if (d->is_saturated && binding.quota_us)
         return raise_lines(pool, d, &binding, 0);
-    /* Not for a group that has no limit and needs none, nor for another period or burst. */
-    if (d->hides_demand || !present->quota_us || advice->quota_us == present->quota_us ||
-        advice->period_us != own.period_us || advice->burst_us != present->burst_us ||
-        (remedy_is_of_a_culprit(&d->remedy) && !d->quota_cause))
-        return (struct change_lines){0};
-    return raise_lines(pool, d, &own, advice->quota_us);
+    return takes_advised_limit(d) ? raise_lines(pool, d, &own, d->advice.limits.quota_us)
+                                  : (struct change_lines){0};
 }
 
 static struct change_lines lines_for_weight(struct pool *pool, const struct diagnosis *d)
@@ -207,8 +242,10 @@ static struct change_lines lines_for_weight(struct pool *pool, const struct diag
 
     if (r->kind != REMEDY_IDLE)
         return (struct change_lines){weight_line(&o, r->to), before};
-    if (o.manager == MANAGER_SYSTEMD)
-        return (struct change_lines){property_line(&o, "CPUWeight", "idle"), before};
+    if (o.manager == MANAGER_SYSTEMD) /* which knows the word since 252 */
+        return (struct change_lines){text_join(pool, property_line(&o, "CPUWeight", "idle"), " || ",
+                                               weight_line(&o, WEIGHT_MIN)),
+                                     before};
     return (struct change_lines){
         write_line(&o, "cpu.idle", "cpu.idle", "1"),
         text_join(pool, write_line(&o, "cpu.idle", "cpu.idle", "0"), "; ", before)};

@@ -156,6 +156,7 @@ struct diagnosis {
     struct throttling cap;        /* the smallest quota of a parent; or none */
     struct throttling *caps;      /* its own quota and all above it, from the inside out */
     size_t cap_count;
+    double *others_add; /* to each of those, in CPUs, by their own advice; NULL outside a survey */
     const char *unreadable; /* a group whose quota cannot be read; or NULL */
     double sampled_s, gap_s, empty_s;
     size_t restarts, limit_changes;
@@ -234,4 +235,7 @@ bool survey_make(struct pool *pool, const struct recording *recordings, size_t c
                  struct what_if_request request, struct survey *survey, struct error *err);
 bool survey_is_one_group(const struct survey *survey);
 
-bool group_is_held_back(const struct surveyed_group *group);
+static inline bool group_is_held_back(const struct surveyed_group *group)
+{
+    return group->state == STATE_THROTTLED || group->state == STATE_STARVED;
+}

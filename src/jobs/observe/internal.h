@@ -55,6 +55,9 @@ bool owner_counts_shares(struct pool *pool, const struct diagnosis *diagnosis, c
 /* The number that its owner takes for a weight, which sentence and command both show. */
 double owner_weight(struct pool *pool, const struct diagnosis *diagnosis, const char *group,
                     double weight);
+double owner_weight_of_a_cpu(const struct diagnosis *diagnosis);
+/* The CPUs to request for a weight; no node takes more than it has. */
+double owner_request(const struct diagnosis *diagnosis, double weight);
 bool group_is_in_kubernetes(const char *group);
 bool group_is_a_tier(const char *group); /* kubepods, or that of a QoS class; takes NULL too */
 
@@ -81,6 +84,9 @@ struct words diagnosis_words(struct pool *pool, const struct diagnosis *diagnosi
 struct change_lines {
     const char *apply, *undo; /* NULL: there is nothing to change */
 };
+
+/* Tells each group of a node what the others' advice adds to the parents that they share. */
+void changes_share_caps(struct pool *pool, struct surveyed_group *groups, size_t count);
 
 /* What follows from a diagnosis: its limit or weight, or where it is saturated, no limit. */
 struct change_lines change_lines_for(struct pool *pool, const struct diagnosis *diagnosis);

@@ -83,6 +83,19 @@ bool owner_takes_idle(struct pool *pool, const struct diagnosis *d, const char *
     return owner_of(pool, d, group) == MANAGER_NONE || d->observation->cgroup_version == 2;
 }
 
+/* On v2 the kubelet maps the range of shares onto that of weights, and a CPU comes out at 39. */
+double owner_weight_of_a_cpu(const struct diagnosis *d)
+{
+    return group_is_in_kubernetes(d->observation->group) && d->observation->cgroup_version == 2
+               ? (double)SHARES_DEFAULT * WEIGHT_MAX / SHARES_MAX
+               : WEIGHT_DEFAULT;
+}
+
+double owner_request(const struct diagnosis *d, double weight)
+{
+    return number_round(fmin(weight / owner_weight_of_a_cpu(d), diagnosis_host_cpus(d)), 3);
+}
+
 bool owner_counts_shares(struct pool *pool, const struct diagnosis *d, const char *group)
 {
     return d->observation->cgroup_version == 1 && owner_of(pool, d, group) != MANAGER_SYSTEMD;

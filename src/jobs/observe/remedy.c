@@ -9,7 +9,8 @@
 #define OUTWEIGHS 10    /* so many times a neighbor's weight makes it give way */
 #define IDLE_WEIGHT 0.3 /* that the kernel gives a group with cpu.idle */
 #define MOSTLY 0.8
-#define BUSY 0.9 /* of a node's CPUs */
+#define NEVER_SLEEPS 0.95 /* of the time, a thread runs or waits for a CPU */
+#define BUSY 0.9          /* of a node's CPUs */
 
 static double round_up(double weight)
 {
@@ -18,12 +19,13 @@ static double round_up(double weight)
     return ceil(weight / step - 1e-9) * step;
 }
 
-/* In a pod a weight is a request, and half of the node is as much as one can ask for. */
+/* In a pod a weight is a request: at most its limit, and half of the node. */
 static double most_weight(const struct diagnosis *d)
 {
-    return group_is_in_kubernetes(d->observation->group)
-               ? WEIGHT_DEFAULT * diagnosis_host_cpus(d) / 2
-               : WEIGHT_MAX;
+    double cpus = fmin(diagnosis_host_cpus(d) / 2, cpu_limits_quota(&d->present));
+
+    return group_is_in_kubernetes(d->observation->group) ? floor(cpus * owner_weight_of_a_cpu(d))
+                                                         : WEIGHT_MAX;
 }
 
 /* Of the groups that its rival is weighed against; 0 if one of them is unknown. */
@@ -45,11 +47,14 @@ static void raise_to(struct diagnosis *d, double weight)
 
     weight = fmin(round_up(weight), most_weight(d));
     d->remedy = (struct remedy){.kind = REMEDY_NONE};
-    if (group_is_a_tier(n->rival)) /* whose weight the kubelet keeps at the sum of its requests */
-        d->remedy = (struct remedy){REMEDY_REQUEST, d->observation->group,
-                                    .to = fmax(weight, WEIGHT_DEFAULT / 10.0)};
-    else if (weight > n->rival_weight)
+    if (weight <= n->rival_weight)
+        return;
+    /* The kubelet keeps a tier's weight at the sum of its requests, and that of all pods fixed. */
+    if (!group_is_a_tier(n->rival))
         d->remedy = (struct remedy){REMEDY_RAISE, n->rival, n->rival_weight, .to = weight};
+    else if (n->side && group_is_in_kubernetes(n->side))
+        d->remedy = (struct remedy){REMEDY_REQUEST, d->observation->group,
+                                    .to = fmax(weight, owner_weight_of_a_cpu(d) / 10)};
 }
 
 void remedy_raise(struct diagnosis *d)
@@ -69,9 +74,9 @@ static bool is_greedy(const struct diagnosis *d)
     if (d->is_starved)
         return false; /* a service with a backlog does not sleep either */
     if (d->has_brief_threads)
-        return d->cpus_used >= MOSTLY / 2;
+        return d->cpus_used >= MOSTLY;
     return d->is_saturated || d->cpus_used * (1 + amount_or_zero(d->waited)) >=
-                                  MOSTLY * fmin(d->active_threads, d->cpus);
+                                  NEVER_SLEEPS * fmin(d->active_threads, d->cpus);
 }
 
 struct crowd_view {
@@ -87,7 +92,7 @@ static struct diagnosis *able_to_yield(struct crowd_view node, const struct othe
     FOR_EACH (g, node.groups, node.count) {
         const char *path = g->live->observation->group;
 
-        if (!n->side || !(path_below(path, n->side) || path_below(n->group, path)) ||
+        if (!n->side || !n->rival || !(path_below(path, n->side) || path_below(n->group, path)) ||
             g->live->verdict == SAYS_IDLE)
             continue;
         if (!is_greedy(g->live))
@@ -97,6 +102,15 @@ static struct diagnosis *able_to_yield(struct crowd_view node, const struct othe
     return culprit;
 }
 
+/* Whether the weight that counts is of the culprit alone: its own, its container's or its pod's. A
+ * slice may hold sshd too. */
+static bool is_own_side(const struct diagnosis *culprit, const struct other_group *n)
+{
+    if (group_is_in_kubernetes(n->side))
+        return !group_is_a_tier(n->side) && !group_is_a_tier(n->rival);
+    return path_below(n->side, culprit->observation->group) || container_id_in(n->side);
+}
+
 /* Returns the weight that it is left with; NAN where no weight of its own counts against the
  * victim. */
 static double lower(struct pool *pool, struct diagnosis *culprit, const struct diagnosis *victim,
@@ -104,7 +118,7 @@ static double lower(struct pool *pool, struct diagnosis *culprit, const struct d
 {
     struct remedy *r = &culprit->remedy;
 
-    if (group_is_a_tier(n->side) || group_is_a_tier(n->rival) || isnan(n->side_weight))
+    if (!is_own_side(culprit, n) || isnan(n->side_weight))
         return NAN;
     if (n->side_is_idle)
         return IDLE_WEIGHT;

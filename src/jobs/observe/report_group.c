@@ -21,12 +21,11 @@ double advised_cpus(const struct diagnosis *d)
     return d->remedy.kind == REMEDY_LIMIT ? d->remedy.to : cpu_limits_quota(&d->advice.limits);
 }
 
-/* No node would take more than it has. */
 static double advised_request(const struct diagnosis *d)
 {
     double weight = d->remedy.kind == REMEDY_REQUEST ? d->remedy.to : advised_weight(d);
 
-    return isnan(weight) ? NAN : fmin(weight / WEIGHT_DEFAULT, diagnosis_host_cpus(d));
+    return isnan(weight) ? NAN : owner_request(d, weight);
 }
 
 static struct table *causes_table(struct pool *pool, const struct diagnosis *d)

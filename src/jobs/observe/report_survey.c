@@ -47,7 +47,7 @@ static const char *remedy_text(struct pool *pool, const struct diagnosis *d)
     if (r->kind == REMEDY_LIMIT)
         return text_format(pool, "limit %g", r->to);
     if (r->kind == REMEDY_REQUEST)
-        return text_format(pool, "request %.0fm", 1000 * r->to / WEIGHT_DEFAULT);
+        return text_format(pool, "request %.0fm", 1000 * owner_request(d, r->to));
     return r->group ? text_format(pool, "%s %.0f",
                                   owner_counts_shares(pool, d, r->group) ? "shares" : "weight",
                                   owner_weight(pool, d, r->group, r->to))

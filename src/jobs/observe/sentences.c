@@ -213,7 +213,8 @@ void diagnosis_tell(struct diagnosis *d)
     struct words words = diagnosis_words(d->findings.pool, d);
     bool limit_may_help = d->quota_hit > d->aim || d->verdict == SAYS_UNREADABLE,
          is_only_noisy = remedy_is_of_a_culprit(&d->remedy) && d->loss_count == 0;
-    enum saying advice = is_only_noisy ? SAYS_NOTHING : d->limit_advice;
+    enum saying advice =
+        is_only_noisy || d->remedy.kind == REMEDY_LIMIT ? SAYS_NOTHING : d->limit_advice;
 
     d->findings.count = d->warnings.count = 0;
     say(d, &words, is_only_noisy ? SAYS_NOISY : d->verdict);

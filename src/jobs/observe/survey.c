@@ -94,6 +94,7 @@ static bool add_record(struct pool *pool, const struct recording *recording,
         if (g->live->is_starved)
             mark_culprits(g->live, first, count);
     survey->short_cpus = fmax(survey->short_cpus, remedies_plan(pool, first, count));
+    changes_share_caps(pool, first, count);
     return true;
 }
 
@@ -174,11 +175,6 @@ static void tell(struct pool *pool, struct survey *survey)
              duration_rounded(pool, survey->seconds));
     if (worst)
         warn_once(survey, worst->live, true);
-}
-
-bool group_is_held_back(const struct surveyed_group *g)
-{
-    return g->state == STATE_THROTTLED || g->state == STATE_STARVED;
 }
 
 bool survey_make(struct pool *pool, const struct recording *recordings, size_t count,

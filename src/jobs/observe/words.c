@@ -42,7 +42,7 @@ static void remedy_words(struct words *w, const struct diagnosis *d)
     if (!r->group)
         return;
     bool is_in_a_pod = group_is_in_kubernetes(own) && group_is_in_kubernetes(r->group);
-    const char *request = text_format(pool, "%.0fm", 1000 * r->to / WEIGHT_DEFAULT);
+    const char *request = text_format(pool, "%.0fm", 1000 * owner_request(d, r->to));
 
     words_set(w, "rival",
               text_equal(r->group, own) ? d->observation->target

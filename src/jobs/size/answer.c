@@ -99,10 +99,6 @@ static void add_request_and_limit(struct report *report, const struct size_answe
                    "As a limit it takes %s, and as a request without a limit %s.",
                    budget_text(report->pool, &a->record->cases[limit->case_index]),
                    budget_text(report->pool, &a->record->cases[request->case_index]));
-    else if (limit && a->record->sizings.count == 1)
-        report_add(
-            report, BLOCK_ANSWER,
-            "With --mode share,quota you also get the request that would do without a limit.");
 }
 
 /* What stood in the way, other than the budget. */
@@ -137,21 +133,21 @@ static void add_binding(struct report *report, const struct size_answer *a)
     const struct record_case *c = &a->record->cases[s->case_index];
     enum binds binds = sizing_binds(a->record, s);
     double neighbor = sizing_neighbor_limit(a->record, s);
-    const char *own = c->mechanism == MECHANISM_QUOTA ? "limit" : "weight";
+    const char *blame =
+        sizing_missed_unthrottled(a->record, s)
+            ? text_format(report->pool, "Its %s is not the problem; the neighbor is",
+                          c->mechanism == MECHANISM_QUOTA ? "limit" : "weight")
+            : "The neighbor binds too";
 
     if (binds == BINDS_LIMIT)
         report_add(report, BLOCK_ANSWER,
                    "The limit is what binds: with less, it was throttled and missed.");
     else if (binds == BINDS_NEIGHBOR && neighbor > 0)
-        report_add(
-            report, BLOCK_ANSWER,
-            "Its %s is not the problem; the neighbor is, and may have no more than %g CPU%s.", own,
-            neighbor, plural(neighbor));
+        report_add(report, BLOCK_ANSWER, "%s, and may have no more than %g CPU%s.", blame, neighbor,
+                   plural(neighbor));
     else if (binds == BINDS_NEIGHBOR)
         report_add(report, BLOCK_ANSWER,
-                   "Its %s is not the problem; the neighbor is. It met the target only with no "
-                   "busy neighbor at all.",
-                   own);
+                   "%s: the target was met only with no busy neighbor at all.", blame);
 }
 
 void size_add_answer(struct report *report, const struct size_answer *a)

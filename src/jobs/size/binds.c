@@ -57,6 +57,24 @@ enum binds sizing_binds(const struct record *record, const struct sizing *s)
     return binds;
 }
 
+bool sizing_missed_unthrottled(const struct record *record, const struct sizing *s)
+{
+    const struct record_case *own = &record->cases[s->case_index];
+
+    FOR_EACH (c, record->cases, record->case_count) {
+        if (!c->trial_count || c->is_alone || !is_same_search(record, c, own))
+            continue;
+        for (int confirming = 0; confirming < 2; confirming++) {
+            struct budget b = budget_count(record, (size_t)(c - record->cases),
+                                           &record->sizings.targets, confirming);
+
+            if (b.misses > b.throttled_misses)
+                return true;
+        }
+    }
+    return false;
+}
+
 double sizing_neighbor_limit(const struct record *record, const struct sizing *s)
 {
     const struct record_case *c = &record->cases[s->case_index];

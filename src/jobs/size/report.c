@@ -165,6 +165,11 @@ void size_add(struct report *report, const struct size_answer *a)
             report_add(report, BLOCK_LEGEND, "%s.",
                        text_join(pool, sizing_label(pool, record, c), ": ", remark));
     }
+    if (record->question.tool == TOOL_KUBERNETES && a->winners[MECHANISM_QUOTA] &&
+        record->sizings.count == 1)
+        report_add(
+            report, BLOCK_LEGEND,
+            "With --mode share,quota you also get the request that would do without a limit.");
     report->data = table_for_programs(pool, a);
     report_set_text(report, "target", record->sizings.target);
     report_set_table(report, "modes", report->data);

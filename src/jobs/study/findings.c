@@ -107,6 +107,14 @@ static const struct claim_result *first_with(const struct study_answer *s, enum 
     return NULL;
 }
 
+/* In brief; the table has all of it. */
+static const char *aside_text(struct pool *pool, const char *note)
+{
+    return text_starts(note, "needs ")
+               ? text_format(pool, " (it %s)", text_slice(pool, note, strcspn(note, ",")))
+               : text_format(pool, " (%s)", note);
+}
+
 static void tell_main(const struct study_answer *s, const struct claim_result *result,
                       struct findings *out)
 {
@@ -115,12 +123,10 @@ static void tell_main(const struct study_answer *s, const struct claim_result *r
         "could not be tested on this host"};
     bool is_open = result->verdict == VERDICT_SKIPPED || result->verdict == VERDICT_INCONCLUSIVE;
 
-    findings_add(out, "main-claim", RANK_LEADS, "The %smain finding %s: %s.%s",
+    findings_add(out, "main-claim", RANK_LEADS, "The %smain finding %s%s: %s.",
                  study_has_author(s) ? "author's " : "", words[result->verdict],
-                 statement_text(out->pool, &s->record->writeup, result),
-                 is_open && result->note
-                     ? text_format(out->pool, " %s.", reason_text(out->pool, "It", result->note))
-                     : "");
+                 is_open && result->note ? aside_text(out->pool, result->note) : "",
+                 statement_text(out->pool, &s->record->writeup, result));
 }
 
 /* An article opens with the author's main finding, whatever became of it, and then with the rest of

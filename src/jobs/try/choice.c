@@ -60,6 +60,20 @@ static struct showing_on_node showing_of(const struct analysis *a, size_t index)
                 .evidence.overloaded > 0};
 }
 
+/* Whether a node on which it is undecided gives reason to fear it. */
+static bool may_hurt(const struct setting *s, const struct setting *today)
+{
+    for (enum node_load node = 0; node < NODES; node++) {
+        const struct showing_on_node *own = &s->on[node];
+
+        if (!today->on[node].is_overloaded &&
+            (own->is_overloaded || obstacle_is_flaw(own->versus->obstacle)))
+            return true;
+    }
+    return cpu_limits_quota(&s->limits) < cpu_limits_quota(&today->limits) ||
+           (s->limits.shares ?: SHARES_DEFAULT) < (today->limits.shares ?: SHARES_DEFAULT);
+}
+
 static enum worth worth_of(const struct setting *s, const struct setting *today)
 {
     size_t better = 0, worse = 0, no_worse = 0;
@@ -75,7 +89,7 @@ static enum worth worth_of(const struct setting *s, const struct setting *today)
     if (worse)
         return better ? WORTH_MIXED : WORTH_LESS;
     if (no_worse < NODES)
-        return better ? WORTH_MORE_ON_ONE : WORTH_UNKNOWN;
+        return better && !may_hurt(s, today) ? WORTH_MORE_ON_ONE : WORTH_UNKNOWN;
     /* A smaller request that does as well leaves room for other pods. */
     return better || (s->limits.shares && s->limits.shares < today->limits.shares) ? WORTH_MORE
                                                                                    : WORTH_SAME;

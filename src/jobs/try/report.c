@@ -87,7 +87,7 @@ void try_add_table(struct report *report, const struct try_answer *answer)
     report_add_table(report, table_of(report->pool, answer, FOR_PEOPLE));
     report_add(report, BLOCK_LEGEND,
                "Medians. After each node: the periods in which it was throttled, and the CPUs that "
-               "it used. Jerry, the busy neighbor, lost so many CPUs.%s",
+               "it used. The last column has the CPUs that the busy neighbor lost.%s",
                is_overloaded ? " > marks overload: requests piled up." : "");
 }
 
