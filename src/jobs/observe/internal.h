@@ -91,7 +91,7 @@ void changes_share_caps(struct pool *pool, struct surveyed_group *groups, size_t
 /* What follows from a diagnosis: its limit or weight, or where it is saturated, no limit. */
 struct change_lines change_lines_for(struct pool *pool, const struct diagnosis *diagnosis);
 
-/* The lines that apply the advice, and as comments those that undo it; or NULL. */
+/* script.c: the lines that apply the advice, and as comments those that undo it; or NULL. */
 const char *script_for(struct pool *pool, const struct survey *survey);
 
 /* report_*.c */
