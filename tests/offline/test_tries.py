@@ -41,7 +41,8 @@ def test_a_pod_runs_in_the_tier_of_its_class(memory, tried, tiers):
 
 
 @pytest.mark.parametrize("tried, said", [("limit=200m", "above the limit"), ("limits=1", "did you mean"), ("none", "a key and a value"),
-                                         ("limit=400m", "same as"), ("limit=1,limit=2", "twice"), ("limit=much", "much"), ("limit=none --mode quota", "leave out --mode")])
+                                         ("limit=400m", "same as"), ("limit=1,limit=2", "twice"), ("limit=much", "much"),
+                                         ("limit=none --mode quota", "leave out --mode")])
 def test_a_bad_setting_is_refused(tried, said):
     assert said in planned(POD % ("", ""), tried, status=2)
 

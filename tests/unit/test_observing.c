@@ -70,7 +70,7 @@ static struct diagnosis diagnose(struct pool *pool, struct second each, size_t s
     each.used_s = each.run_s = 0.4;
     each.busy_s += each.used_s;
     each.cpus = 2;
-    each.active_threads = each.active_threads ?: NAN;
+    each.active_threads = each.active_threads > 0 ? each.active_threads : NAN;
     each.sample_count = PER_SECOND;
     FOR_EACH (second, record->observation.seconds, seconds) {
         *second = each;

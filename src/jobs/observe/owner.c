@@ -35,7 +35,7 @@ bool group_is_in_kubernetes(const char *group)
 bool group_is_a_tier(const char *group)
 {
     static const char *const ends[] = {"kubepods", "burstable", "besteffort"};
-    const char *last = group ? basename(group) : "";
+    const char *last = basename(group);
 
     FOR_EACH (end, ends, COUNT(ends)) {
         const char *at = strstr(last, *end);

@@ -63,8 +63,10 @@ void remedy_raise(struct diagnosis *d)
 
     if (d->neighbor_count == 0 || !n->rival || isnan(n->rival_weight) || n->rival_weight <= 0)
         return;
+    double opposing = opposing_weight(d);
+
     /* Against a weight that is unknown: its waiting falls about as its own rises. */
-    raise_to(d, OUTWEIGHS * opposing_weight(d) ?: n->rival_weight * fmax(8 * d->waited, 4));
+    raise_to(d, opposing > 0 ? OUTWEIGHS * opposing : n->rival_weight * fmax(8 * d->waited, 4));
 }
 
 /* It takes whatever it gets: its threads hardly sleep. So it is no service, which would suffer for

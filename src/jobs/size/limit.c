@@ -84,10 +84,10 @@ static void lower_neighbor(struct limit_search *s, size_t step)
 {
     size_t count = 0;
 
-    s->choices = NULL;
+    s->choices = NEW(s->ladder->run->pool, size_t, s->ladder->eased_count);
     for (size_t index = eased_below(s, step, case_at(s, s->ladder->cases[step])->allowance);
          index != NOT_FOUND; index = eased_below(s, step, case_at(s, index)->allowance))
-        *PUSH(s->ladder->run->pool, s->choices, count) = index;
+        s->choices[count++] = index;
     hold_neighbor(
         s,
         case_at(s, s->choices[search_candidate(count, NOT_FOUND, measure_neighbor, s)])->allowance);
