@@ -59,7 +59,7 @@ double owner_weight_of_a_cpu(const struct diagnosis *diagnosis);
 /* The CPUs to request for a weight; no node takes more than it has. */
 double owner_request(const struct diagnosis *diagnosis, double weight);
 bool group_is_in_kubernetes(const char *group);
-bool group_is_a_tier(const char *group); /* kubepods, or that of a QoS class*/
+bool group_is_a_tier(const char *group); /* kubepods, or that of a QoS class */
 
 /* quotas.c */
 bool second_is_throttled(const struct second *second);
