@@ -96,7 +96,9 @@ static bool check_resume(const struct record *saved, const struct record *header
     }
     if (!change)
         return true;
-    if (record_has_old_defaults(saved)) {
+    /* Before 1.3.0 a search had no cases with a smaller neighbor. */
+    if (record_has_old_defaults(saved) ||
+        (saved->question.goal == GOAL_SIZE && strverscmp(saved->version, "1.3") < 0)) {
         error_input(err, "cannot resume %s, which cgbench %s made with other defaults: %s",
                     saved->path, saved->version, change);
         return error_hint(err,

@@ -20,7 +20,7 @@ def test_zorro_has_every_published_row_with_the_published_settings():
         found = pick(plan, variant="published", mode=mode, workload="prime-shared", neighbor="prime-private")
         assert [int(row[column]) for row in found] == [unit * n for cpus in map(int, PUBLISHED[:-1]) for n in (cpus, 24 - cpus)]
     shown = cgbench("reproduce zorro-2015 --out out --runs 1 --set row=12 --set plain=3:99 --set reading=3:99 --verbose").stdout
-    assert "12000/12000(12)" in shown and "Skipped: needs" not in shown and rows(variant="spread")
+    assert rows(variant="published", cpus="12") and "needs 12 CPUs" not in shown and "needs SMT" not in shown and rows(variant="spread")
 
 
 def test_distances_and_nodes_are_real():

@@ -67,13 +67,15 @@ def resume_first_release(name, more="", **how):
     return stored, lines(), cgbench(f"{command} --resume --within {TWO} --out out {more} {options}", **how)
 
 
-@pytest.mark.parametrize("name", ["sweep", "service", "size"])
+@pytest.mark.parametrize("name", ["sweep", "service"])
 def test_a_result_of_the_first_release_resumes_and_gives_the_same_files(name):
     stored, _, _ = resume_first_release(name)
     for old in set(stored.glob("*.csv")) - {stored / "report.csv"}:
-        assert [{key: row[key] for key in rows(old)[0]} for row in rows(f"out/{old.name}")] == rows(old), old.name
+        true = [row for row in rows(old) if "quota" not in row or row["cpus"] != "2" or row["neighbor"] == "none"]  # all CPUs leave no neighbor
+        assert [{key: row[key] for key in true[0]} for row in rows(f"out/{old.name}")] == true, old.name
 
 
-def test_one_that_had_other_defaults_is_refused_and_left_alone():
-    _, before, done = resume_first_release("sweep", "--timeout 1min", status=2)
+@pytest.mark.parametrize("name, more", [("sweep", "--timeout 1min"), ("size", "")])
+def test_one_that_had_other_defaults_is_refused_and_left_alone(name, more):
+    _, before, done = resume_first_release(name, more, status=2)
     assert "cgbench 1.0.0 made with other defaults" in done.stderr and lines() == before and os.listdir("out") == ["results.jsonl"]

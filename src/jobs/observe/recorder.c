@@ -203,10 +203,10 @@ static bool choose_groups(struct recorder *r, struct error *err)
     if (count == 0 && o->targets.count == 0) {
         error_host(err, "no group that can be seen from here holds a process");
         if (!cgroup_is_root(o->pool, &r->crowd.host.places[CONTROLLER_CPUACCT]))
-            return error_hint(err,
-                              "this container sees only its own group: mount the host's "
-                              "/sys/fs/cgroup at that path, as with -v "
-                              "/sys/fs/cgroup:/sys/fs/cgroup:ro, and share its cgroup namespace");
+            return error_hint(
+                err,
+                "this container sees only its own group: it needs both the host's cgroup namespace "
+                "and its files, as with --cgroupns host -v /sys/fs/cgroup:/sys/fs/cgroup:ro");
         return error_hint(err, "on cgroup v1, units need CPUAccounting=yes");
     }
     r->has_crowd = o->targets.count != 1 || count > 1;

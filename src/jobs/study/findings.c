@@ -68,7 +68,10 @@ static void tell_tally(const struct study_answer *s, bool ours, struct findings 
     for (enum verdict v = 0; v < VERDICT_COUNT; v++)
         if (tally[v])
             strings_add(pool, &parts,
-                        text_format(pool, "%zu %s%s", tally[v],
+                        text_format(pool, "%s %s%s",
+                                    tally[v] == count && count > 1
+                                        ? "all"
+                                        : text_format(pool, "%zu", tally[v]),
                                     parts.count     ? ""
                                     : tally[v] == 1 ? "is "
                                                     : "are ",

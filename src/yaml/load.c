@@ -1,15 +1,13 @@
-/* YAML text, to nodes and back. */
+/* YAML text to nodes. */
+#include "internal.h"
+
 #include "cgbench/units.h"
-#include "cgbench/yaml_tree.h"
 
 #include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <yaml.h>
-
-/* YAML has no way to write bytes that are not UTF-8; under this tag they are percent-encoded. */
-#define BYTES_TAG "!bytes"
 
 enum { MOST_ANCHORS = 4096, MOST_VALUES = 3000000 /* as they are written, with the keys */ };
 
@@ -25,8 +23,6 @@ struct loader {
     struct node *documents; /* of another tool's file; NULL for ours */
     struct error *err;
 };
-
-static const char *const nulls[] = {"", "~", "null", "Null", "NULL"};
 
 static bool load_node(struct loader *l, size_t depth, const struct node **out);
 
@@ -69,7 +65,7 @@ static void load_scalar(struct loader *l, struct node *node)
 
     node->text =
         text_equal((const char *)l->event.data.scalar.tag, BYTES_TAG) ? decode_bytes(text) : text;
-    node->kind = l->event.data.scalar.style == YAML_PLAIN_SCALAR_STYLE && LOOKUP(text, nulls)
+    node->kind = l->event.data.scalar.style == YAML_PLAIN_SCALAR_STYLE && spells_null(text)
                      ? NODE_NULL
                      : NODE_TEXT;
 }
@@ -327,76 +323,4 @@ bool yaml_load_foreign(struct pool *pool, const char *text, const struct node **
                                 .documents = node_new(pool, NODE_LIST),
                                 .err = err},
                 text, documents, line);
-}
-
-static bool emit_scalar(yaml_emitter_t *emitter, const char *text)
-{
-    SCRATCH_POOL(pool);
-    bool is_text = text_equal(text, utf8_repair(&pool, text));
-    char *value = NEW(&pool, char, 3 * strlen(text) + 1), *out = value;
-    yaml_event_t event;
-
-    for (const unsigned char *c = (const unsigned char *)text; *c; c++)
-        out += sprintf(out, !is_text && (*c > 126 || *c == '%') ? "%%%02X" : "%c", *c);
-    return yaml_scalar_event_initialize(&event, NULL, is_text ? NULL : (yaml_char_t *)BYTES_TAG,
-                                        (yaml_char_t *)value, (int)(out - value), is_text, is_text,
-                                        LOOKUP(text, nulls) || strchr(text, '\n')
-                                            ? YAML_DOUBLE_QUOTED_SCALAR_STYLE
-                                            : YAML_ANY_SCALAR_STYLE) &&
-           yaml_emitter_emit(emitter, &event);
-}
-
-/* What holds no map goes on one line. */
-static bool emit_node(yaml_emitter_t *emitter, const struct node *node, bool is_root)
-{
-    bool is_map = node->kind == NODE_MAP, is_flat = !is_root;
-    yaml_event_t event;
-
-    if (node->kind == NODE_TEXT)
-        return emit_scalar(emitter, node->text);
-    FOR_EACH (item, node->items, node->count)
-        is_flat = is_flat && item->value->kind != NODE_MAP;
-    bool ok = (is_map ? yaml_mapping_start_event_initialize(&event, NULL, NULL, true,
-                                                            is_flat ? YAML_FLOW_MAPPING_STYLE
-                                                                    : YAML_BLOCK_MAPPING_STYLE)
-                      : yaml_sequence_start_event_initialize(
-                            &event, NULL, NULL, true,
-                            is_flat ? YAML_FLOW_SEQUENCE_STYLE : YAML_BLOCK_SEQUENCE_STYLE)) &&
-              yaml_emitter_emit(emitter, &event);
-    FOR_EACH (item, node->items, node->count)
-        ok = ok && (!is_map || emit_scalar(emitter, item->key)) &&
-             emit_node(emitter, item->value, false);
-    return ok &&
-           (is_map ? yaml_mapping_end_event_initialize
-                   : yaml_sequence_end_event_initialize)(&event) &&
-           yaml_emitter_emit(emitter, &event);
-}
-
-const char *yaml_dump(struct pool *pool, const struct node *root, struct error *err)
-{
-    char *text = NULL;
-    size_t size = 0;
-    FILE *out = open_memstream(&text, &size);
-    yaml_emitter_t emitter;
-    yaml_event_t event;
-
-    if (!out || !yaml_emitter_initialize(&emitter)) {
-        error_system(err, "cannot start the YAML emitter");
-        return NULL;
-    }
-    yaml_emitter_set_output_file(&emitter, out);
-    yaml_emitter_set_unicode(&emitter, true);
-    yaml_emitter_set_width(&emitter, -1);
-    bool ok = yaml_emitter_open(&emitter) &&
-              yaml_document_start_event_initialize(&event, NULL, NULL, NULL, true) &&
-              yaml_emitter_emit(&emitter, &event) && emit_node(&emitter, root, true) &&
-              yaml_document_end_event_initialize(&event, true) &&
-              yaml_emitter_emit(&emitter, &event);
-    if (!ok)
-        error_host(err, "cannot write YAML: %s", emitter.problem ?: "out of memory");
-    yaml_emitter_delete(&emitter);
-    fclose(out);
-    const char *kept = ok ? text_copy(pool, text) : NULL;
-    free(text);
-    return kept;
 }
