@@ -120,7 +120,7 @@ def test_a_planted_regression_fails_the_job(project):
 
 
 def test_a_submodule_comes_from_the_checkout_where_its_origin_is_out_of_reach(project):
-    subprocess.run("""git clone -q -b main project private && cd project && git -c protocol.file.allow=always submodule -q add "$PWD/../private" lib &&
+    subprocess.run("""git clone -q -b main project private && cd project && git -c protocol.file.allow=always submodule -q add "file://$PWD/../private" lib &&
                    git -c user.name=test -c user.email=test@example.invalid commit -qm lib && rm -rf ../private""", shell=True, check=True)
     assert action(head="main", build="grep broken lib/sum.c", benchmarks="true", decide="1ms")[0] == 0
 
