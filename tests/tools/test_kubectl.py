@@ -47,7 +47,8 @@ def container(name, request, limit):
 
 
 def limit_of(pod):
-    return kubectl(f"get pod {pod} --namespace=shop -o jsonpath={{..[?(@.name==\"web\")].resources.limits.cpu}}", check=True).stdout.split()[0]
+    spec = json.loads(kubectl(f"get pod {pod} --namespace=shop -o json", check=True).stdout)["spec"]
+    return next(one["resources"]["limits"]["cpu"] for one in spec["containers"] + spec.get("initContainers", []) if one["name"] == "web")
 
 
 def advice_for(pod, tier, quota_us):
