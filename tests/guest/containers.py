@@ -11,6 +11,7 @@ from support import cgbench, wait_for
 IMAGE = "localhost/busybox:1"
 OUR_IMAGE = "/work/build-package/cgbench-image.tar"
 SPIN = ["/busybox", "sh", "-c", "while :; do :; done"]
+SUDO = 'sudo() { "$@"; }\n'  # before printed commands: the tests are root already
 PODMAN_RUN = "--network none --ulimit nofile=1024:1024 --ulimit nproc=1024:1024"
 
 

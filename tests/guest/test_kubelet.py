@@ -4,7 +4,7 @@ import json
 import os
 
 import pytest
-from containers import OUR_IMAGE, SPIN, container_ids, limits, observed, start_kubelet
+from containers import OUR_IMAGE, SPIN, SUDO, container_ids, limits, observed, start_kubelet
 from hosts import TOP, sh, write
 from support import ROOT, cgbench, read, wait_for
 
@@ -33,7 +33,9 @@ def test_a_pod_without_a_quota_is_held_back_by_that_of_its_container():
 def test_the_whole_node_has_the_names_that_kubectl_gives():
     worst = observed("--trace")["groups"][0]
     assert (worst["name"], worst["state"], limits("web")["quota_cpus"]) == ("shop/api-node/web", "throttled", 0.3)
-    assert "kubectl patch pod api-node --namespace=shop --subresource=resize" in cgbench("report out --format commands").stdout
+    for line, quota in (("apply", None), ("undo", 0.3)):  # of a static pod, which kubectl cannot resize
+        sh(SUDO + worst["advice"][line])
+        assert limits("web")["quota_cpus"] == quota
 
 
 def test_the_manuals_pod_observes_its_node():

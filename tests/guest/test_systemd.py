@@ -6,7 +6,7 @@ import subprocess
 import tempfile
 
 import pytest
-from containers import IMAGE, PODMAN_RUN, SPIN, limits, observed, start_podman
+from containers import IMAGE, PODMAN_RUN, SPIN, SUDO, limits, observed, start_podman
 from hosts import TOP, races, sh, sweeps_twice, write
 from support import CGBENCH, cgbench, experiment, median, read, rows, running, start
 
@@ -69,12 +69,26 @@ def test_podman_keeps_its_quota_below_the_containers_scope(podman):
     identity = sh(f"podman run -d {PODMAN_RUN} --name api --cpus 0.3 {IMAGE} {shlex.join(SPIN)}").strip()
     found, quota, inspected = observed("api"), limits(identity[:12])["quota_cpus"], sh("podman inspect api")
     worst = observed("--trace")["groups"][0]
-    sh(cgbench("report out --format commands").stdout)
+    sh(SUDO + cgbench("report out --format commands").stdout)
     lifted = limits("api")["quota_cpus"]
     sh("podman rm -f -t 0 api")
     assert (worst["name"], worst["state"], lifted) == ("api", "throttled", None)
     assert (found["cause"], quota) == ("throttled", 0.3) and identity in found["culprits"][0]
     assert ",30000," in cgbench("sweep --deployed - --dry-run --format csv", input=inspected).stdout
+
+
+def test_both_quotas_of_a_rootless_container_are_lifted(podman, home):
+    def as_user(line):
+        return subprocess.check_output(line, shell=True, text=True, user=4000, group=4000, extra_groups=[], env={
+            "PATH": os.environ["PATH"], "HOME": os.getcwd(), "XDG_RUNTIME_DIR": "/run/user/4000", "DBUS_SESSION_BUS_ADDRESS": "unix:path=/run/user/4000/bus"})
+
+    sh("systemctl start user@4000.service")
+    identity = as_user(f"podman load -q -i /run/image.tar >&2 && podman run -d {PODMAN_RUN} --cpus 0.3 {IMAGE} {shlex.join(SPIN)}").strip()
+    before = observed(identity)
+    sh(SUDO + before["advice"]["apply"])
+    after = observed(identity)
+    as_user(f"podman rm -f -t 0 {identity}")
+    assert before["cpus_used"] == pytest.approx(0.3, rel=0.2) and after["cause"] == "none" and after["cpus_used"] > 0.6
 
 
 def test_a_quadlet_and_its_container_are_one_target(podman):

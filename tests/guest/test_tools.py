@@ -7,7 +7,7 @@ import subprocess
 import sys
 
 import pytest
-from containers import OUR_IMAGE, observed
+from containers import OUR_IMAGE, SUDO, observed
 from hosts import TOP, sh, write
 from support import ROOT, cgbench, read, wait_for
 
@@ -94,6 +94,6 @@ def test_the_manuals_line_observes_the_host_from_the_image(docker, limit, lifted
     sh(f"mkdir -p /var/tmp; docker load -i {OUR_IMAGE}; {line} --duration 4s")
     found = json.loads(cgbench("report /var/tmp/cgbench-results/latest --format json").stdout)
     assert {group["name"]: group["state"] for group in found["groups"]}["shop"] == "throttled" and "blame" in found, found["warnings"]
-    sh('sudo() { "$@"; }\n' + cgbench("report /var/tmp/cgbench-results/latest --format commands").stdout)
+    sh(SUDO + cgbench("report /var/tmp/cgbench-results/latest --format commands").stdout)
     assert json.loads(cgbench("limits shop --format json").stdout)["quota_cpus"] == lifted
     sh("docker rm -f shop")
