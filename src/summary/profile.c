@@ -108,6 +108,7 @@ void profiles_add(struct report *report, const struct analysis *a, bool full)
     if (!record_last_start(a->record)->profiled)
         return;
 
+    full = full && !report->is_article; /* whose readers do not want pages of functions */
     struct grown g = list_growth(report->pool, a, full);
 
     if (table_rows(g.people))

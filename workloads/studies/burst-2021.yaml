@@ -8,7 +8,7 @@ credit: >-
   f4183717b370, and its review on the kernel's mailing list. The settings and the published figures are the authors'.
 published_host: {cgroup: v1, tick_ms: "1"}
 differences:
-  - The commit ran `schbench -m 1 -t 3 -r 20 -c 80000 -R 10`. Here two one-thread services each take 80 ms of work at the same moments, for {window}.
+  - The commit ran "schbench -m 1 -t 3 -r 20 -c 80000 -R 10". Here two one-thread services each take 80 ms of work at the same moments, for {window}.
   - There are 4.7 spikes a second, not 5, so that they meet the period at every phase. In the commit 8 of 10 runs were throttled, by their phase.
   - schbench reports how long a request waited. Here that is its latency, less its 80 ms of work.
   - The commit gives one set of figures, for the throttled case. That burst removes most of them is its claim; the bounds are ours.

@@ -121,10 +121,10 @@ claims:
   - name: "ours: more {what}"
     when: arena < 24
     for:
-      - {what: threads, metric: os_threads, least: 1.5}
-      - {what: CPU time, metric: cpu_s, least: 1.1}
-      - {what: tail latency, metric: p99_ms, least: 1.2}
-    text: "Under a small quota, far too high a GOMAXPROCS means more {what}."
+      - {what: threads, metric: os_threads, least: 1.5, more: half}
+      - {what: CPU time, metric: cpu_s, least: 1.1, more: a tenth}
+      - {what: tail latency, metric: p99_ms, least: 1.2, more: a fifth}
+    text: "Under a small quota, far too high a GOMAXPROCS adds {more} or more to the {what}."
     ours: true
     measure: "{metric}[variant=ours-over] / {metric}[variant=ours-fit]"
     at_least: "{least}"

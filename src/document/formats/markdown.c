@@ -78,7 +78,7 @@ static void markdown_write(FILE *out, const struct report *report)
             fprintf(out, "    %s\n", utf8_printable(&pool, block->text));
         } else if (block->kind == BLOCK_CHART) {
             fputs("![", out);
-            write_text(out, block->chart->title);
+            write_text(out, text_join(&pool, block->chart->title, ". ", block->chart->subject));
             fprintf(out, "](chart-%zu.svg)\n", ++charts);
         } else {
             fputs(marks[block->kind], out);

@@ -18,6 +18,14 @@ const char *claims_tally_text(struct pool *pool, const size_t *tally)
                        tally[VERDICT_SKIPPED]);
 }
 
+bool claim_shares_its_text(const struct writeup *writeup, const struct claim *claim)
+{
+    FOR_EACH (other, writeup->claims, writeup->claim_count)
+        if (other != claim && claim->text && text_equal(other->text, claim->text))
+            return true;
+    return false;
+}
+
 /* Its text, without the full stop; and its name, where the text does not tell which it is. */
 static const char *statement_text(struct pool *pool, const struct writeup *writeup,
                                   const struct claim_result *result)
@@ -26,11 +34,9 @@ static const char *statement_text(struct pool *pool, const struct writeup *write
     const char *text = claim->text ? text_slice(pool, claim->text,
                                                 strlen(claim->text) - text_ends(claim->text, "."))
                                    : NULL,
-               *name = text ? NULL : claim->name, *figures = NULL;
+               *name = text && !claim_shares_its_text(writeup, claim) ? NULL : claim->name,
+               *figures = NULL;
 
-    FOR_EACH (other, writeup->claims, writeup->claim_count)
-        if (other != claim && text_equal(other->text, claim->text))
-            name = claim->name;
     if (!isnan(claim->published) && result->verdict != VERDICT_SKIPPED)
         figures = text_format(pool, "measured %s, published %g",
                               number_rounded(pool, result->measured.value), claim->published);

@@ -10,6 +10,7 @@ struct lack {
 
 /* Why something was skipped, as a sentence without its full stop: "It needs SMT siblings". */
 const char *reason_text(struct pool *pool, const char *subject, const char *note);
+bool claim_shares_its_text(const struct writeup *writeup, const struct claim *claim);
 bool study_has_author(const struct study_answer *study); /* of some claim, other than ourselves */
 
 /* measure.c. A measure is arithmetic over `metric[tenant name=value ...]`. */

@@ -106,7 +106,8 @@ void study_add_claims(struct report *report, const struct study_answer *study, b
         report_add_few(report, NULL, &remarks);
 }
 
-static void add_conclusion(struct report *report, const struct claim_result *result)
+static void add_conclusion(struct report *report, const struct writeup *writeup,
+                           const struct claim_result *result)
 {
     struct pool *pool = report->pool;
     const struct claim *claim = result->claim;
@@ -123,7 +124,10 @@ static void add_conclusion(struct report *report, const struct claim_result *res
     const char *figures = text_join(
         pool, text_join(pool, measured_text(pool, &result->measured) ?: "nothing", "; ", published),
         "; ", claim->note);
-    report_add(report, BLOCK_ITEM, "%s%s For \"%s\" we measured %s.", said, stop, claim->name,
+    report_add(report, BLOCK_ITEM, "%s%s %s measured %s.", said, stop,
+               claim_shares_its_text(writeup, claim)
+                   ? text_format(pool, "For \"%s\" we", claim->name)
+                   : "We",
                figures);
 }
 
@@ -132,7 +136,7 @@ static void add_conclusions(struct report *report, const struct study_answer *st
 {
     static const char *const openings[VERDICT_COUNT] = {
         "Confirmed on this host:", "Refuted on this host, though it may hold on others:",
-        "Undecided in this run:", "Untested, since this host cannot show it:"};
+        "Undecided in this run:", "Untested here:"};
 
     for (enum verdict verdict = 0; verdict < VERDICT_COUNT; verdict++) {
         const char *opening = openings[verdict];
@@ -145,7 +149,7 @@ static void add_conclusions(struct report *report, const struct study_answer *st
             if (opening)
                 report_add(report, BLOCK_TEXT, "%s", opening);
             heading = opening = NULL;
-            add_conclusion(report, result);
+            add_conclusion(report, &study->record->writeup, result);
         }
     }
 }
