@@ -66,7 +66,7 @@ class Odd(http.server.BaseHTTPRequestHandler):
             return
         time.sleep(99 if how == "stalls" or (how == "forgets" and number == 20) else 0)
         self.send_response({"503": 503, "starts": 503 if time.monotonic() < BEGAN + 6 else 200, "redirects": 302,
-                            "flaky": 200 if number % 4 else 500}.get(how, 200))
+                            "flaky": 200 if number % 4 else 500, "stumbles": 500 if 10 < number <= 15 else 200}.get(how, 200))
         self.send_header(*{"chunked": ("Transfer-Encoding", "chunked"), "closes": ("Connection", "close"), "endless": ("Connection", "close")}.get(
             how, ("Content-Length", "2")))
         self.send_header("Location", "/elsewhere")

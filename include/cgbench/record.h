@@ -75,6 +75,7 @@ enum event {
     EVENT_WARM_AFTER_S,   /* from a server's start */
     EVENT_NEVER_WARM,     /* so many seconds of load did not do it */
     EVENT_WARMING_P99_MS, /* of its load */
+    EVENT_WARMING_ERRORS, /* requests that failed meanwhile; there is then no p99 */
     EVENT_START_THREADS,  /* that a server had when it was up */
     EVENT_TURN_MS, /* it took turns of about this length with the other trials of its round */
     EVENT_FAILED_IN_TURNS, /* which is not held against it */

@@ -15,10 +15,11 @@ const char *const metric_names[METRIC_FIXED] = {
 const char *const status_names[STATUS_COUNT] = {"ok", "failed", "timeout", "invalid"};
 
 const char *const event_names[EVENT_COUNT] = {
-    "restarts",   "pauses",         "left_running",  "rejected_lines", "unread_metrics",
-    "disturbed",  "lost_samples",   "daemonized",    "timed_out_s",    "middle_cpus",
-    "cycles",     "instructions",   "search",        "ended_early",    "warm_after_s",
-    "never_warm", "warming_p99_ms", "start_threads", "turn_ms",        "failed_in_turns"};
+    "restarts",       "pauses",         "left_running",   "rejected_lines", "unread_metrics",
+    "disturbed",      "lost_samples",   "daemonized",     "timed_out_s",    "middle_cpus",
+    "cycles",         "instructions",   "search",         "ended_early",    "warm_after_s",
+    "never_warm",     "warming_p99_ms", "warming_errors", "start_threads",  "turn_ms",
+    "failed_in_turns"};
 const char *const sizing_verdict_names[SIZING_VERDICTS] = {"meets", "out of reach", "inconclusive"};
 
 const char *const remark_names[REMARK_COUNT] = {

@@ -60,6 +60,12 @@ def short_search(port):
     return f"size {ALONE} --cpus 1,1.5,2 --runs 2 --target 'p50_ms<500' {load(port, '--duration 300ms --warmup 100ms')} --"
 
 
+def test_requests_that_fail_while_a_server_warms_are_counted_and_give_no_latency(port):
+    done = cgbench(f"size {ALONE} --cpus 2 --runs 3 --target 'p50_ms<500' {load(port, '--duration 300ms')} --format json --", *odd(port, "stumbles"))
+    [found] = json.loads(done.stdout)["modes"]
+    assert (found["warming_errors"], found["warming_p99_ms"]) == (5, None) and "up to 5 requests failed" in " ".join(cgbench("report out").stdout.split())
+
+
 def test_a_kept_server_that_dies_between_trials_is_started_again(port):
     cgbench(short_search(port), *odd(port, "quits"), status=as_the_search_says)
     assert len(trials()) >= 3 and {row["status"] for row in rows()} == {"ok"}

@@ -36,7 +36,7 @@ static void wake_promptly(void)
     }
 }
 
-static bool write_metrics(const struct load *l, double warming_p99_ns, bool has_halves,
+static bool write_metrics(const struct load *l, const struct load *warming, bool has_halves,
                           struct error *err)
 {
     const char *path = getenv(ENV_METRICS);
@@ -51,8 +51,10 @@ static bool write_metrics(const struct load *l, double warming_p99_ns, bool has_
     fprintf(out, "errors=%" PRIu64 "\nrps=%.3f\nlag_p99_ms=%.4f\nbacklog_ms=%.4f\n", l->failed,
             (double)l->answered * SECOND / (double)MAX(l->end_ns - l->window_ns, 1),
             fmax(histogram_quantile(&l->lag, 0.99), 0) / MS, piles_up ? (late - early) / MS : 0);
-    if (warming_p99_ns > 0)
-        fprintf(out, "warming_p99_ms=%.4f\n", warming_p99_ns / MS);
+    if (warming->failed) /* they count as slow as the timeout, which a p99 would only repeat */
+        fprintf(out, "warming_errors=%" PRIu64 "\n", warming->failed);
+    else if (warming->answered)
+        fprintf(out, "warming_p99_ms=%.4f\n", histogram_quantile(&warming->latency, 0.99) / MS);
     if (l->has_lost)
         fputs("ended_early=1\n", out);
     if (l->redirects)
@@ -72,20 +74,17 @@ static bool has_kept_up(const struct load *l, struct error *err)
     return error_hint(err, "lower --rate, or give it CPUs with --load-cpus");
 }
 
-/* Gives the p99 meanwhile, in nanoseconds. */
-static bool warm_server(struct client *c, const struct workload_config *config, double *p99_ns,
-                        struct error *err)
+static bool warm_server(struct client *c, const struct workload_config *config,
+                        struct load *warming, struct error *err)
 {
-    static struct load warming;
     const char *path = getenv(ENV_PROGRESS);
 
     if (!path)
         return true;
-    warming = (struct load){.client = c, .progress_fd = open(path, O_WRONLY | O_CLOEXEC)};
-    if (warming.progress_fd < 0)
+    *warming = (struct load){.client = c, .progress_fd = open(path, O_WRONLY | O_CLOEXEC)};
+    if (warming->progress_fd < 0)
         return error_system(err, "cannot open $" ENV_PROGRESS);
-    load_run(&warming, config);
-    *p99_ns = histogram_quantile(&warming.latency, 0.99);
+    load_run(warming, config);
     return true;
 }
 
@@ -105,9 +104,9 @@ static void fit_to_search(struct load *l, const struct options *options,
 
 static bool generate(struct load *l, const struct workload_config *config, struct error *err)
 {
+    static struct load warming;
     struct client *c = l->client;
     bool is_in_a_trial = getenv(ENV_READY_FD) != NULL;
-    double warming_p99_ns = 0;
 
     if (getenv(ENV_OWN_SERVER) && !client_check_port_is_free(c, err))
         return false;
@@ -118,14 +117,14 @@ static bool generate(struct load *l, const struct workload_config *config, struc
         return false;
     harness_tell();
     wake_promptly();
-    if (!warm_server(c, config, &warming_p99_ns, err))
+    if (!warm_server(c, config, &warming, err))
         return false;
     load_run(l, config);
     if (l->answered == 0 && l->last_fault.planned_ns)
         return reply_blame(c, &l->last_fault, err);
     if (l->planned == 0 && !c->must_stop)
         return error_input(err, "no request fell into the window; raise --rate or --duration");
-    return write_metrics(l, warming_p99_ns, config->duration_ns > 0 && !l->has_lost, err);
+    return write_metrics(l, &warming, config->duration_ns > 0 && !l->has_lost, err);
 }
 
 int main(int argc, char **argv)

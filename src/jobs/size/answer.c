@@ -65,23 +65,31 @@ static void add_deployed(struct report *report, const struct size_answer *a)
     }
 }
 
+static const char *while_warming(struct pool *pool, const struct record *record, size_t case_index)
+{
+    double errors = analysis_event(record, case_index, ROLE_LOAD, EVENT_WARMING_ERRORS).max,
+           p99_ms = analysis_event(record, case_index, ROLE_LOAD, EVENT_WARMING_P99_MS).median;
+
+    if (errors > 0)
+        return text_format(pool, "; up to %.0f request%s failed or timed out meanwhile", errors,
+                           plural(errors));
+    return isnan(p99_ms)
+               ? ""
+               : text_format(pool, ", with a p99 of %s ms meanwhile", number_rounded(pool, p99_ms));
+}
+
 static void add_start_up(struct report *report, const struct size_answer *a)
 {
-    double seconds =
-               analysis_event(a->record, a->winner->case_index, ROLE_LIMITED, EVENT_WARM_AFTER_S)
-                   .median,
-           p99_ms =
-               analysis_event(a->record, a->winner->case_index, ROLE_LOAD, EVENT_WARMING_P99_MS)
-                   .median;
+    size_t index = a->winner->case_index;
+    double seconds = analysis_event(a->record, index, ROLE_LIMITED, EVENT_WARM_AFTER_S).median,
+           errors = analysis_event(a->record, index, ROLE_LOAD, EVENT_WARMING_ERRORS).max;
 
-    if (seconds < 0.5)
+    if (seconds < 0.5 && isnan(errors))
         report_add(report, BLOCK_ANSWER, "The server needed no warming.");
     else if (!isnan(seconds))
         report_add(report, BLOCK_ANSWER,
                    "That holds once the server is warm, which took a fresh one %.1f s%s.", seconds,
-                   isnan(p99_ms) ? ""
-                                 : text_format(report->pool, ", with a p99 of %s ms meanwhile",
-                                               number_rounded(report->pool, p99_ms)));
+                   while_warming(report->pool, a->record, index));
 }
 
 /* Kubernetes can give either, and it is the request that a node sets aside. */

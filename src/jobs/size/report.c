@@ -113,6 +113,7 @@ static struct table *table_for_programs(struct pool *pool, const struct size_ans
     table_column(table, "warming_p99_ms");
     table_column(table, "binds");
     table_column(table, "neighbor_limit_cpus");
+    table_column(table, "warming_errors");
     FOR_EACH (s, a->sizings, found->count) {
         table_text(table, sizing_mode(record, &record->cases[s->case_index]));
         add_budget(table, record, s);
@@ -134,6 +135,8 @@ static struct table *table_for_programs(struct pool *pool, const struct size_ans
                      analysis_event(record, s->case_index, ROLE_LOAD, EVENT_WARMING_P99_MS).median);
         table_text(table, binds_names[sizing_binds(record, s)]);
         table_number(table, sizing_neighbor_limit(record, s));
+        table_number(table,
+                     analysis_event(record, s->case_index, ROLE_LOAD, EVENT_WARMING_ERRORS).max);
     }
     return table;
 }
