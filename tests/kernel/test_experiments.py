@@ -97,6 +97,7 @@ def test_a_child_from_before_the_trial_is_not_charged_to_its_command():
 def test_verify_fails_when_a_weight_is_changed_from_outside():
     run = start(f"verify --out out --runs 1 --seed 1 --within {TWO}")
     group = running("heavy", "cpu.stat")
+    wait_for(lambda: len(os.listdir(f"/proc/{int(read(f'{group}/cgroup.procs'))}/task")) > 1)  # its set-up has been checked by then
     pathlib.Path(group, "cpu.shares" if os.path.exists(f"{group}/cpu.shares") else "cpu.weight").write_text("2")
     assert run.wait() == 4 and "a setting of heavy changed" in rows(tenant="heavy")[0]["note"]
 

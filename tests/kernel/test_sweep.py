@@ -7,7 +7,7 @@ import subprocess
 from contextlib import nullcontext
 
 import pytest
-from support import CGBENCH, TWO, cgbench, cpu_group, lines, median, needs_cgroups, on_a_quiet_host, on_terminal, own_groups, read, rows, table, words
+from support import CGBENCH, CPUS, TWO, cgbench, cpu_group, lines, median, needs_cgroups, on_a_quiet_host, on_terminal, own_groups, read, rows, table, words
 
 pytestmark = needs_cgroups
 SWEEP = f"sweep --out out --within {TWO}"
@@ -20,21 +20,37 @@ def available(row):
     return 2 - trial["steal_cpus"] - trial["foreign_cpus"]
 
 
+def weight_of(row):
+    return float(row["shares"] or row["weight"])
+
+
 @pytest.mark.plain_build
 @on_a_quiet_host
 def test_a_busy_subject_gets_its_budget_in_every_mode():
     cgbench(f"{SWEEP} --cpus 0.5,1 --runs 1 --workload 'spin --duration 2s'")
     for row in rows(tenant="subject", neighbor="spin"):
         budget, used, lost = float(row["cpus"]), float(row["cpus_used"]), 2 - available(row)
-        allowed = {"cpuset": 0.03, "share": 0.05, "quota": (0.2 * (1 - budget / 2) + 2 * 0.01 / budget) / 2}[row["mode"]]
-        assert budget * (1 - allowed) - lost <= used <= budget * (1 + allowed) + (lost if row["mode"] == "share" else 0)  # it may take what jerry lost
+        [jerry] = rows(case=row["case"], tenant="jerry")
+        if row["mode"] == "share":  # the next test has what a weight gets
+            assert weight_of(row) / weight_of(jerry) == pytest.approx(budget / (2 - budget)) and used + float(jerry["cpus_used"]) > 0.97 * 2 - lost
+        else:
+            allowed = {"cpuset": 0.03, "quota": (0.2 * (1 - budget / 2) + 2 * 0.01 / budget) / 2}[row["mode"]]
+            assert budget * (1 - allowed) - lost <= used <= budget * (1 + allowed) and float(jerry["cpus_used"]) > 0.9 * (2 - budget) - lost
         assert float(row["user_s"]) + float(row["sys_s"]) == pytest.approx(float(row["cpu_s"]))
         assert float(row["cpus_expected"]) == budget
-        assert median("cpus_used", case=row["case"], tenant="jerry") > 0.9 * (2 - budget) - lost
     assert median("cpus_steady", mode="quota", cpus=0.5, neighbor="none") == pytest.approx(0.5, rel=0.03)
     [alone] = rows(mode="share", cpus=0.5, neighbor="none")
     assert float(alone["cpus_used"]) > max(0.6, 0.75 * available(alone))  # a share is no cap
     assert list(rows("out/real.csv")[0]) == ["workload", "neighbor", "cpus", "cpuset", "share", "quota"]
+
+
+@pytest.mark.plain_build
+def test_a_weight_gets_its_part_of_a_cpu():
+    """Of one: across two, the kernel's balancer leaves three threads on one of them for tenths of a second at a time."""
+    cgbench(f"sweep --out out --within {CPUS[0]} --mode share --cpus 0.25,0.5 --runs 1 --workload 'spin --duration 1s'")
+    parts = {row["cpus"]: float(row["cpu_s"]) / (float(row["cpu_s"]) + median("cpu_s", case=row["case"], tenant="jerry"))
+             for row in rows(tenant="subject", neighbor="spin")}
+    assert parts == pytest.approx({"0.25": 0.25, "0.5": 0.5}, rel=0.05)
 
 
 @pytest.mark.plain_build
