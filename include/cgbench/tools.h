@@ -172,8 +172,8 @@ const char *kubernetes_spell(struct pool *pool, double request, double limit);
 enum qos { GUARANTEED, BURSTABLE, BEST_EFFORT, CLASSES };
 extern const char *const qos_names[CLASSES];
 extern const char *const qos_tiers[CLASSES]; /* the group that the pods of a class stand in */
-#define KUBEPODS_SHARES                                                                            \
-    "min(1024 * arena, 262144)" /* a formula: the weight of all the node's CPUs */
+/* A formula: the weight of all the node's CPUs. */
+#define KUBEPODS_SHARES "min(1024 * arena, 262144)"
 
 /* Other CPU resources for one container of a pod. */
 struct resizing {

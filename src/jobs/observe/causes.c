@@ -12,8 +12,8 @@ const char *const live_cause_names[LIVE_CAUSES] = {"none",     "throttled", "par
 #define OFTEN 0.1      /* throttling beyond this share of periods would explain any waiting */
 #define MUCH_WAIT 0.25 /* of the time that it ran */
 #define LEAST_WAIT_CPUS 0.02
-#define LONG_WAIT_MS                                                                               \
-    1.5             /* on average. Waits have a long tail, so a p99 then grows by 10 ms or more */
+/* On average. Waits have a long tail, so a p99 then grows by 10 ms or more. */
+#define LONG_WAIT_MS 1.5
 #define CROWDED 0.2 /* of its CPUs, taken by others */
 #define FAIR 0.8    /* of what a neighbor that counts gets */
 #define MUCH_STEAL 0.1
@@ -70,7 +70,7 @@ static void blame_neighbors(struct pool *pool, struct diagnosis *d)
         add_loss(pool, d, (struct loss){LIVE_NEIGHBOR, .lost_s = lost_s});
 }
 
-/* Release 1.1.0 did not record a quota's time, and saw waiting only where no quota throttled. */
+/* A loss of unknown size comes first: it is a quota's, whose time 1.1.0 did not record. */
 static int compare_losses(const void *a, const void *b)
 {
     const struct loss *x = a, *y = b;

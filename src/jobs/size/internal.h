@@ -35,9 +35,9 @@ double sizing_reserved(const struct record *record, const struct sizing *sizing)
 enum binds { BINDS_UNKNOWN, BINDS_LIMIT, BINDS_WEIGHT, BINDS_CPUSET, BINDS_NEIGHBOR };
 extern const char *const binds_names[];
 enum binds sizing_binds(const struct record *record, const struct sizing *sizing);
-/* The neighbor's limit in the answer: 0 where it may have nothing, NAN where it has no limit. */
 /* Some trial beside the neighbor missed though no limit throttled it. */
 bool sizing_missed_unthrottled(const struct record *record, const struct sizing *s);
+/* The neighbor's limit in the answer: 0 where it may have nothing, NAN where it has no limit. */
 double sizing_neighbor_limit(const struct record *record, const struct sizing *sizing);
 
 /* The search by itself: the smallest of `steps` budgets that meets the targets. `measure` judges a

@@ -7,8 +7,8 @@
 #include <math.h>
 #include <sys/param.h>
 
-#define HEADROOM                                                                                   \
-    1.25 /* that a limit may need beside a neighbor, which makes work dearer and burstier */
+/* What a limit may need beside a neighbor, which makes work dearer and burstier. */
+#define HEADROOM 1.25
 
 struct limit_search {
     struct ladder *ladder;
@@ -118,8 +118,8 @@ static size_t admit_neighbor(struct limit_search *s, size_t alone)
     hold_neighbor(s, INFINITY);
     if (seems_to_meet(s, s->plain[alone], false))
         return alone;
-    if (case_at(s, s->plain[roomy])
-            ->is_alone) /* all the CPUs, which would only be rid of the neighbor */
+    /* That is all the CPUs, which would only be rid of the neighbor. */
+    if (case_at(s, s->plain[roomy])->is_alone)
         roomy = alone;
     if (!seems_to_meet(s, s->plain[roomy], true) && can_lower_neighbor(s, roomy))
         lower_neighbor(s, roomy);
