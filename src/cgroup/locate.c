@@ -122,12 +122,13 @@ bool cgroup_enter_parent(struct pool *pool, const char *parent, struct cgroup_la
                          struct error *err)
 {
     struct strings steps = {0}, pieces;
-    const char *path = parent;
+    /* On v1, the folder cpu is mostly a link to cpu,cpuacct. */
+    const char *real = *parent == '/' ? path_real(pool, parent) : parent, *path = parent;
     bool found = false;
 
     for (size_t i = 0; i < CONTROLLER_COUNT; i++)
-        if (layout->places[i].version && path_below(parent, layout->places[i].mount))
-            path = path_below(parent, layout->places[i].mount);
+        if (layout->places[i].version && path_below(real, layout->places[i].mount))
+            path = path_below(real, layout->places[i].mount);
     pieces = text_split(pool, path, '/');
     for (size_t i = 0; i < pieces.count; i++) {
         if (text_equal(pieces.items[i], ".."))

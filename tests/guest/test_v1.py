@@ -43,6 +43,13 @@ def test_a_missing_mode_is_skipped_by_default_and_an_error_when_asked_for():
         cgbench("doctor --require cpuset", status=3)
 
 
+def test_a_group_is_found_through_the_usual_link_to_its_hierarchy():
+    with mounted("cpu,cpuacct"), group(f"{TOP}/cpu,cpuacct/api", cpu_cfs_quota_us="30000"):
+        os.symlink("cpu,cpuacct", f"{TOP}/cpu")
+        assert json.loads(cgbench(f"limits {TOP}/cpu/api --format json").stdout)["quota_cpus"] == 0.3
+        cgbench(f"sweep --dry-run --mode quota --parent {TOP}/cpu/api")
+
+
 def test_a_race_takes_turns_where_a_freezer_is_mounted():
     with mounted("cpu,cpuacct", "freezer"):
         assert races() is None
