@@ -1,4 +1,4 @@
-"""Podman and a kubelet without a cluster, in a guest with systemd and cgroup v2."""
+"""Podman and a kubelet without a cluster, in a guest with systemd."""
 import hashlib
 import json
 import os
@@ -52,7 +52,8 @@ def start_kubelet(*pods):
         containerd.runtimes.runc = {{runtime_type = "io.containerd.runc.v2", options = {{SystemdCgroup = true}}}}""")
     write("/run/kubelet.json", json.dumps({
         "apiVersion": "kubelet.config.k8s.io/v1beta1", "kind": "KubeletConfiguration", "staticPodPath": "/run/pods", "cgroupDriver": "systemd",
-        "failSwapOn": False, "enableServer": False, "resolvConf": "", "localStorageCapacityIsolation": False, "makeIPTablesUtilChains": False,
+        "failSwapOn": False, "failCgroupV1": False,
+        "enableServer": False, "resolvConf": "", "localStorageCapacityIsolation": False, "makeIPTablesUtilChains": False,
         "evictionHard": {}, "authentication": {"webhook": {"enabled": False}}, "authorization": {"mode": "AlwaysAllow"}}))
     for name, containers in pods:
         write(f"/run/pods/{name}.json", json.dumps({"apiVersion": "v1", "kind": "Pod", "metadata": {"name": name, "namespace": "shop"}, "spec": {

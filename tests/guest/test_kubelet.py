@@ -1,4 +1,4 @@
-"""A real kubelet and containerd."""
+"""A real kubelet and containerd, on cgroup v1 and v2."""
 import glob
 import json
 import os
@@ -16,7 +16,8 @@ def node():
 
 
 def web_group():
-    return next(iter(glob.glob(f"{TOP}/kubepods.slice/*/*/*{container_ids()['web']}*")), "")
+    top = f"{TOP}/cpu" if os.environ["CGBENCH_GUEST"].endswith("v1") else TOP
+    return next(iter(glob.glob(f"{top}/kubepods.slice/*/*/*{container_ids()['web']}*")), "")
 
 
 def test_a_container_is_found_by_the_id_that_kubectl_gives():
