@@ -85,7 +85,8 @@ def scale():
         with open(f"r{rounds}/results.jsonl", "w") as file:
             grown = ({**trial, "round": trial["round"] + more} for more in range(0, rounds, 10) for trial in record[2:])
             file.writelines(json.dumps(item, separators=(",", ":")) + "\n" for part in (record[:2], grown) for item in part)
-    for name, command in (("report", "report r{0}"), ("compare", "compare r{0} r{0}"), ("--resume", line + " --out r{0} --runs {0} -- true")):
+    for name, command in (("report", "report r{0}"), ("compare", "compare r{0} r{0} --fail-on regressed"),
+                          ("--resume", line + " --out r{0} --runs {0} -- true")):
         small, large = (min(run(words(command.format(rounds))) for _ in range(2)) for rounds in (200, 2000))
         show(f"`{name}`, 100,000 trials against 10,000", large[0], small[0], "s", 12)
         show("The same, memory", large[2], small[2], "MB", 12)
@@ -118,7 +119,7 @@ def history(nights):
 
 def growth():
     for what, command, sizes in (("`report`, 10,000 cases against 1,000", "report {0}", ((1000, 1), (10000, 1))),
-                                 ("`compare`, 4,000 tenants against 400", "compare {0} {0}", ((9, 400), (9, 4000)))):
+                                 ("`compare`, 4,000 tenants against 400", "compare {0} {0} --fail-on regressed", ((9, 400), (9, 4000)))):
         for name, size in zip(("small", "large"), sizes):
             grown(name, *size)
         show(what, *in_turns([words(command.format(name)) for name in ("large", "small")], repeats=5, which=1), "s", 12)
