@@ -7,12 +7,14 @@
 
 enum { MOST_SAMPLES = 1024, MOST_FIGURES = 8 };
 
+struct sample_row {
+    const struct record *record;
+    const struct row *row;
+};
+
 /* A tenant's figures in some trials. */
 struct samples {
-    struct sample_row {
-        const struct record *record;
-        const struct row *row;
-    } * items;
+    struct sample_row *items;
     size_t count;
 };
 

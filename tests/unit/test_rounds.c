@@ -44,9 +44,10 @@ static const double *truths; /* by case; a trial takes a second of the clock, wh
 static int64_t now_ns;
 
 /* A job with two threads beside a neighbor, by mode. Its noise is that of xz on a shared host. */
-static const struct job {
+struct job {
     double cpus[MECHANISMS], cpu_s[MECHANISMS];
-} * job;
+};
+static const struct job *job;
 
 static void run_job(const struct record_case *c, double *values)
 {
