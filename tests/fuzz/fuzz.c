@@ -215,7 +215,7 @@ static void fuzz_record(struct pool *pool, const char *text, size_t size)
 
     sink = sink ? sink : fopen("/dev/null", "w");
     if (is_read && record.question.goal == GOAL_OBSERVE) {
-        rewind(in);
+        fseek(in, 0, SEEK_SET);
         if (recording_read(pool, in, "record", &recording, &err) &&
             survey_make(pool, &recording, 1, (struct what_if_request){.aim = NAN}, &survey, &err)) {
             report_survey(pool, &survey, true, &report);

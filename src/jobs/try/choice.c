@@ -139,9 +139,10 @@ static void arrange(struct try_answer *answer)
     const struct axis *axis = setting_axis(&a->record->question);
     const struct showing_on_node none = {.value = NAN, .throttled_percent = NAN, .cpus_used = NAN};
 
-    FOR_EACH (label, axis->values.items, axis->values.count)
-        *PUSH(a->pool, answer->settings, answer->count) =
-            (struct setting){*label, .on = {none, none}};
+    answer->count = axis->values.count;
+    answer->settings = NEW(a->pool, struct setting, answer->count);
+    for (size_t i = 0; i < answer->count; i++)
+        answer->settings[i] = (struct setting){axis->values.items[i], .on = {none, none}};
     FOR_EACH (c, a->record->cases, a->record->case_count) {
         size_t position = strings_find(&axis->values, pairs_get(&c->parameters, axis->name));
 
