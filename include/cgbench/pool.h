@@ -27,10 +27,13 @@ struct pool {
 
 void *pool_alloc(struct pool *pool, size_t count, size_t size);
 void *pool_grow(struct pool *pool, void *items, size_t count, size_t size);
+void *pool_copy(struct pool *pool, const void *items, size_t count, size_t size);
 void pool_free(struct pool *pool);
 
 #define SCRATCH_POOL(name) __attribute__((cleanup(pool_free))) struct pool name = {0}
 #define NEW(pool, type, count) ((type *)pool_alloc(pool, count, sizeof(type)))
+/* Unlike memcpy, it takes the NULL of an empty array. */
+#define COPY(pool, items, count) pool_copy(pool, items, count, sizeof(*(items)))
 /* Adds a zeroed element to an array that only PUSH has filled, and yields its address. */
 #define PUSH(pool, items, count)                                                                   \
     ((items) = pool_grow(pool, (void *)(items), count, sizeof(__typeof__(*(items)))),              \

@@ -75,6 +75,13 @@ void *pool_grow(struct pool *pool, void *items, size_t count, size_t size)
     return count ? memcpy(larger, items, count * size) : larger;
 }
 
+void *pool_copy(struct pool *pool, const void *items, size_t count, size_t size)
+{
+    void *copy = pool_alloc(pool, count, size);
+
+    return count ? memcpy(copy, items, count * size) : copy;
+}
+
 void pool_free(struct pool *pool)
 {
     int saved = errno;

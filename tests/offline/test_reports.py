@@ -79,6 +79,14 @@ def test_a_record_without_cases_opens(form):
     assert cgbench(f"report r --format {form}").stderr == ""
 
 
+@pytest.mark.parametrize("kind", ["race", "size", "study", "sweep", "try"])
+def test_a_record_that_lacks_the_key_for_cases_opens(kind):
+    header = lines(ROOT / "tests/released/1.3.0" / kind)[0]
+    del header["cases"]
+    save("r", [header])
+    assert cgbench("report r").stderr == ""
+
+
 @pytest.mark.parametrize("cpu, throttled, wait, cause", [
     (2, 0, 0, "contention"), (1, 10, 1, "throttled"), (1, 0, 1, "waiting"), (1, 0, 0, "blocked"), (1, 0, 0.1, "blocked"), (1, 0, None, "")])
 def test_the_cause_of_a_slowdown(cpu, throttled, wait, cause):

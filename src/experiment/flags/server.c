@@ -39,8 +39,7 @@ static int spare_cpus(struct pool *pool, const struct sweep *s, const struct are
 
 static void shrink(struct pool *pool, struct arena *arena, int cpus)
 {
-    int *sizes = memcpy(NEW(pool, int, (size_t)arena->cores), arena->core_sizes,
-                        (size_t)arena->cores * sizeof(int));
+    int *sizes = COPY(pool, arena->core_sizes, (size_t)arena->cores);
 
     for (arena->cpus -= cpus; cpus > 0; cpus--) {
         if (--*sizes == 0) {

@@ -144,8 +144,7 @@ static void expect(const struct planner *p, struct planned_case *c)
                                        .weight = shares_in_force(p, pt)};
     }
     enum weight_mode mode = weight_mode_of(p, c);
-    struct share_node *by_weight =
-        memcpy(NEW(&scratch, struct share_node, c->count), nodes, c->count * sizeof(*nodes));
+    struct share_node *by_weight = COPY(&scratch, nodes, c->count);
     share_expect(by_weight, c->count, p->abilities->ceiling, WEIGHT_MODE_SMP);
     share_expect(nodes, c->count, p->abilities->ceiling, mode);
     for (size_t i = 0; i < c->count; i++) {

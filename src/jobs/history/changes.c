@@ -101,8 +101,7 @@ static size_t find_changes(struct history *h, const struct subject_row *row, dou
 
 void history_make(struct pool *pool, struct side nights, const char *metric, struct history *h)
 {
-    struct record *sorted = memcpy(NEW(pool, struct record, nights.count), nights.records,
-                                   nights.count * sizeof(*sorted));
+    struct record *sorted = COPY(pool, nights.records, nights.count);
 
     qsort(sorted, nights.count, sizeof(*sorted), compare_dates);
     double margin = sorted[nights.count - 1].question.margin;

@@ -111,8 +111,7 @@ static bool save_target(struct recorder *r, int64_t end_ns, struct error *err)
 
     if (!r->target->is_gone)
         return save_second(r, r->target, err);
-    last.samples = memcpy(NEW(&pool, struct sample, last.count + 1), last.samples,
-                          last.count * sizeof(*last.samples));
+    last.samples = COPY(&pool, last.samples, last.count);
     struct second second = second_without(attach_again(r, end_ns) ? WATCH_RESTARTED : WATCH_ENDED);
     surroundings_look(&r->around, &r->crowd.host, false);
     return folder_add_second(&r->observer->folder, &second, &last, err);

@@ -62,8 +62,7 @@ const struct record *race_view(struct pool *pool, const struct record *record)
     struct record *view = NEW(pool, struct record, 1);
 
     *view = *record;
-    view->cases = memcpy(NEW(pool, struct record_case, record->case_count + 1), record->cases,
-                         record->case_count * sizeof(*record->cases));
+    view->cases = COPY(pool, record->cases, record->case_count);
     FOR_EACH (race, races, count) {
         FOR_EACH (index, race->cases, race->count) {
             const struct record_case *all = &record->cases[*index];

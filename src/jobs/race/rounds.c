@@ -201,8 +201,7 @@ static struct round next_of_race(struct pool *pool, struct run *run, const struc
             runner->why_whole ?: why_not_by_footprints(run, race, runner->footprints);
         runner->is_safe = !runner->why_whole;
     }
-    size_t *order =
-        memcpy(NEW(pool, size_t, race->count), race->cases, race->count * sizeof(size_t));
+    size_t *order = COPY(pool, race->cases, race->count);
     struct random random = random_seeded((uint64_t)run->header.seed, (uint64_t)runner->round);
     struct round round = {runner->round++, order, race->count, .is_timed = true,
                           .why_whole = runner->why_whole};

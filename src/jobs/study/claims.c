@@ -10,8 +10,7 @@ static bool fails_fairly(const struct record *record, const struct inquiry *inqu
 {
     SCRATCH_POOL(pool);
     struct estimate calm = *inquiry->estimates;
-    double *values = memcpy(NEW(&pool, double, record->slot_count + 1), calm.own.series.values,
-                            record->slot_count * sizeof(double));
+    double *values = COPY(&pool, calm.own.series.values, record->slot_count);
 
     FOR_EACH (index, inquiry->cases, inquiry->case_count)
         FOR_EACH (at, record->cases[*index].trials, record->cases[*index].trial_count)
